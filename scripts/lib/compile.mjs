@@ -1,0 +1,21 @@
+import { chmodSync, rmSync } from 'node:fs';
+import { projectPath, runNode } from './project.mjs';
+
+/** @returns {void} */
+export function generatePrismaClient() {
+  runNode([projectPath('node_modules/prisma/build/index.js'), 'generate', '--schema', 'schema.prisma'], {
+    CHECKPOINT_DISABLE: '1',
+    // Prisma downloads a schema engine that `generate` never runs, unless this names an existing file.
+    PRISMA_SCHEMA_ENGINE_BINARY: process.execPath,
+  });
+}
+
+/**
+ * Types are checked by `npm run typecheck`; skipping that here keeps the first start short.
+ * @returns {void}
+ */
+export function compile() {
+  rmSync(projectPath('dist'), { recursive: true, force: true });
+  runNode([projectPath('node_modules/typescript/bin/tsc'), '--noCheck']);
+  chmodSync(projectPath('dist/cli/main.js'), 0o755);
+}

@@ -1,0 +1,62 @@
+import { closeSync, existsSync, fsyncSync, openSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { PGlite } from '@electric-sql/pglite';
+
+/** The parts of Emscripten's file layer, inside PGlite, that the fsync hook needs. */
+interface NodeFileSystem {
+  stream_ops: { fsync?: (stream: { nfd?: number; node: unknown }) => number };
+  realPath(node: unknown): string;
+  tryFSOperation(operation: () => void): void;
+}
+
+const SETTINGS = {
+  // Its default, fdatasync, never reaches the hook below.
+  wal_sync_method: 'fsync',
+  work_mem: '32MB',
+  random_page_cost: '1.1',
+};
+
+const START_PARAMETERS = [
+  ...PGlite.defaultStartParams.filter((parameter) => parameter !== '-F'), // -F turns fsync off
+  ...Object.entries(SETTINGS).flatMap(([name, value]) => ['-c', `${name}=${value}`]),
+];
+
+function syncPath(path: string): void {
+  // Windows cannot open a folder to sync it.
+  if (process.platform === 'win32') return;
+  const descriptor = openSync(path, 'r');
+  try {
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** PGlite's file layer has no fsync, so PostgreSQL's calls would succeed without reaching the disk. */
+function connectFsync(database: PGlite): void {
+  const files = database.Module.NODEFS as unknown as NodeFileSystem;
+  files.stream_ops.fsync = ({ nfd, node }) => {
+    files.tryFSOperation(() => (nfd === undefined ? syncPath(files.realPath(node)) : fsyncSync(nfd)));
+    return 0;
+  };
+}
+
+/** Builds the cluster beside its final place, so that a crash never leaves half of one there. */
+async function createCluster(dataDir: string, clusterDir: string): Promise<void> {
+  const draftDir = `${clusterDir}.draft`;
+  rmSync(draftDir, { recursive: true, force: true });
+  await (await PGlite.create(draftDir)).close();
+  for (const entry of ['', ...readdirSync(draftDir, { recursive: true, encoding: 'utf8' })]) {
+    syncPath(join(draftDir, entry));
+  }
+  renameSync(draftDir, clusterDir);
+  syncPath(dataDir);
+}
+
+export async function openDurablePGlite(dataDir: string): Promise<PGlite> {
+  const clusterDir = resolve(dataDir, 'postgres');
+  if (!existsSync(clusterDir)) await createCluster(dataDir, clusterDir);
+  const database = await PGlite.create(clusterDir, { startParams: START_PARAMETERS });
+  connectFsync(database);
+  return database;
+}

@@ -1,0 +1,75 @@
+import { parentPort, workerData } from 'node:worker_threads';
+import { openDurablePGlite } from './durable-pglite.js';
+import { createMaintenance, MAINTENANCE_INTERVAL_MS } from './maintenance.js';
+import { transferable, type WorkerReply, type WorkerRequest, type WorkerSettings } from './messages.js';
+
+if (!parentPort) throw new Error('The embedded database runs in a worker thread.');
+const port = parentPort;
+
+const database = await openDurablePGlite((workerData as WorkerSettings).dataDir);
+const maintain = createMaintenance(database);
+
+type Task = WorkerRequest | { type: 'maintain' };
+const queue: Task[] = [];
+/** There is one session, so a connection with an open transaction has it to itself. */
+let sessionOwner: number | undefined;
+let isDraining = false;
+
+function reply(message: WorkerReply, transfer: ArrayBuffer[] = []): void {
+  port.postMessage(message, transfer);
+}
+
+async function execute(connection: number, request: Uint8Array): Promise<void> {
+  const chunks: Uint8Array[] = [];
+  await database.execProtocolRawStream(request, { onRawData: (chunk) => chunks.push(chunk.slice()) });
+  const bytes = transferable(chunks);
+  // A reply ends with the session's state: "I" is idle, outside any transaction.
+  sessionOwner = bytes.at(-1) === 'I'.charCodeAt(0) ? undefined : connection;
+  reply({ type: 'result', connection, bytes }, [bytes.buffer]);
+}
+
+async function perform(task: Task): Promise<void> {
+  switch (task.type) {
+    case 'execute':
+      return execute(task.connection, task.bytes);
+    case 'disconnect':
+      if (sessionOwner !== task.connection) return;
+      sessionOwner = undefined;
+      await database.exec('ROLLBACK');
+      return;
+    case 'maintain':
+      return maintain();
+    case 'stop':
+      clearInterval(maintenanceTimer);
+      queue.length = 0;
+      await database.close();
+      port.close();
+  }
+}
+
+function mayRun(task: Task): boolean {
+  return (
+    sessionOwner === undefined ||
+    task.type === 'stop' ||
+    ('connection' in task && task.connection === sessionOwner)
+  );
+}
+
+async function drain(): Promise<void> {
+  isDraining = true;
+  for (let task = queue.find(mayRun); task; task = queue.find(mayRun)) {
+    queue.splice(queue.indexOf(task), 1);
+    await perform(task);
+  }
+  isDraining = false;
+}
+
+function enqueue(task: Task): void {
+  queue.push(task);
+  // A failure here is left unhandled on purpose: it ends the worker, and the server stops with it.
+  if (!isDraining) void drain();
+}
+
+const maintenanceTimer = setInterval(() => enqueue({ type: 'maintain' }), MAINTENANCE_INTERVAL_MS);
+port.on('message', enqueue);
+reply({ type: 'ready' });

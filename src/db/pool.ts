@@ -1,0 +1,36 @@
+import pg from 'pg';
+import { log } from '../primitives/log.js';
+
+// Prisma's driver adapter reads every time as UTC. Compiling a plan costs more than our queries take.
+const SESSION_SETTINGS = `SET TIME ZONE 'UTC'; SET DateStyle = 'ISO'; SET jit = off`;
+
+export function createPool(config: pg.PoolConfig): pg.Pool {
+  const pool = new pg.Pool({
+    ...config,
+    onConnect: async (client) => {
+      // A connection that breaks while in use fails its query. Unheard, the event would also end the process.
+      client.on('error', () => {});
+      await client.query(SESSION_SETTINGS);
+    },
+  });
+  pool.on('error', (err) => log.warn({ err }, 'an idle database connection broke'));
+  return pool;
+}
+
+export async function inTransaction<Result>(
+  pool: pg.Pool,
+  work: (client: pg.PoolClient) => Promise<Result>,
+): Promise<Result> {
+  const client = await pool.connect();
+  try {
+    await client.query('BEGIN');
+    const result = await work(client);
+    await client.query('COMMIT');
+    client.release();
+    return result;
+  } catch (error) {
+    // Closing the connection rolls back, and works whatever state the connection is in.
+    client.release(true);
+    throw error;
+  }
+}

@@ -1,0 +1,24 @@
+import { Prisma } from './generated/prisma/client.js';
+
+export type Sql = Prisma.Sql;
+export const { sql, raw, empty } = Prisma;
+
+/** Stands in a statement for the team's id. A team's store binds it, and refuses a statement without it. */
+export const TEAM = Object.freeze({ placeholder: 'team' });
+
+export function commaSeparated(parts: readonly Sql[]): Sql {
+  return Prisma.join(parts, ', ');
+}
+
+export function allOf(conditions: readonly Sql[]): Sql {
+  return conditions.length === 0 ? sql`TRUE` : Prisma.join(conditions, ') AND (', '((', '))');
+}
+
+export function anyOf(conditions: readonly Sql[]): Sql {
+  return conditions.length === 0 ? sql`FALSE` : Prisma.join(conditions, ') OR (', '((', '))');
+}
+
+/** Makes a user's text match itself in a LIKE pattern. */
+export function escapeLike(text: string): string {
+  return text.replaceAll(/[\\%_]/g, '\\$&');
+}

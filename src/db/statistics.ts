@@ -1,0 +1,24 @@
+import pg from 'pg';
+
+interface ExplainRow {
+  'QUERY PLAN': [{ Plan: { 'Plan Rows': number } }];
+}
+
+/**
+ * A team that the statistics don't know is planned as if it had one row, and then any index that starts
+ * with the team looks as good as the right one. Autovacuum corrects that too late for a running import.
+ */
+export async function refreshStatistics(
+  pool: pg.Pool,
+  teamId: string,
+  table: string,
+  knownRowCount: number,
+): Promise<void> {
+  const name = pg.escapeIdentifier(table);
+  const { rows } = await pool.query<ExplainRow>(
+    `EXPLAIN (FORMAT JSON) SELECT 1 FROM ${name} WHERE team_id = $1`,
+    [teamId],
+  );
+  const estimate = rows[0]?.['QUERY PLAN'][0].Plan['Plan Rows'] ?? 0;
+  if (estimate * 2 < knownRowCount) await pool.query(`ANALYZE (SKIP_LOCKED) ${name}`);
+}

@@ -1,0 +1,37 @@
+import { isJsonObject, type JsonObject } from '../primitives/text.js';
+import { Prisma, type PrismaClient } from './generated/prisma/client.js';
+
+/** A model that is not listed here belongs to a team, so a new one is confined unless someone opts out. */
+const INSTANCE_MODELS: ReadonlySet<string> = new Set<Prisma.ModelName>(['User', 'Team', 'ApiKey']);
+
+/** The models of a Prisma client, without its raw-SQL and connection methods. */
+export type TeamPrisma = Pick<PrismaClient, Uncapitalize<Prisma.ModelName>>;
+
+function withTeam(value: unknown, teamId: string): unknown {
+  if (Array.isArray(value)) return value.map((item) => withTeam(item, teamId));
+  return { ...(isJsonObject(value) ? value : {}), teamId };
+}
+
+function confine(operation: string, args: JsonObject, teamId: string): JsonObject {
+  const confined = { ...args };
+  if (!operation.startsWith('create')) confined.where = withTeam(args.where, teamId);
+  for (const key of ['data', 'create', 'update']) {
+    if (key in args) confined[key] = withTeam(args[key], teamId);
+  }
+  return confined;
+}
+
+/** A client that adds the team to every operation on a team's model, whatever team the caller names. */
+export function confineToTeam(prisma: PrismaClient, teamId: string): TeamPrisma {
+  const confined = prisma.$extends({
+    query: {
+      $allOperations({ model, operation, args, query }) {
+        if (model === undefined)
+          throw new Error('Raw SQL goes through TeamStore.query, which binds the team.');
+        return query(INSTANCE_MODELS.has(model) ? args : confine(operation, args as JsonObject, teamId));
+      },
+    },
+  });
+  // A query extension changes no model's type, but Prisma's types for an extended client cannot say so.
+  return confined as unknown as TeamPrisma;
+}

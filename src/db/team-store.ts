@@ -1,0 +1,61 @@
+import type pg from 'pg';
+import type { PrismaClient } from './generated/prisma/client.js';
+import { inTransaction } from './pool.js';
+import { sql, TEAM, type Sql } from './sql.js';
+import { refreshStatistics } from './statistics.js';
+import { confineToTeam, type TeamPrisma } from './team-prisma.js';
+
+export interface TeamSql {
+  /** Runs a parameterised statement, with `TEAM` bound to this team's id. */
+  query<Row extends pg.QueryResultRow = never>(statement: Sql): Promise<Row[]>;
+}
+
+/** The only way to a team's rows. */
+export interface TeamStore extends TeamSql {
+  prisma: TeamPrisma;
+  /**
+   * Runs a transaction that has the team's rows to itself, across all servers. Work inside may read,
+   * decide and write without a race or a deadlock. It must use only `tx`, and wait on no network.
+   */
+  write<Result>(work: (tx: TeamSql) => Promise<Result>): Promise<Result>;
+  /** Tells the query planner that the team now has at least this many rows in a table. */
+  expectRows(table: string, rowCount: number): Promise<void>;
+}
+
+function bindTeam(connection: pg.Pool | pg.PoolClient, teamId: string): TeamSql {
+  return {
+    async query<Row extends pg.QueryResultRow>(statement: Sql): Promise<Row[]> {
+      if (!statement.values.includes(TEAM)) throw new Error(`No team in the statement: ${statement.text}`);
+      const values = statement.values.map((value) => (value === TEAM ? teamId : value));
+      return (await connection.query<Row>(statement.text, values)).rows;
+    },
+  };
+}
+
+export function teamStores(pool: pg.Pool, prisma: PrismaClient): (teamId: string) => TeamStore {
+  // Writers queue here before they take a connection, so that those who wait cannot starve the readers.
+  const lastWrites = new Map<string, Promise<unknown>>();
+
+  async function write<Result>(teamId: string, work: (tx: TeamSql) => Promise<Result>): Promise<Result> {
+    const run = (): Promise<Result> =>
+      inTransaction(pool, async (client) => {
+        const tx = bindTeam(client, teamId);
+        await tx.query(sql`SELECT pg_advisory_xact_lock(hashtextextended(${TEAM}, 0))`);
+        return work(tx);
+      });
+    const thisWrite = lastWrites.get(teamId)?.then(run, run) ?? run();
+    lastWrites.set(teamId, thisWrite);
+    try {
+      return await thisWrite;
+    } finally {
+      if (lastWrites.get(teamId) === thisWrite) lastWrites.delete(teamId);
+    }
+  }
+
+  return (teamId) => ({
+    ...bindTeam(pool, teamId),
+    prisma: confineToTeam(prisma, teamId),
+    write: (work) => write(teamId, work),
+    expectRows: (table, rowCount) => refreshStatistics(pool, teamId, table, rowCount),
+  });
+}

@@ -1,0 +1,37 @@
+import { parse } from 'yaml';
+import { isJsonObject, type JsonObject } from '../primitives/text.js';
+
+const PROTOCOL_KEYS = [
+  'http',
+  'requests',
+  'tcp',
+  'network',
+  'ssl',
+  'dns',
+  'headless',
+  'javascript',
+  'websocket',
+];
+
+// Parsing holds up the thread, and a template this large never sends just one request.
+const LARGEST_SIMPLE_TEMPLATE = 256 * 1024;
+
+function requestsOf(block: JsonObject): number {
+  if (block.payloads) return Infinity;
+  const variants = [block.path, block.raw, block.host].filter((list) => Array.isArray(list));
+  return Math.max(1, variants.flat().length);
+}
+
+/** Whether a template's YAML calls for more than one request. False where the source cannot be read. */
+export function callsForSeveralRequests(source: string): boolean {
+  if (source.length > LARGEST_SIMPLE_TEMPLATE) return true;
+  let template: unknown;
+  try {
+    template = parse(source, { logLevel: 'error' });
+  } catch {
+    return false;
+  }
+  if (!isJsonObject(template)) return false;
+  const blocks = PROTOCOL_KEYS.flatMap((key) => template[key]).filter(isJsonObject);
+  return blocks.reduce((count, block) => count + requestsOf(block), 0) > 1;
+}

@@ -1,0 +1,84 @@
+import { distinct, type JsonObject } from '../../primitives/text.js';
+import {
+  asBoolean,
+  asCount,
+  asFreeForm,
+  asList,
+  asNumber,
+  asObject,
+  asPort,
+  asText,
+  asTimestamp,
+} from '../fields.js';
+import { maskUrlPassword } from '../mask-credentials.js';
+import type { AssetRecord } from './asset-record.js';
+import {
+  detailsWithout,
+  readAddresses,
+  readAutonomousSystem,
+  readCertificate,
+  readNames,
+  requireLocation,
+} from './shared-fields.js';
+
+const readDetails = detailsWithout(
+  'host host_ip ip port scheme a aaaa cname cnames status_code chain_status_codes content_length title',
+  'webserver method location tech technologies technology_details favicon favicon_mmh3 favicon_body',
+  'screenshot_path body response_body cdn_name asn tls tls_grab failed',
+  // Raw exchanges hold credentials, and every viewer can read an asset.
+  'request header raw_header response_header serverResponse chain link_request input',
+  // Bulky, or different on every probe.
+  'screenshot_bytes headless_body trace time response_time resolvers',
+);
+
+/** Up to v1.2.4, keys had hyphens. */
+function withUnderscores(line: JsonObject): JsonObject {
+  return Object.fromEntries(Object.entries(line).map(([key, value]) => [key.replaceAll('-', '_'), value]));
+}
+
+function maskedUrl(value: unknown): string | undefined {
+  const url = asText(value);
+  return url && maskUrlPassword(url);
+}
+
+export function readHttpx(line: JsonObject): AssetRecord | undefined {
+  const probe = withUnderscores(line);
+  if (asBoolean(probe.failed)) return undefined;
+  // Up to v1.7.2 `host` held the address, so the name comes from the URL.
+  const { host, port, scheme, hasExplicitPort } = requireLocation(probe.url);
+  const technologies = asList(probe.tech ?? probe.technologies, asText);
+  const contentLength = asNumber(probe.content_length);
+  const finalUrl = maskedUrl(probe.final_url);
+  return [
+    {
+      tool: 'httpx',
+      type: 'HTTP',
+      host,
+      port: hasExplicitPort ? port : (asPort(probe.port) ?? port),
+      seenAt: asTimestamp(probe.timestamp),
+      facts: {
+        scheme: scheme ?? asText(probe.scheme),
+        ips: readAddresses(probe.a, probe.aaaa, probe.host_ip, probe.host, probe.ip),
+        cnames: readNames(probe.cname ?? probe.cnames),
+        statusCode: asCount(probe.status_code),
+        chainStatusCodes: asList(probe.chain_status_codes, asCount),
+        contentLength: Number.isSafeInteger(contentLength) ? contentLength : undefined,
+        title: asText(probe.title),
+        webserver: asText(probe.webserver),
+        method: asText(probe.method),
+        redirectLocation: maskedUrl(probe.location) ?? finalUrl,
+        technologies: technologies && distinct(technologies).toSorted(),
+        technologyDetails: asFreeForm(probe.technology_details),
+        cpes: asList(probe.cpe, (item) => asText(asObject(item).cpe ?? item)),
+        favicon: asText(probe.favicon ?? probe.favicon_mmh3),
+        faviconBody: asText(probe.favicon_body),
+        screenshotPath: asText(probe.screenshot_path),
+        body: asText(probe.body ?? probe.response_body),
+        cdnName: asText(probe.cdn_name),
+        asn: readAutonomousSystem(probe.asn),
+        tls: readCertificate(probe.tls ?? probe.tls_grab),
+      },
+      details: readDetails({ ...probe, url: maskedUrl(probe.url), final_url: finalUrl }),
+    },
+  ];
+}

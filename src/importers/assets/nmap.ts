@@ -1,0 +1,84 @@
+import { SaxesParser } from 'saxes';
+import { GlacisError } from '../../primitives/errors.js';
+import { LIMITS } from '../../primitives/limits.js';
+import { entryOf, type Entry } from '../entries.js';
+import { RECORD_TOO_LARGE } from '../framing/records.js';
+import type { AssetRecord } from './asset-record.js';
+import { readNmapHost, type XmlElement } from './nmap-host.js';
+
+interface OpenHost {
+  /** From the host down to the element being read. */
+  path: XmlElement[];
+  line: number;
+  start: number;
+  fault?: string;
+}
+
+function rejection(line: number, reason: string, isForeign = false): Entry<AssetRecord> {
+  return { type: 'rejected', line, reason, isForeign };
+}
+
+/** Holds one `<host>` in memory at a time. */
+export async function* readNmapXml(chunks: AsyncIterable<string>): AsyncIterable<Entry<AssetRecord>[]> {
+  const parser = new SaxesParser();
+  const entries: Entry<AssetRecord>[] = [];
+  let root: string | undefined;
+  let runStart: string | undefined;
+  let isRunOpen = false;
+  let host: OpenHost | undefined;
+  let lastTagEnd = 0;
+
+  function finishHost({ path: [element], line, start, fault }: OpenHost): void {
+    const size = parser.position - start;
+    entries.push(
+      fault || !element ? rejection(line, fault ?? '') : entryOf({ line, size }, () => readNmapHost(element)),
+    );
+    host = undefined;
+  }
+
+  // Faults outside a host are let pass: a licence comment above the declaration is one, and is common.
+  parser.on('error', (error) => {
+    if (host) host.fault ??= `not well-formed XML (${error.message.slice(0, 100)})`;
+  });
+  parser.on('opentag', ({ name, attributes }) => {
+    root ??= name;
+    lastTagEnd = parser.position;
+    const element: XmlElement = { name, attributes, children: [], text: '' };
+    if (name === 'nmaprun') {
+      isRunOpen = true;
+      runStart = attributes.start;
+    } else if (name === 'host' && root === 'nmaprun') {
+      if (host) finishHost({ ...host, fault: 'the host is cut off' });
+      element.attributes = { endtime: runStart ?? '', ...attributes };
+      host = { path: [element], line: parser.line, start: parser.position };
+    } else if (host) {
+      host.path.at(-1)?.children.push(element);
+      host.path.push(element);
+    }
+  });
+  parser.on('text', (text) => {
+    const element = host?.path.at(-1);
+    if (element) element.text += text;
+  });
+  parser.on('closetag', ({ name }) => {
+    if (name === 'nmaprun') isRunOpen = false;
+    if (host?.path.length === 1) finishHost(host);
+    else host?.path.pop();
+  });
+
+  for await (const chunk of chunks) {
+    parser.write(chunk);
+    if (root !== undefined && root !== 'nmaprun') break;
+    // The parser cannot be made to let go of what it holds, so here the limit ends the import.
+    if (parser.position - (host?.start ?? lastTagEnd) > LIMITS.recordBytes) {
+      throw new GlacisError('TOO_LARGE', `Line ${host?.line ?? parser.line}: ${RECORD_TOO_LARGE}.`);
+    }
+    yield entries.splice(0);
+  }
+
+  if (root !== 'nmaprun') entries.push(rejection(1, "XML, but not nmap's", true));
+  else if (host) entries.push(rejection(host.line, 'the host is cut off'));
+  if (isRunOpen)
+    entries.push({ type: 'warning', message: 'The XML never closes, so the file may be cut off.' });
+  yield entries;
+}

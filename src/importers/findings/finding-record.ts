@@ -1,0 +1,76 @@
+import type { Endpoint } from '../../primitives/hosts.js';
+import type { JsonObject } from '../../primitives/text.js';
+import type { AssetType, Severity } from '../../primitives/vocabulary.js';
+
+/** What a scanner says about the template behind a result. */
+export interface DefinitionRecord {
+  slug: string;
+  name: string;
+  protocol?: string;
+  category?: string;
+  authors: string[];
+  tags: string[];
+  description?: string;
+  impact?: string;
+  remediation?: string;
+  references: string[];
+  cveIds: string[];
+  cweIds: string[];
+  cpe?: string;
+  cvssVector?: string;
+  cvssScore?: number;
+  epssScore?: number;
+  epssPercentile?: number;
+  metadata?: JsonObject;
+  path?: string;
+  url?: string;
+  encodedSource?: string;
+}
+
+/** Credentials are already masked. */
+export interface EvidenceRecord {
+  matchedAt?: string;
+  reportedHost?: string;
+  reportedPath?: string;
+  ip?: string;
+  extractedResults: string[];
+  matchedLines: number[];
+  error?: string;
+  details?: JsonObject;
+  request?: string;
+  response?: string;
+  curlCommand?: string;
+}
+
+/** By tracker name. */
+export type Tickets = Record<string, { id?: string; url?: string }>;
+
+interface CheckRecord {
+  definition: DefinitionRecord;
+  /** The input that was scanned, as a retest would need it. */
+  target: string;
+  host: string;
+  matcherName?: string;
+  seenAt?: Date;
+}
+
+export interface MatchRecord extends CheckRecord, Endpoint {
+  isMatch: true;
+  path?: string;
+  severity: Severity;
+  extractorName?: string;
+  fuzzingParameter?: string;
+  evidence: EvidenceRecord;
+  tickets?: Tickets;
+  /** What the match shows about the asset. */
+  asset: { type: AssetType; scheme?: string; ip?: string };
+}
+
+/** The scanner ran a template against a target, or tried to, and reports no match. */
+export interface MissRecord extends CheckRecord {
+  isMatch: false;
+  error?: string;
+  response?: string;
+}
+
+export type FindingRecord = MatchRecord | MissRecord;

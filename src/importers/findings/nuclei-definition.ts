@@ -1,0 +1,67 @@
+import { distinct, type JsonObject } from '../../primitives/text.js';
+import { asFreeForm, asList, asNumber, asObject, asText, asWords } from '../fields.js';
+import type { DefinitionRecord } from './finding-record.js';
+
+const PROTOCOL_FOLDERS = new Set(
+  'http network dns ssl file headless javascript code dast cloud websocket whois workflows'.split(' '),
+);
+
+/** The folder under the protocol's. Until 2023 the library had no protocol folders, and began with these. */
+function categoryOf(path: string, isFromLibraryRoot: boolean): string | undefined {
+  const folders = path.toLowerCase().split(/[\\/]/).slice(0, -1);
+  const libraryAt = folders.findLastIndex((folder) => folder.startsWith('nuclei-templates'));
+  if (isFromLibraryRoot || libraryAt !== -1) {
+    const [first = '', second] = folders.slice(libraryAt + 1);
+    return PROTOCOL_FOLDERS.has(first) ? second : first || undefined;
+  }
+  // From the end, since "code" is also a common name for a folder far above the templates.
+  const protocolAt = folders.findLastIndex((folder) => PROTOCOL_FOLDERS.has(folder));
+  return protocolAt === -1 ? undefined : folders[protocolAt + 1];
+}
+
+/** Early versions wrote references as one string: a YAML list, or links between commas. */
+function referencesOf(value: unknown): string[] {
+  const references = typeof value === 'string' ? value.split(/\n|,\s*(?=https?:)/) : value;
+  return distinct(asList(references, (item) => asText(asText(item)?.replace(/^-\s+/, ''))) ?? []);
+}
+
+function lowerCaseWords(value: unknown): string[] {
+  return distinct(asWords(value).map((word) => word.toLowerCase()));
+}
+
+function upperCaseWords(value: unknown): string[] {
+  return distinct(asWords(value).map((word) => word.toUpperCase()));
+}
+
+export function readDefinition(slug: string, result: JsonObject): DefinitionRecord {
+  const info = asObject(result.info);
+  const classification = asObject(info.classification);
+  const protocol = asText(result.type)?.toLowerCase();
+  const libraryPath = asText(result.template);
+  const path = asText(result['template-path']) ?? libraryPath;
+  const cveIds = upperCaseWords(classification['cve-id']);
+  return {
+    slug,
+    name: asText(info.name) ?? slug,
+    protocol: protocol === 'network' ? 'tcp' : protocol,
+    category: categoryOf(libraryPath ?? path ?? '', libraryPath !== undefined),
+    authors: lowerCaseWords(info.author),
+    tags: lowerCaseWords(info.tags),
+    description: asText(info.description),
+    impact: asText(info.impact),
+    remediation: asText(info.remediation),
+    references: referencesOf(info.reference),
+    // Many templates name their CVE in the id alone.
+    cveIds: cveIds.length === 0 && /^cve-\d{4}-\d+$/i.test(slug) ? [slug.toUpperCase()] : cveIds,
+    cweIds: upperCaseWords(classification['cwe-id']),
+    cpe: asText(classification.cpe),
+    cvssVector: asText(classification['cvss-metrics']),
+    cvssScore: asNumber(classification['cvss-score']),
+    epssScore: asNumber(classification['epss-score']),
+    epssPercentile: asNumber(classification['epss-percentile']),
+    metadata: asFreeForm(info.metadata),
+    path,
+    url: asText(result['template-url']),
+    encodedSource: asText(result['template-encoded']),
+  };
+}

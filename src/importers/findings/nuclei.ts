@@ -1,0 +1,137 @@
+import { invalidInput } from '../../primitives/errors.js';
+import { storableText, type JsonObject } from '../../primitives/text.js';
+import { memberNamed, SEVERITIES } from '../../primitives/vocabulary.js';
+import { wireName } from '../../primitives/wire-names.js';
+import { ForeignRecordError, type Importer } from '../entries.js';
+import {
+  asAddress,
+  asBoolean,
+  asCount,
+  asFreeForm,
+  asList,
+  asObject,
+  asText,
+  asTimestamp,
+  omitKeys,
+} from '../fields.js';
+import { openText } from '../framing/decode.js';
+import { parseJsonRecord, readRecords } from '../framing/records.js';
+import { maskExchange, maskUrlPassword } from '../mask-credentials.js';
+import type { EvidenceRecord, FindingRecord, Tickets } from './finding-record.js';
+import { readDefinition } from './nuclei-definition.js';
+import { readWhereabouts } from './nuclei-location.js';
+
+/** Up to v2.5.2, keys were spelled as on the right. */
+const FORMER_KEYS = {
+  'template-id': 'templateID',
+  'matched-at': 'matched',
+  'matcher-name': 'matcher_name',
+  'extractor-name': 'extractor_name',
+  'extracted-results': 'extracted_results',
+};
+
+/** Whatever else a result holds is kept as the evidence's details. */
+const KEYS_WITH_A_PLACE = new Set([
+  ...Object.entries(FORMER_KEYS).flat(),
+  ...'template template-path template-url template-encoded info type host port scheme url path ip'.split(' '),
+  ...'timestamp matcher-status matched-line request response curl-command error issue_trackers'.split(' '),
+]);
+
+function field(result: JsonObject, key: keyof typeof FORMER_KEYS): unknown {
+  return result[key] ?? result[FORMER_KEYS[key]];
+}
+
+/** Kept to the letter, unlike `asText`: white space and NULs are part of what was sent. */
+function asVerbatim(value: unknown): string | undefined {
+  return typeof value === 'string' && value !== '' ? value : undefined;
+}
+
+function readEvidence(result: JsonObject, matchedAt: string | undefined): EvidenceRecord {
+  const reportedHost = asText(result.host);
+  return {
+    matchedAt: matchedAt && maskUrlPassword(matchedAt),
+    reportedHost: reportedHost && maskUrlPassword(reportedHost),
+    reportedPath: asText(result.path),
+    ip: asAddress(result.ip),
+    extractedResults:
+      asList(field(result, 'extracted-results'), (item) =>
+        typeof item === 'string' ? storableText(item) : asText(item),
+      ) ?? [],
+    matchedLines: asList(result['matched-line'], asCount) ?? [],
+    error: asText(result.error),
+    details: asFreeForm(omitKeys(result, KEYS_WITH_A_PLACE)),
+    ...maskExchange({
+      request: asVerbatim(result.request),
+      response: asVerbatim(result.response),
+      curlCommand: asVerbatim(result['curl-command']),
+    }),
+  };
+}
+
+function readTickets(value: unknown): Tickets | undefined {
+  const tickets = Object.entries(asObject(value)).flatMap(([tracker, ticket]) => {
+    const id = asText(asObject(ticket).id);
+    const url = asText(asObject(ticket).url);
+    const name = wireName(storableText(tracker).toLowerCase(), 'vendor');
+    return id || url ? [[name, { ...(id && { id }), ...(url && { url }) }] as const] : [];
+  });
+  return tickets.length > 0 ? Object.fromEntries(tickets) : undefined;
+}
+
+function isMatch(result: JsonObject): boolean {
+  const status = asBoolean(result['matcher-status'] ?? true);
+  if (status === undefined) throw invalidInput('matcher-status is neither true nor false');
+  return status;
+}
+
+export function readNucleiResult(result: JsonObject): FindingRecord {
+  const slug = asText(field(result, 'template-id'));
+  const matchedAt = asText(field(result, 'matched-at'));
+  if (!slug) {
+    const reason = 'no template-id';
+    throw matchedAt || 'template-id' in result ? invalidInput(reason) : new ForeignRecordError(reason);
+  }
+  const { target, location, isMatchElsewhere } = readWhereabouts(result, matchedAt);
+  const check = {
+    definition: readDefinition(slug, result),
+    target,
+    host: location.host,
+    matcherName: asText(field(result, 'matcher-name')),
+    seenAt: asTimestamp(result.timestamp),
+  };
+  if (!isMatch(result)) {
+    const error = asText(result.error);
+    return {
+      ...check,
+      isMatch: false,
+      error: error && maskUrlPassword(error),
+      response: asVerbatim(result.response),
+    };
+  }
+
+  const evidence = readEvidence(result, matchedAt);
+  const isWeb = location.scheme === 'http' || location.scheme === 'https';
+  return {
+    ...check,
+    isMatch: true,
+    port: location.port,
+    path: location.path,
+    severity: memberNamed(SEVERITIES, asText(asObject(result.info).severity) ?? '') ?? 'UNKNOWN',
+    extractorName: asText(field(result, 'extractor-name')),
+    fuzzingParameter: asText(result.fuzzing_parameter),
+    evidence,
+    tickets: readTickets(result.issue_trackers),
+    asset: {
+      type: isWeb ? 'HTTP' : location.port ? 'PORT' : 'DNS',
+      scheme: isWeb ? location.scheme : undefined,
+      ip: isMatchElsewhere ? undefined : evidence.ip,
+    },
+  };
+}
+
+export const nucleiImporter: Importer<FindingRecord> = {
+  expects: 'nuclei results in UTF-8, as JSON Lines (-jsonl) or a JSON array (-json-export)',
+  async *read(bytes) {
+    yield* readRecords(await openText(bytes), (text) => readNucleiResult(parseJsonRecord(text)));
+  },
+};

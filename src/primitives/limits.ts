@@ -1,0 +1,32 @@
+const MEGABYTE = 1024 * 1024;
+
+/** Keep docs/limits.md in step. */
+export const LIMITS = {
+  defaultPageSize: 100,
+  pageSize: 1000,
+  jsonBodyBytes: 10 * MEGABYTE,
+  importBytes: 8192 * MEGABYTE,
+  recordBytes: 32 * MEGABYTE,
+  recordNesting: 32,
+  listedRejections: 1000,
+  evidencePerFinding: 5,
+  queryDepth: 12,
+  queryTokens: 10_000,
+  queryAliases: 100,
+  rowsPerOperation: 100_000,
+  filterValues: 10_000,
+  filterNesting: 3,
+  searchLength: 4000,
+  nameLength: 200,
+  reasonLength: 2000,
+  labelsPerChange: 100,
+} as const;
+
+export function formatBytes(bytes: number): string {
+  const megabytes = bytes / MEGABYTE;
+  return megabytes >= 1024 ? `${megabytes / 1024} GB` : `${megabytes} MB`;
+}
+
+export function formatCount(count: number): string {
+  return count.toLocaleString('en-US');
+}

@@ -1,0 +1,32 @@
+/** In rising order. */
+export const SEVERITIES = ['UNKNOWN', 'INFO', 'LOW', 'MEDIUM', 'HIGH', 'CRITICAL'] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+export const LIVE_STATUSES = ['OPEN', 'TRIAGED', 'FIX_IN_PROGRESS'] as const;
+export const FINDING_STATUSES = [
+  ...LIVE_STATUSES,
+  'FIXED',
+  'FALSE_POSITIVE',
+  'DUPLICATE',
+  'ACCEPTED_RISK',
+] as const;
+export type FindingStatus = (typeof FINDING_STATUSES)[number];
+
+export function isLive(status: FindingStatus): boolean {
+  return LIVE_STATUSES.some((live) => live === status);
+}
+
+export type Verdict = 'STILL_PRESENT' | 'NOT_REPRODUCED' | 'INCONCLUSIVE' | 'UNSUPPORTED';
+
+/** From least known to most. */
+export const ASSET_TYPES = ['DNS', 'PORT', 'HTTP'] as const;
+export type AssetType = (typeof ASSET_TYPES)[number];
+
+/** Finds the member of a closed set that a user's word names, in any letter case. */
+export function memberNamed<Member extends string>(
+  members: readonly Member[],
+  word: string,
+): Member | undefined {
+  const wanted = word.trim().toUpperCase();
+  return members.find((member) => member.toUpperCase() === wanted);
+}

@@ -1,0 +1,16 @@
+export type WireNaming = 'neutral' | 'vendor';
+
+/** The REST interface's neutral words, and the literal keys that some clients expect in their place. */
+const VENDOR_NAMES = new Map([
+  ['tracker_a', 'jira'],
+  ['tracker_b', 'github'],
+  ['tracker_c', 'gitlab'],
+  ['tracker_d', 'linear'],
+]);
+
+const NEUTRAL_NAMES = new Map([...VENDOR_NAMES].map(([neutral, vendor]) => [vendor, neutral]));
+
+/** Spells a key, given in either naming, in the one asked for. */
+export function wireName(key: string, naming: WireNaming): string {
+  return (naming === 'vendor' ? VENDOR_NAMES : NEUTRAL_NAMES).get(key) ?? key;
+}
