@@ -18,7 +18,7 @@ export async function generateOperationTypes() {
     schema: parse(readFileSync(projectPath('graphql/schema.graphql'), 'utf8')),
     documents,
     plugins: [{ operations: {} }],
-    pluginMap: { operations: operationsPlugin },
+    pluginMap: { operations: /** @type {never} */ (operationsPlugin) },
     config: {
       omitOperationSuffix: true,
       scalars: {

@@ -30,6 +30,8 @@ interface InsertOptions {
   computed?: Record<string, Sql>;
   /** Properties that are in `r` only for those expressions. */
   helperColumns?: SomeColumns;
+  /** A table of one row that those expressions also use. */
+  alsoFrom?: Sql;
   onConflict?: Sql;
 }
 
@@ -38,7 +40,7 @@ export async function insertRows<Row extends object>(
   table: string,
   columns: Columns<Row>,
   rows: readonly Row[],
-  { computed = {}, helperColumns, onConflict = empty }: InsertOptions = {},
+  { computed = {}, helperColumns, alsoFrom, onConflict = empty }: InsertOptions = {},
 ): Promise<void> {
   if (rows.length === 0) return;
   const properties = Object.keys(columns);
@@ -46,7 +48,7 @@ export async function insertRows<Row extends object>(
   await tx.query(sql`
     INSERT INTO ${raw(table)} (team_id, ${listOf([...properties, ...Object.keys(computed)], columnOf)})
     SELECT ${TEAM}, ${commaSeparated(values)} FROM ${recordset({ ...columns, ...helperColumns }, rows)}
-    ${onConflict}`);
+    ${alsoFrom ? sql`CROSS JOIN ${alsoFrom}` : empty} ${onConflict}`);
 }
 
 /** Overwrites the given columns of the rows with these ids. */

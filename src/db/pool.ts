@@ -1,12 +1,13 @@
-import pg from 'pg';
+import { Pool, type PoolClient, type PoolConfig } from 'pg';
 import { log } from '../primitives/log.js';
 
 // Prisma's driver adapter reads every time as UTC. Compiling a plan costs more than our queries take.
 const SESSION_SETTINGS = `SET TIME ZONE 'UTC'; SET DateStyle = 'ISO'; SET jit = off`;
 
-export function createPool(config: pg.PoolConfig): pg.Pool {
-  const pool = new pg.Pool({
+export function createPool(config: PoolConfig): Pool {
+  const pool = new Pool({
     ...config,
+    // oxlint-disable-next-line typescript/no-misused-promises -- the pool does await it, whatever its types say
     onConnect: async (client) => {
       // A connection that breaks while in use fails its query. Unheard, the event would also end the process.
       client.on('error', () => {});
@@ -18,8 +19,8 @@ export function createPool(config: pg.PoolConfig): pg.Pool {
 }
 
 export async function inTransaction<Result>(
-  pool: pg.Pool,
-  work: (client: pg.PoolClient) => Promise<Result>,
+  pool: Pool,
+  work: (client: PoolClient) => Promise<Result>,
 ): Promise<Result> {
   const client = await pool.connect();
   try {

@@ -1,4 +1,4 @@
-import pg from 'pg';
+import { escapeIdentifier, type Pool } from 'pg';
 
 interface ExplainRow {
   'QUERY PLAN': [{ Plan: { 'Plan Rows': number } }];
@@ -9,12 +9,12 @@ interface ExplainRow {
  * with the team looks as good as the right one. Autovacuum corrects that too late for a running import.
  */
 export async function refreshStatistics(
-  pool: pg.Pool,
+  pool: Pool,
   teamId: string,
   table: string,
   knownRowCount: number,
 ): Promise<void> {
-  const name = pg.escapeIdentifier(table);
+  const name = escapeIdentifier(table);
   const { rows } = await pool.query<ExplainRow>(
     `EXPLAIN (FORMAT JSON) SELECT 1 FROM ${name} WHERE team_id = $1`,
     [teamId],

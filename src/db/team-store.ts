@@ -52,10 +52,15 @@ export function teamStores(pool: pg.Pool, prisma: PrismaClient): (teamId: string
     }
   }
 
-  return (teamId) => ({
-    ...bindTeam(pool, teamId),
-    prisma: confineToTeam(prisma, teamId),
-    write: (work) => write(teamId, work),
-    expectRows: (table, rowCount) => refreshStatistics(pool, teamId, table, rowCount),
-  });
+  const stores = new Map<string, TeamStore>();
+  return (teamId) => {
+    const store = stores.get(teamId) ?? {
+      ...bindTeam(pool, teamId),
+      prisma: confineToTeam(prisma, teamId),
+      write: (work) => write(teamId, work),
+      expectRows: (table, rowCount) => refreshStatistics(pool, teamId, table, rowCount),
+    };
+    stores.set(teamId, store);
+    return store;
+  };
 }

@@ -54,3 +54,7 @@ export function requireText(text: string, param: string, maxLength: number = LIM
   }
   return trimmed;
 }
+
+export function lowerCased(texts: readonly string[]): string[] {
+  return texts.map((text) => text.trim().toLowerCase());
+}

@@ -19,7 +19,7 @@ function rejection(line: number, reason: string, isForeign = false): Entry<Asset
 }
 
 /** Holds one `<host>` in memory at a time. */
-export async function* readNmapXml(chunks: AsyncIterable<string>): AsyncIterable<Entry<AssetRecord>[]> {
+export async function* readNmapXml(chunks: AsyncIterable<string>): AsyncIterable<Entry<AssetRecord>[], void> {
   const parser = new SaxesParser();
   const entries: Entry<AssetRecord>[] = [];
   let root: string | undefined;

@@ -7,7 +7,7 @@ import { formatBytes, LIMITS } from '../../primitives/limits.js';
 async function peek<Chunk>(
   source: AsyncIterable<Chunk>,
   isEnough: (head: Chunk[]) => boolean,
-): Promise<{ head: Chunk[]; all: AsyncIterable<Chunk> }> {
+): Promise<{ head: Chunk[]; all: AsyncIterable<Chunk, void> }> {
   const iterator = source[Symbol.asyncIterator]();
   const head: Chunk[] = [];
   while (!isEnough(head)) {
@@ -15,14 +15,14 @@ async function peek<Chunk>(
     if (next.done) break;
     head.push(next.value);
   }
-  async function* all(): AsyncIterable<Chunk> {
+  async function* all(): AsyncIterable<Chunk, void> {
     yield* head;
     yield* { [Symbol.asyncIterator]: () => iterator };
   }
   return { head, all: all() };
 }
 
-async function* decompress(bytes: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
+async function* decompress(bytes: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array, void> {
   const { head, all } = await peek(bytes, (chunks) => Buffer.concat(chunks).length >= 2);
   const [first, second] = Buffer.concat(head, 2);
   if (first !== 0x1f || second !== 0x8b) return yield* all;

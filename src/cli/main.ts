@@ -1,0 +1,29 @@
+#!/usr/bin/env node
+import { Command } from 'commander';
+import { packageVersion } from '../primitives/package-files.js';
+import { addImportCommand } from './import.js';
+import { addKeyCommand } from './key.js';
+import { exitWith } from './output.js';
+import { addScopeCommand } from './scope.js';
+import { addServeCommand } from './serve.js';
+import { addTeamCommand } from './team.js';
+
+const program = new Command('glacis')
+  .description('Self-hosted exposure management. Client commands use GLACIS_URL and GLACIS_API_KEY.')
+  .version(packageVersion())
+  .option('--json', 'print a machine-readable result')
+  .option('--team <team>', 'the team to act in, by id or name')
+  .configureHelp({ showGlobalOptions: true })
+  .showHelpAfterError('Add --help to see the usage.');
+
+for (const addCommand of [
+  addServeCommand,
+  addImportCommand,
+  addTeamCommand,
+  addKeyCommand,
+  addScopeCommand,
+]) {
+  addCommand(program);
+}
+
+await program.parseAsync().catch(exitWith);

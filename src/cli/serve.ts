@@ -1,0 +1,51 @@
+import type { Command } from 'commander';
+import { packagePath } from '../primitives/package-files.js';
+import type { RunningServer } from '../server/server.js';
+import { exitWith } from './output.js';
+
+function shellWord(text: string): string {
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
+}
+
+/** `isKeyGiven`: the operator chose the key, and has no need to see it in a log. */
+function greeting({ url, firstKey }: RunningServer, isKeyGiven: boolean): string {
+  const shownKey = isKeyGiven ? undefined : firstKey;
+  // Full paths, so that it works in any folder, and whether or not `glacis` is on the PATH.
+  const command = [
+    'node',
+    packagePath('dist/cli/main.js'),
+    'import',
+    'findings',
+    packagePath('examples/nuclei.jsonl'),
+  ];
+  const key = shownKey ?? (isKeyGiven ? '"$GLACIS_ADMIN_KEY"' : '"$GLACIS_API_KEY"');
+  return [
+    `Glacis is ready. GraphiQL: ${url}/graphql`,
+    ...(shownKey ? ['', `Your API key, shown only this once: ${shownKey}`] : []),
+    '',
+    'Import the sample findings, or your own nuclei output in their place:',
+    `  GLACIS_URL=${shellWord(url)} GLACIS_API_KEY=${key} ${command.map(shellWord).join(' ')}`,
+    ...(firstKey ? [] : ['', 'Lost your key? Stop the server and run `glacis key recover`.']),
+  ].join('\n');
+}
+
+async function serve(): Promise<void> {
+  // Loaded here, so that the client commands start without the server's weight.
+  const settings = (await import('../server/settings.js')).readSettings(process.env);
+  const server = await (await import('../server/server.js')).startServer(settings, exitWith);
+  console.log(greeting(server, settings.adminKey !== undefined));
+
+  // Under `npm start`, one Ctrl-C arrives twice.
+  let closing: Promise<void> | undefined;
+  const stop = (): void => {
+    closing ??= server.close().then(() => process.exit(0), exitWith);
+  };
+  process.on('SIGINT', stop).on('SIGTERM', stop);
+}
+
+export function addServeCommand(program: Command): void {
+  program
+    .command('serve')
+    .description('run the server, on the embedded database or on DATABASE_URL')
+    .action(serve);
+}

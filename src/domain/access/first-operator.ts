@@ -1,0 +1,69 @@
+// What is done on the database itself, before anyone has a key to ask with.
+import type { Database } from '../../db/database.js';
+import { GlacisError } from '../../primitives/errors.js';
+import { newId } from '../../primitives/ids.js';
+import type { ScopeValue } from '../../primitives/scope.js';
+import { hashSecret, newSecret } from './key-secrets.js';
+import { normalizeEmail } from './members.js';
+
+export interface FirstStart {
+  adminKey?: string;
+  scope: ScopeValue[];
+}
+
+/** Gives an empty instance its first team and operator. Returns the key, or nothing if that was done before. */
+export async function setUpInstance(
+  { prisma }: Database,
+  { adminKey: secret = newSecret(), scope }: FirstStart,
+): Promise<string | undefined> {
+  return prisma.$transaction(async (tx) => {
+    await tx.$executeRaw`SELECT pg_advisory_xact_lock(hashtextextended('glacis first start', 0))`;
+    if ((await tx.user.count()) > 0) return undefined;
+    const team = await tx.team.create({
+      data: {
+        id: newId(),
+        name: 'Default',
+        scopeEntries: { createMany: { data: scope, skipDuplicates: true } },
+      },
+    });
+    await tx.user.create({
+      data: {
+        id: newId(),
+        email: 'admin@localhost',
+        name: 'Operator',
+        isOperator: true,
+        memberships: { create: { teamId: team.id, role: 'ADMIN' } },
+        keys: { create: { id: newId(), name: 'First key', access: 'FULL', secretHash: hashSecret(secret) } },
+      },
+    });
+    return secret;
+  });
+}
+
+/** A new key for the operator with this address, or else for the earliest one. */
+export async function recoverOperatorKey(
+  { prisma }: Database,
+  email?: string,
+): Promise<{ email: string; secret: string }> {
+  const operator = await prisma.user.findFirst({
+    where: { isOperator: true, email: email === undefined ? undefined : normalizeEmail(email) },
+    orderBy: [{ createdAt: 'asc' }, { id: 'asc' }],
+  });
+  if (!operator) {
+    const message = email
+      ? `${email} is not an operator.`
+      : 'This database has no operator yet: run `glacis serve`.';
+    throw new GlacisError('NOT_FOUND', message);
+  }
+  const secret = newSecret();
+  await prisma.apiKey.create({
+    data: {
+      id: newId(),
+      userId: operator.id,
+      name: 'Recovered key',
+      access: 'FULL',
+      secretHash: hashSecret(secret),
+    },
+  });
+  return { email: operator.email, secret };
+}

@@ -1,0 +1,70 @@
+import { sql, TEAM, type Sql } from '../../db/sql.js';
+import { invalidInput } from '../../primitives/errors.js';
+import { normalizeCidr, normalizeHost } from '../../primitives/hosts.js';
+import { excerpt } from '../../primitives/text.js';
+import type { AssetType } from '../../primitives/vocabulary.js';
+import {
+  contains,
+  endpointConditions,
+  equalsAny,
+  is,
+  overlaps,
+  type Conditions,
+  type EndpointFields,
+} from '../lists/conditions.js';
+
+export interface AssetFields extends EndpointFields {
+  types: AssetType[];
+  ips: string[];
+  cnames: string[];
+  technologies: string[];
+  statusCodes: number[];
+  contentLengths: number[];
+  titles: string[];
+  webservers: string[];
+  favicons: string[];
+  search: string;
+  enumerationId: string;
+  hasTechnologies: boolean;
+  hasFavicon: boolean;
+  hasScreenshot: boolean;
+  isAddress: boolean;
+}
+
+function requireRange(text: string): string {
+  const range = normalizeCidr(text);
+  if (!range) throw invalidInput(`${excerpt(text)} is not an IP address or a CIDR range.`, 'ips');
+  return range;
+}
+
+export function inEnumeration(enumerationId: Sql): Sql {
+  return sql`EXISTS (
+    SELECT 1 FROM enumeration_asset e
+    WHERE e.team_id = ${TEAM} AND e.enumeration_id = ${enumerationId} AND e.asset_id = a.id)`;
+}
+
+/** Over the table `asset a`. */
+export const ASSET_CONDITIONS: Conditions<AssetFields> = {
+  ...endpointConditions(sql`a`),
+  types: (types) => sql`a.type = ANY(${types}::asset_type[])`,
+  // An address may end in an IPv6 zone, which `inet` refuses.
+  ips: (texts) => sql`EXISTS (
+    SELECT 1 FROM unnest(a.ips) ip WHERE split_part(ip, '%', 1)::inet <<= ANY(${texts.map(requireRange)}::inet[]))`,
+  cnames: (names) =>
+    overlaps(
+      sql`a.cnames`,
+      names.map((name) => normalizeHost(name) ?? name),
+    ),
+  technologies: (names) => overlaps(sql`a.technology_keys`, names),
+  statusCodes: (codes) => sql`a.status_code = ANY(${codes}::int[])`,
+  contentLengths: (lengths) => sql`a.content_length = ANY(${lengths}::float8[])`,
+  titles: (titles) => equalsAny(sql`a.title`, titles),
+  webservers: (names) => equalsAny(sql`a.webserver`, names),
+  favicons: (hashes) => equalsAny(sql`a.favicon`, hashes),
+  search: (text) => contains(sql`a.name`, text),
+  enumerationId: (enumerationId) => inEnumeration(sql`${enumerationId}`),
+  hasTechnologies: (hasAny) => is(sql`a.technologies <> '{}'`, hasAny),
+  hasFavicon: (hasOne) => is(sql`a.favicon IS NOT NULL`, hasOne),
+  hasScreenshot: (hasOne) => is(sql`a.screenshot_path IS NOT NULL`, hasOne),
+  isAddress: (isAddress) => is(sql`a.is_address`, isAddress),
+};

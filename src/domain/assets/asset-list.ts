@@ -1,0 +1,45 @@
+import { sql, TEAM, type Sql } from '../../db/sql.js';
+import { IS_LIVE } from '../findings/finding-conditions.js';
+import { assetConditions, findingsOfAsset, type AssetFilter } from '../linked-filters.js';
+import { byNumber, byText, byTime, type List, type ParentLink } from '../lists/list.js';
+import { inEnumeration } from './asset-conditions.js';
+
+const sortKeys = {
+  FIRST_SEEN: byTime(sql`a.first_seen_at`),
+  LAST_SEEN: byTime(sql`a.last_seen_at`),
+  UPDATED: byTime(sql`a.updated_at`),
+  NUMBER: byNumber(sql`a.number`),
+  NAME: byText(sql`a.name`),
+  HOST: { expression: sql`a.host`, type: 'text' },
+  PORT: byNumber(sql`a.port`),
+  TYPE: { expression: sql`a.type`, type: 'asset_type' },
+  DOMAIN: byText(sql`a.domain`),
+  IP: { expression: sql`coalesce(split_part(a.ips[1], '%', 1), '0.0.0.0')::inet`, type: 'inet' },
+  CNAME: byText(sql`a.cnames[1]`),
+  STATUS_CODE: byNumber(sql`coalesce(a.status_code, -1)`),
+  CONTENT_LENGTH: byNumber(sql`coalesce(a.content_length, -1)::bigint`),
+  TITLE: byText(sql`a.title`),
+  WEBSERVER: byText(sql`a.webserver`),
+  FAVICON: byText(sql`a.favicon`),
+  TECHNOLOGIES: byText(sql`array_to_string(a.technologies, ',')`),
+  LABELS: byText(sql`array_to_string(a.labels, ',')`),
+  LIVE_FINDING_COUNT: byNumber(sql`(SELECT count(*) ${findingsOfAsset(IS_LIVE)})`),
+};
+
+export const ASSET_LIST: List<AssetFilter, keyof typeof sortKeys> = {
+  table: 'asset',
+  alias: 'a',
+  conditions: assetConditions,
+  sortKeys,
+  defaultOrder: [{ field: 'FIRST_SEEN', direction: 'DESC' }],
+};
+
+export const ASSETS_OF_ENUMERATION: ParentLink = {
+  parentTable: 'enumeration',
+  condition: inEnumeration(sql`parent.id`),
+};
+
+/** Of the asset known as `parent`. */
+export const LIVE_FINDING_COUNT: Sql = sql`(
+  SELECT count(*)::int FROM finding f
+  WHERE f.team_id = ${TEAM} AND f.host = parent.host AND f.port = parent.port AND ${IS_LIVE})`;

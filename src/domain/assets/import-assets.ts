@@ -1,0 +1,87 @@
+import { insertRows } from '../../db/bulk-rows.js';
+import { sql, TEAM } from '../../db/sql.js';
+import type { TeamSql } from '../../db/team-store.js';
+import { assetImporter } from '../../importers/assets/asset-importer.js';
+import type { AssetRecord } from '../../importers/assets/asset-record.js';
+import { later } from '../../primitives/time.js';
+import type { Actor } from '../access/actor.js';
+import { timeOf, type BatchContext } from '../imports/batch-context.js';
+import { createdRows } from '../imports/fold.js';
+import type { Progress } from '../imports/import-progress.js';
+import { runImport, type ImportRequest } from '../imports/run-import.js';
+import { tallyOf, type Outcome, type Tally } from '../imports/tally.js';
+import { refuseStandingEnumeration, unlinkAssets } from '../runs/manage-runs.js';
+import { ENUMERATION } from '../runs/run-kinds.js';
+import { STANDING_ENUMERATION_ID } from '../runs/standing-enumeration.js';
+import { recordSightings } from './record-sightings.js';
+
+/** A record that names several assets counts as the weightiest thing that happened to one of them. */
+const OUTCOMES_BY_WEIGHT: Outcome[] = ['created', 'updated', 'unchanged'];
+
+async function linkAssets(
+  tx: TeamSql,
+  links: { assetId: string; seenAt: Date }[],
+  context: BatchContext,
+): Promise<void> {
+  await insertRows(tx, 'enumeration_asset', { assetId: 'text', seenAt: 'timestamptz' }, links, {
+    computed: { enumerationId: sql`${context.runId}`, receiptId: sql`${context.receiptId}` },
+    onConflict: sql`ON CONFLICT (team_id, enumeration_id, asset_id) DO UPDATE
+      SET seen_at = greatest(enumeration_asset.seen_at, excluded.seen_at), receipt_id = excluded.receipt_id`,
+  });
+  await tx.query(sql`
+    DELETE FROM enumeration_asset WHERE team_id = ${TEAM} AND enumeration_id = ${STANDING_ENUMERATION_ID}
+    AND asset_id = ANY(${links.map(({ assetId }) => assetId)}::text[])`);
+}
+
+async function writeAssets(tx: TeamSql, records: AssetRecord[], context: BatchContext): Promise<Tally> {
+  const dated = records.map((sightings) =>
+    sightings.map((sighting) => ({ ...sighting, ...timeOf(sighting.seenAt, context.now) })),
+  );
+  const folds = await recordSightings(tx, dated.flat(), context.now);
+  const links = folds.map(({ row, outcomes }) => ({
+    assetId: row.id,
+    seenAt: [...outcomes.keys()].map(({ at }) => at).reduce(later),
+  }));
+  await linkAssets(tx, links, context);
+
+  const outcomeOf = new Map(folds.flatMap(({ outcomes }) => [...outcomes]));
+  const outcomes = dated.map(
+    (sightings) =>
+      OUTCOMES_BY_WEIGHT.find((outcome) =>
+        sightings.some((sighting) => outcomeOf.get(sighting) === outcome),
+      ) ?? 'skipped',
+  );
+  return { ...tallyOf(outcomes), newAssets: createdRows(folds).length };
+}
+
+async function dropEarlierContents(
+  tx: TeamSql,
+  context: BatchContext,
+  progress: Progress,
+): Promise<Partial<Progress>> {
+  // A rejected record may be the very one that would have kept an asset in.
+  if (progress.rejectedCount > 0 || progress.warning) {
+    const note = 'The earlier contents were kept, not replaced, because not all of the file could be read.';
+    return { warning: [progress.warning, note].filter(Boolean).join(' ') };
+  }
+  await unlinkAssets(tx, context.runId, sql`e.receipt_id IS DISTINCT FROM ${context.receiptId}`);
+  return {};
+}
+
+/** With `isReplacing`, the enumeration ends up holding just these assets. Returns the receipt's id. */
+export async function importAssets(
+  actor: Actor,
+  request: ImportRequest,
+  isReplacing: boolean,
+): Promise<string> {
+  if (request.runId) await refuseStandingEnumeration(actor, request.runId);
+  return runImport(actor, request, {
+    kind: ENUMERATION,
+    importer: assetImporter,
+    sink: {
+      write: writeAssets,
+      finish: isReplacing && request.runId ? dropEarlierContents : async () => ({}),
+      tables: ['asset', 'enumeration_asset'],
+    },
+  });
+}

@@ -1,0 +1,148 @@
+// How a tool's report changes an asset: the newest record wins for the fields it carries, and erases no others.
+import { getDomain } from 'tldts';
+import type { Columns } from '../../db/bulk-rows.js';
+import type { AssetFacts, Sighting } from '../../importers/assets/asset-record.js';
+import type { Optional } from '../../primitives/collections.js';
+import { formatEndpoint, isAddress, NO_PORT } from '../../primitives/hosts.js';
+import { newId } from '../../primitives/ids.js';
+import { distinct, lowerCased, type JsonObject } from '../../primitives/text.js';
+import { earlier, later } from '../../primitives/time.js';
+import { ASSET_TYPES, type AssetType } from '../../primitives/vocabulary.js';
+
+export interface DatedSighting extends Sighting {
+  at: Date;
+  isDated: boolean;
+  /** One address that the host was reached at, from a tool that does not list them all. */
+  reachedAt?: string;
+}
+
+interface AssetCore {
+  id: string;
+  host: string;
+  port: number;
+  name: string;
+  isAddress: boolean;
+  type: AssetType;
+  lastTool: string;
+  technologyKeys: string[];
+  toolDetails: JsonObject;
+  fieldTimes: Record<string, number>;
+  firstSeenAt: Date;
+  lastSeenAt: Date;
+  updatedAt: Date;
+}
+
+export type AssetRow = AssetCore & Optional<AssetFacts>;
+
+export const CORE_COLUMNS: Columns<AssetCore> = {
+  id: 'text',
+  host: 'text',
+  port: 'int',
+  name: 'text',
+  isAddress: 'boolean',
+  type: 'asset_type',
+  lastTool: 'text',
+  technologyKeys: 'text[]',
+  toolDetails: 'jsonb',
+  fieldTimes: 'jsonb',
+  firstSeenAt: 'timestamptz',
+  lastSeenAt: 'timestamptz',
+  updatedAt: 'timestamptz',
+};
+
+export const FACT_COLUMNS: Columns<AssetFacts> = {
+  domain: 'text',
+  scheme: 'text',
+  ips: 'text[]',
+  cnames: 'text[]',
+  statusCode: 'int',
+  chainStatusCodes: 'int[]',
+  contentLength: 'float8',
+  title: 'text',
+  webserver: 'text',
+  method: 'text',
+  redirectLocation: 'text',
+  technologies: 'text[]',
+  technologyDetails: 'jsonb',
+  cpes: 'text[]',
+  favicon: 'text',
+  faviconBody: 'text',
+  screenshotPath: 'text',
+  body: 'text',
+  cdnName: 'text',
+  asn: 'jsonb',
+  tls: 'jsonb',
+  sources: 'text[]',
+};
+
+/** The longest entry that the index on technologies is sure to take. */
+const TECHNOLOGY_KEY_LENGTH = 500;
+
+function technologyKeysOf(technologies: readonly string[]): string[] {
+  const keys = lowerCased(technologies).flatMap((name) => [name, name.replace(/:[^:]*$/, '')]);
+  return distinct(keys.map((key) => key.slice(0, TECHNOLOGY_KEY_LENGTH).toWellFormed()));
+}
+
+export function newAsset({ host, port, type, tool, at }: DatedSighting, now: Date): AssetRow {
+  return {
+    id: newId(),
+    host,
+    port: port ?? NO_PORT,
+    name: formatEndpoint({ host, port }),
+    isAddress: isAddress(host),
+    type,
+    lastTool: tool,
+    technologyKeys: [],
+    toolDetails: {},
+    fieldTimes: {},
+    firstSeenAt: at,
+    lastSeenAt: at,
+    updatedAt: now,
+    domain: getDomain(host, { validateHostname: false }),
+    ips: isAddress(host) ? [host] : [],
+    cnames: [],
+    chainStatusCodes: [],
+    technologies: [],
+    cpes: [],
+    sources: [],
+  };
+}
+
+function factsOf({ host, facts, reachedAt }: DatedSighting, asset: AssetRow): AssetFacts {
+  if (reachedAt) return { ...facts, ips: asset.ips?.includes(reachedAt) ? undefined : [reachedAt] };
+  const isUnderDomain = host === facts.domain || host.endsWith(`.${facts.domain}`);
+  return isUnderDomain ? facts : { ...facts, domain: undefined };
+}
+
+/** As the database will give it back, so that the two compare equal. */
+function asStored(value: unknown): unknown {
+  return typeof value === 'object' ? JSON.parse(JSON.stringify(value)) : value;
+}
+
+export function mergeSighting(asset: AssetRow, sighting: DatedSighting): AssetRow {
+  const { at, tool, type, details } = sighting;
+  const fieldTimes = { ...asset.fieldTimes };
+  const takes = (field: string): boolean => {
+    if (at.getTime() < (fieldTimes[field] ?? 0)) return false;
+    fieldTimes[field] = at.getTime();
+    return true;
+  };
+  const won: AssetFacts = Object.fromEntries(
+    Object.entries(factsOf(sighting, asset))
+      .filter(([field, value]) => value !== undefined && takes(field))
+      .map(([field, value]) => [field, asStored(value)]),
+  );
+  return {
+    ...asset,
+    ...won,
+    ...(won.technologies && { technologyKeys: technologyKeysOf(won.technologies) }),
+    ...(details &&
+      takes(`details.${tool}`) && { toolDetails: { ...asset.toolDetails, [tool]: asStored(details) } }),
+    // A port scan says nothing against a service being HTTP.
+    type: ASSET_TYPES.indexOf(type) > ASSET_TYPES.indexOf(asset.type) ? type : asset.type,
+    lastTool: at >= asset.lastSeenAt ? tool : asset.lastTool,
+    fieldTimes,
+    firstSeenAt: earlier(asset.firstSeenAt, at),
+    lastSeenAt: later(asset.lastSeenAt, at),
+  };
+}

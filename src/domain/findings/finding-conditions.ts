@@ -1,0 +1,64 @@
+import { anyOf, escapeLike, sql, TEAM, type Sql } from '../../db/sql.js';
+import { lowerCased } from '../../primitives/text.js';
+import {
+  LIVE_STATUSES,
+  type FindingStatus,
+  type Severity,
+  type Verdict,
+} from '../../primitives/vocabulary.js';
+import {
+  contains,
+  endpointConditions,
+  equalsAny,
+  is,
+  overlaps,
+  type Conditions,
+  type EndpointFields,
+} from '../lists/conditions.js';
+
+export interface FindingFields extends EndpointFields {
+  severities: Severity[];
+  statuses: FindingStatus[];
+  isLive: boolean;
+  verdicts: Verdict[];
+  templates: string[];
+  tags: string[];
+  categories: string[];
+  cveIds: string[];
+  search: string;
+  scanId: string;
+  isRegression: boolean;
+  hasTicket: boolean;
+}
+
+export const IS_LIVE: Sql = sql`f.status = ANY(${LIVE_STATUSES}::finding_status[])`;
+
+function hasDefinition(condition: Sql): Sql {
+  return sql`f.definition_id IN (SELECT d.id FROM definition d WHERE d.team_id = ${TEAM} AND ${condition})`;
+}
+
+export function matchedByScan(scanId: Sql): Sql {
+  return sql`EXISTS (
+    SELECT 1 FROM scan_match m WHERE m.team_id = ${TEAM} AND m.scan_id = ${scanId} AND m.finding_id = f.id)`;
+}
+
+/** Over the table `finding f`. */
+export const FINDING_CONDITIONS: Conditions<FindingFields> = {
+  ...endpointConditions(sql`f`),
+  severities: (severities) => sql`f.severity = ANY(${severities}::severity[])`,
+  statuses: (statuses) => sql`f.status = ANY(${statuses}::finding_status[])`,
+  isLive: (isLive) => is(IS_LIVE, isLive),
+  verdicts: (verdicts) => sql`f.check_verdict = ANY(${verdicts}::verdict[])`,
+  templates: (names) => hasDefinition(anyOf([equalsAny(sql`d.slug`, names), equalsAny(sql`d.name`, names)])),
+  tags: (tags) => hasDefinition(overlaps(sql`d.tags`, tags)),
+  categories: (categories) => hasDefinition(sql`d.category = ANY(${lowerCased(categories)}::text[])`),
+  cveIds: (ids) => hasDefinition(sql`d.cve_ids && ${ids.map((id) => id.trim().toUpperCase())}::text[]`),
+  search: (text) =>
+    anyOf([
+      sql`f.host LIKE ${`%${escapeLike(text.trim().toLowerCase())}%`}`,
+      hasDefinition(anyOf([contains(sql`d.name`, text), contains(sql`d.slug`, text)])),
+    ]),
+  scanId: (scanId) => matchedByScan(sql`${scanId}`),
+  isRegression: (isRegression) => is(sql`f.is_regression`, isRegression),
+  hasTicket: (hasTicket) => is(sql`f.tickets IS NOT NULL`, hasTicket),
+};

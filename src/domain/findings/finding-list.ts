@@ -1,0 +1,32 @@
+import { sql } from '../../db/sql.js';
+import { findingConditions, type FindingFilter } from '../linked-filters.js';
+import { byNumber, byText, byTime, type List, type ParentLink } from '../lists/list.js';
+import { matchedByScan } from './finding-conditions.js';
+
+const sortKeys = {
+  FIRST_SEEN: byTime(sql`f.first_seen_at`),
+  LAST_SEEN: byTime(sql`f.last_seen_at`),
+  UPDATED: byTime(sql`f.updated_at`),
+  SEVERITY: { expression: sql`f.severity`, type: 'severity' },
+  STATUS: { expression: sql`f.status`, type: 'finding_status' },
+  NAME: byText(sql`f.name`),
+  TEMPLATE: byText(sql`f.template_slug`),
+  HOST: { expression: sql`f.host`, type: 'text' },
+  PORT: byNumber(sql`f.port`),
+  TARGET: byText(sql`f.target`),
+};
+
+export const FINDING_LIST: List<FindingFilter, keyof typeof sortKeys> = {
+  table: 'finding',
+  alias: 'f',
+  conditions: findingConditions,
+  sortKeys,
+  defaultOrder: [{ field: 'FIRST_SEEN', direction: 'DESC' }],
+};
+
+export const FINDINGS_OF_ASSET: ParentLink = {
+  parentTable: 'asset',
+  condition: sql`f.host = parent.host AND f.port = parent.port`,
+};
+
+export const FINDINGS_OF_SCAN: ParentLink = { parentTable: 'scan', condition: matchedByScan(sql`parent.id`) };

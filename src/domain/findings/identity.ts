@@ -1,0 +1,25 @@
+import type { FindingRecord, MatchRecord } from '../../importers/findings/finding-record.js';
+import { NO_PORT, parseLocation } from '../../primitives/hosts.js';
+import { digestOf } from '../../primitives/ids.js';
+
+/** nuclei's `randstr`, which differs on every run. */
+const RANDOM_RUN = /(?<![a-z\d])[a-z\d]{27}(?![a-z\d])/gi;
+
+/** What makes two matches the same finding. Stored, so a change here needs a migration. */
+export function fingerprintOf(match: MatchRecord): string {
+  return digestOf(
+    match.definition.slug,
+    match.matcherName ?? match.extractorName ?? '',
+    match.host,
+    match.port ?? NO_PORT,
+    (match.path ?? '/').replaceAll(RANDOM_RUN, '\0'),
+    match.fuzzingParameter ?? '',
+  );
+}
+
+/** The template and the scanned input: all that a line without a match says about what was checked. */
+export function checkKeyOf({ definition, target }: FindingRecord): string {
+  const { scheme = '', host = target, port = NO_PORT, path = '' } = parseLocation(target) ?? {};
+  const query = /\?[^#]*/.exec(target)?.[0] ?? '';
+  return digestOf(definition.slug, scheme, host, port, path === '/' ? '' : path, query);
+}

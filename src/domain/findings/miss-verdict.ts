@@ -1,0 +1,39 @@
+import { callsForSeveralRequests } from '../../engine/request-count.js';
+import type { DefinitionRecord, MissRecord } from '../../importers/findings/finding-record.js';
+import type { Optional } from '../../primitives/collections.js';
+import { excerpt, isJsonObject } from '../../primitives/text.js';
+import type { Verdict } from '../../primitives/vocabulary.js';
+
+const REFUSALS = new Set([401, 403, 407, 429]);
+
+/** What the scanner's own description of a template shows of how many requests it sends. */
+export function sendsSeveralRequests({
+  metadata,
+  encodedSource,
+}: Optional<{ metadata: unknown; encodedSource: DefinitionRecord['encodedSource'] }>): boolean {
+  if (isJsonObject(metadata) && Number(metadata['max-request']) > 1) return true;
+  return encodedSource ? callsForSeveralRequests(Buffer.from(encodedSource, 'base64').toString()) : false;
+}
+
+function doubtAbout({ error, response }: MissRecord): string | undefined {
+  if (error) return `The scanner could not complete the check: ${error.slice(0, 500)}`;
+  if (!response?.trim())
+    return 'The scanner recorded no response. Scan without -omit-raw to let it prove fixes.';
+  const status = Number(/^\s*HTTP\/[\d.]+ +(\d{3})/i.exec(response)?.[1]);
+  if (REFUSALS.has(status) || status >= 500)
+    return `The target answered ${status}, so the check may not have reached it.`;
+  const dnsFailure = /^;; opcode: \w+, status: (SERVFAIL|REFUSED)/.exec(response)?.[1];
+  return dnsFailure && `The resolver answered ${excerpt(dnsFailure)}.`;
+}
+
+/** What a line without a match proves. */
+export function judgeMiss(miss: MissRecord, isOneOfSeveral: boolean): { verdict: Verdict; reason: string } {
+  const doubt =
+    doubtAbout(miss) ??
+    (isOneOfSeveral
+      ? 'The template sends several requests, and this line shows only one of them.'
+      : undefined);
+  return doubt
+    ? { verdict: 'INCONCLUSIVE', reason: doubt }
+    : { verdict: 'NOT_REPRODUCED', reason: 'The target answered the check, and it no longer matches.' };
+}

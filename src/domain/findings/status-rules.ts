@@ -1,0 +1,104 @@
+// How checks move a finding's status. When in doubt, it stays open.
+import type { Columns } from '../../db/bulk-rows.js';
+import { later } from '../../primitives/time.js';
+import { isLive, type FindingStatus, type Verdict } from '../../primitives/vocabulary.js';
+
+export interface Standing {
+  status: FindingStatus;
+  isRegression: boolean;
+  lastSeenAt: Date;
+  fixedAt: Date | null;
+  fixedByScanId: string | null;
+  statusBeforeFix: FindingStatus | null;
+  checkVerdict: Verdict;
+  checkReason: string | null;
+  checkedAt: Date;
+}
+
+export const STANDING_COLUMNS: Columns<Standing> = {
+  status: 'finding_status',
+  isRegression: 'boolean',
+  lastSeenAt: 'timestamptz',
+  fixedAt: 'timestamptz',
+  fixedByScanId: 'text',
+  statusBeforeFix: 'finding_status',
+  checkVerdict: 'verdict',
+  checkReason: 'text',
+  checkedAt: 'timestamptz',
+};
+
+export interface Check {
+  scanId: string;
+  verdict: Verdict;
+  reason: string | null;
+  at: Date;
+}
+
+/**
+ * Lines of one scan about one template and target that are this close in time are one attempt, even if
+ * they arrive in separate uploads. Further apart, they are separate runs filed under the same scan.
+ */
+export const ONE_ATTEMPT_MS = 60 * 60 * 1000;
+
+export function firstStanding(seenAt: Date): Standing {
+  return {
+    status: 'OPEN',
+    isRegression: false,
+    lastSeenAt: seenAt,
+    fixedAt: null,
+    fixedByScanId: null,
+    statusBeforeFix: null,
+    checkVerdict: 'STILL_PRESENT',
+    checkReason: null,
+    checkedAt: seenAt,
+  };
+}
+
+/** The attempt that seemed to show a fix turns out to have matched, or to have failed in part. */
+export function contradictsOwnFix({ status, fixedByScanId, fixedAt }: Standing, check: Check): boolean {
+  return (
+    status === 'FIXED' &&
+    fixedByScanId === check.scanId &&
+    check.verdict !== 'NOT_REPRODUCED' &&
+    check.at.getTime() < (fixedAt?.getTime() ?? 0) + ONE_ATTEMPT_MS
+  );
+}
+
+function statusAfter(before: Standing, check: Check): Partial<Standing> {
+  const noFix = { fixedByScanId: null, statusBeforeFix: null };
+  if (contradictsOwnFix(before, check))
+    return { ...noFix, status: before.statusBeforeFix ?? 'OPEN', fixedAt: null };
+  const isNewerThanFix = !before.fixedAt || check.at > before.fixedAt;
+  if (check.verdict === 'STILL_PRESENT' && before.status === 'FIXED' && isNewerThanFix) {
+    return { ...noFix, status: 'OPEN', isRegression: true };
+  }
+  if (
+    check.verdict === 'NOT_REPRODUCED' &&
+    isLive(before.status) &&
+    check.at > before.lastSeenAt &&
+    isNewerThanFix
+  ) {
+    return {
+      status: 'FIXED',
+      fixedAt: check.at,
+      fixedByScanId: check.scanId,
+      statusBeforeFix: before.status,
+    };
+  }
+  return {};
+}
+
+export function afterCheck<Finding extends Standing>(before: Finding, check: Check): Finding {
+  const isMatch = check.verdict === 'STILL_PRESENT';
+  const isLatest = isMatch ? check.at >= before.checkedAt : check.at > before.checkedAt;
+  return {
+    ...before,
+    ...statusAfter(before, check),
+    ...(isMatch && { lastSeenAt: later(before.lastSeenAt, check.at) }),
+    ...((isLatest || contradictsOwnFix(before, check)) && {
+      checkVerdict: check.verdict,
+      checkReason: check.reason,
+      checkedAt: check.at,
+    }),
+  };
+}

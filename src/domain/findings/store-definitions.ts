@@ -1,0 +1,48 @@
+import { insertRows, type Columns } from '../../db/bulk-rows.js';
+import { sql } from '../../db/sql.js';
+import type { TeamSql } from '../../db/team-store.js';
+import type { DefinitionRecord } from '../../importers/findings/finding-record.js';
+import { indexBy } from '../../primitives/collections.js';
+import type { KeyedMatch } from './merge-match.js';
+
+const DEFINITION_COLUMNS: Columns<DefinitionRecord & { id: string }> = {
+  id: 'uuid',
+  slug: 'text',
+  name: 'text',
+  protocol: 'text',
+  category: 'text',
+  authors: 'text[]',
+  tags: 'text[]',
+  description: 'text',
+  impact: 'text',
+  remediation: 'text',
+  references: 'text[]',
+  cveIds: 'text[]',
+  cweIds: 'text[]',
+  cpe: 'text',
+  cvssVector: 'text',
+  cvssScore: 'float8',
+  epssScore: 'float8',
+  epssPercentile: 'float8',
+  metadata: 'jsonb',
+  path: 'text',
+  url: 'text',
+  encodedSource: 'text',
+};
+
+export function storeDefinitions(
+  tx: TeamSql,
+  matches: readonly KeyedMatch[],
+  isFromUploadKey: boolean,
+): Promise<void> {
+  const rows = [...indexBy(matches, ({ definitionId }) => definitionId)].map(([id, { record }]) => ({
+    ...record.definition,
+    id,
+  }));
+  return insertRows(tx, 'definition', DEFINITION_COLUMNS, rows, {
+    computed: { isFromUploadKey: sql`${isFromUploadKey}::boolean` },
+    // Once a member has brought the very same template, it is vouched for.
+    onConflict: sql`ON CONFLICT (team_id, id) DO UPDATE SET is_from_upload_key = FALSE
+      WHERE definition.is_from_upload_key AND NOT excluded.is_from_upload_key`,
+  });
+}

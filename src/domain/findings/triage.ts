@@ -1,0 +1,152 @@
+// What a person does to findings.
+import type { ChangeKind } from '../../db/generated/prisma/client.js';
+import { empty, raw, sql, TEAM, type Sql } from '../../db/sql.js';
+import type { Optional } from '../../primitives/collections.js';
+import { invalidInput } from '../../primitives/errors.js';
+import { LIMITS } from '../../primitives/limits.js';
+import { requireText } from '../../primitives/text.js';
+import type { FindingStatus } from '../../primitives/vocabulary.js';
+import { wireName } from '../../primitives/wire-names.js';
+import type { Actor } from '../access/actor.js';
+import { findingConditions, type FindingFilter } from '../linked-filters.js';
+import { requireNarrowing } from '../lists/conditions.js';
+import { changedLabels, type LabelChange } from '../lists/labels.js';
+
+export interface BulkResult {
+  matchedCount: number;
+  changedCount: number;
+}
+
+type Reasoned = Optional<{ reason: string }>;
+
+interface Edit extends Reasoned {
+  kind: ChangeKind;
+  column: string;
+  /** An expression over the finding `f`. */
+  newValue: Sql;
+  /** Spells a value of the column for the history. */
+  describe(value: Sql): Sql;
+  alsoSet?: Sql;
+}
+
+/** One statement changes the findings and writes their history, so neither happens without the other. */
+async function editFindings(actor: Actor, filter: FindingFilter, edit: Edit): Promise<BulkResult> {
+  const condition = requireNarrowing(findingConditions(filter));
+  const reason = edit.reason?.trim() ? requireText(edit.reason, 'reason', LIMITS.reasonLength) : null;
+  const column = raw(edit.column);
+  const [result] = await actor.store.write((tx) => {
+    const now = new Date();
+    return tx.query<BulkResult>(sql`
+      WITH matched AS MATERIALIZED (
+        SELECT f.id, f.${column} AS old_value, ${edit.newValue} AS new_value
+        FROM finding f WHERE f.team_id = ${TEAM} AND ${condition}
+      ), changed AS (
+        UPDATE finding f SET ${column} = m.new_value, updated_at = ${now} ${edit.alsoSet ?? empty}
+        FROM matched m WHERE f.team_id = ${TEAM} AND f.id = m.id AND m.new_value IS DISTINCT FROM m.old_value
+        RETURNING m.*
+      ), recorded AS (
+        INSERT INTO finding_change (team_id, finding_id, kind, old_value, new_value, reason, user_id, created_at)
+        SELECT ${TEAM}, id, ${edit.kind}, ${edit.describe(sql`old_value`)}, ${edit.describe(sql`new_value`)},
+               ${reason}, ${actor.userId}, ${now} FROM changed
+      )
+      SELECT (SELECT count(*)::int FROM matched) AS "matchedCount", (SELECT count(*)::int FROM changed) AS "changedCount"`);
+  });
+  return result ?? { matchedCount: 0, changedCount: 0 };
+}
+
+export function setStatus(
+  actor: Actor,
+  filter: FindingFilter,
+  { status, reason }: { status: FindingStatus } & Reasoned,
+): Promise<BulkResult> {
+  return editFindings(actor, filter, {
+    kind: 'STATUS',
+    column: 'status',
+    newValue: sql`${status}::finding_status`,
+    describe: (value) => sql`lower(${value}::text)`,
+    alsoSet: sql`, fixed_by_scan_id = NULL, status_before_fix = NULL
+      ${status === 'FIXED' ? sql`, fixed_at = ${new Date()}` : empty}`,
+    reason,
+  });
+}
+
+export function changeLabels(
+  actor: Actor,
+  filter: FindingFilter,
+  change: LabelChange & Reasoned,
+): Promise<BulkResult> {
+  return editFindings(actor, filter, {
+    kind: 'LABELS',
+    column: 'labels',
+    newValue: changedLabels(sql`f.labels`, change),
+    describe: (value) => sql`nullif(array_to_string(${value}, ','), '')`,
+    reason: change.reason,
+  });
+}
+
+function editTicket(
+  actor: Actor,
+  id: string,
+  input: { tracker: string } & Reasoned,
+  newValue: (tracker: Sql) => Sql,
+): Promise<BulkResult> {
+  const tracker = sql`${wireName(requireText(input.tracker, 'tracker').toLowerCase(), 'vendor')}::text`;
+  return editFindings(
+    actor,
+    { ids: [id] },
+    {
+      kind: 'TICKET',
+      column: 'tickets',
+      newValue: newValue(tracker),
+      describe: (value) =>
+        sql`${tracker} || ' ' || nullif(concat_ws(' ', ${value}->${tracker}->>'id', ${value}->${tracker}->>'url'), '')`,
+      reason: input.reason,
+    },
+  );
+}
+
+/** A finding has at most one ticket in each tracker. */
+export function linkTicket(
+  actor: Actor,
+  id: string,
+  input: { tracker: string } & Optional<{ ticketId: string; url: string }> & Reasoned,
+): Promise<BulkResult> {
+  const ticket = {
+    id: input.ticketId ? requireText(input.ticketId, 'ticketId') : undefined,
+    url: input.url ? requireText(input.url, 'url', LIMITS.reasonLength) : undefined,
+  };
+  if (!ticket.id && !ticket.url) throw invalidInput('Give the ticketId, the url or both.', 'ticketId');
+  // Clients show it as a link, and a `javascript:` link runs when clicked.
+  if (ticket.url && !(/^https?:\/\//i.test(ticket.url) && URL.canParse(ticket.url))) {
+    throw invalidInput('url must be an http or https address.', 'url');
+  }
+  return editTicket(
+    actor,
+    id,
+    input,
+    (tracker) =>
+      sql`coalesce(f.tickets, '{}') || jsonb_build_object(${tracker}, ${JSON.stringify(ticket)}::jsonb)`,
+  );
+}
+
+export function unlinkTicket(
+  actor: Actor,
+  id: string,
+  input: { tracker: string } & Reasoned,
+): Promise<BulkResult> {
+  return editTicket(actor, id, input, (tracker) => sql`nullif(f.tickets - ${tracker}, '{}')`);
+}
+
+/** Their evidence and history go with them. Returns how many there were. */
+export function deleteFindings({ store }: Actor, filter: FindingFilter): Promise<number> {
+  const condition = requireNarrowing(findingConditions(filter));
+  return store.write(async (tx) => {
+    const [deleted] = await tx.query<{ count: number }>(sql`
+      WITH deleted AS (DELETE FROM finding f WHERE f.team_id = ${TEAM} AND ${condition} RETURNING 1)
+      SELECT count(*)::int FROM deleted`);
+    await tx.query(sql`
+      DELETE FROM definition d WHERE d.team_id = ${TEAM}
+      AND NOT EXISTS (SELECT 1 FROM finding f WHERE f.team_id = d.team_id AND f.definition_id = d.id)`);
+    return deleted?.count ?? 0;
+  });
+}

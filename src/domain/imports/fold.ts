@@ -1,0 +1,51 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Outcome } from './tally.js';
+
+interface FoldRules<Row, Report> {
+  /** Given no row, makes the first. */
+  apply(row: Row | undefined, report: Report): Row;
+  /** The part of a row whose change counts as news. */
+  substance(row: Row): unknown;
+}
+
+export interface Folded<Row, Report> {
+  stored: Row | undefined;
+  row: Row;
+  outcomes: Map<Report, Outcome>;
+  isNews: boolean;
+}
+
+/** Applies a batch's reports of one thing to its row, in memory, so that the row is written once. */
+export function foldReports<Row, Report>(
+  stored: Row | undefined,
+  reports: readonly Report[],
+  rules: FoldRules<Row, Report>,
+): Folded<Row, Report> {
+  const differ = (first: Row, second: Row): boolean =>
+    !isDeepStrictEqual(rules.substance(first), rules.substance(second));
+  const outcomes = new Map<Report, Outcome>();
+  let row = stored;
+  for (const report of reports) {
+    const next = rules.apply(row, report);
+    outcomes.set(report, row === undefined ? 'created' : differ(row, next) ? 'updated' : 'unchanged');
+    row = next;
+  }
+  if (row === undefined) throw new Error('There is nothing to fold.');
+  const isNews = stored === undefined || differ(stored, row);
+  // Reports that disagree can move a row away and back. Imported again, they have changed nothing.
+  if (!isNews) for (const report of reports) outcomes.set(report, 'unchanged');
+  return { stored, row, outcomes, isNews };
+}
+
+export function createdRows<Row>(folds: readonly Folded<Row, unknown>[]): Row[] {
+  return folds.filter(({ stored }) => !stored).map(({ row }) => row);
+}
+
+export function alteredRows<Row extends { updatedAt: Date }>(
+  folds: readonly Folded<Row, unknown>[],
+  now: Date,
+): Row[] {
+  return folds
+    .filter(({ stored, row }) => stored && !isDeepStrictEqual(stored, row))
+    .map(({ row, isNews }) => (isNews ? { ...row, updatedAt: now } : row));
+}

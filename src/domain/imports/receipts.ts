@@ -1,0 +1,85 @@
+import type { Database } from '../../db/database.js';
+import type { ImportKind, ImportReceipt, RunStatus } from '../../db/generated/prisma/client.js';
+import { sql } from '../../db/sql.js';
+import type { Optional } from '../../primitives/collections.js';
+import { formatCount } from '../../primitives/limits.js';
+import { plural } from '../../primitives/text.js';
+import { compileFilter, is, type Conditions } from '../lists/conditions.js';
+import { byTime, type List, type ParentLink } from '../lists/list.js';
+import { HEARTBEAT_MS } from './batches.js';
+
+export interface Rejection {
+  line: number;
+  reason: string;
+}
+
+interface ReceiptFields {
+  kinds: ImportKind[];
+  statuses: RunStatus[];
+  hasRejections: boolean;
+}
+
+export type ReceiptFilter = Optional<ReceiptFields>;
+
+const RECEIPT_CONDITIONS: Conditions<ReceiptFields> = {
+  kinds: (kinds) => sql`r.kind = ANY(${kinds}::import_kind[])`,
+  statuses: (statuses) => sql`r.status = ANY(${statuses}::run_status[])`,
+  hasRejections: (hasAny) => is(sql`r.rejected_count > 0`, hasAny),
+};
+
+export const RECEIPT_LIST: List<ReceiptFilter, 'CREATED'> = {
+  table: 'import_receipt',
+  alias: 'r',
+  conditions: (filter) => compileFilter(RECEIPT_CONDITIONS, filter),
+  sortKeys: { CREATED: byTime(sql`r.created_at`) },
+  defaultOrder: [{ field: 'CREATED', direction: 'DESC' }],
+};
+
+export const RECEIPTS_OF_SCAN: ParentLink = { parentTable: 'scan', condition: sql`r.scan_id = parent.id` };
+
+export const RECEIPTS_OF_ENUMERATION: ParentLink = {
+  parentTable: 'enumeration',
+  condition: sql`r.enumeration_id = parent.id`,
+};
+
+function spellCounts(counts: Record<string, number>): string {
+  return Object.entries(counts)
+    .filter(([, count]) => count > 0)
+    .map(([word, count]) => `${formatCount(count)} ${word}`)
+    .join(', ');
+}
+
+export function describeReceipt(receipt: ImportReceipt): string {
+  const { read, created, updated, unchanged, skipped, rejectedCount: rejected, reopened, fixed } = receipt;
+  const outcomes = spellCounts({ created, updated, unchanged, skipped, rejected });
+  const effects = spellCounts({ reopened, fixed });
+  return [
+    `Read ${plural(read, 'record')}${outcomes && `: ${outcomes}`}.`,
+    effects && `Findings: ${effects}.`,
+    receipt.warning,
+    receipt.failureReason,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+const SILENT_FOR_MS = 20 * HEARTBEAT_MS;
+
+/** Marks as failed the imports whose process has died. With `areAllDead`, without waiting for their silence. */
+export async function failInterruptedImports({ pool }: Database, areAllDead: boolean): Promise<void> {
+  const failure = `status = 'FAILED', failure_reason = $2, finished_at = now()`;
+  await pool.query(
+    `WITH dead AS (
+       UPDATE import_receipt SET ${failure} WHERE status = 'RUNNING' AND updated_at < $1
+       RETURNING team_id, scan_id, enumeration_id
+     ), scans AS (
+       UPDATE scan SET ${failure} WHERE status = 'RUNNING' AND (team_id, id) IN (SELECT team_id, scan_id FROM dead)
+     )
+     UPDATE enumeration SET ${failure}
+     WHERE status = 'RUNNING' AND (team_id, id) IN (SELECT team_id, enumeration_id FROM dead)`,
+    [
+      areAllDead ? 'infinity' : new Date(Date.now() - SILENT_FOR_MS),
+      'The server stopped before the import finished. Importing the file again is safe.',
+    ],
+  );
+}

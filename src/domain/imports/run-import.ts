@@ -1,0 +1,102 @@
+import type { Entry, Importer } from '../../importers/entries.js';
+import type { Optional } from '../../primitives/collections.js';
+import { GlacisError, INTERNAL_ERROR_MESSAGE, invalidInput, notFound } from '../../primitives/errors.js';
+import { newId } from '../../primitives/ids.js';
+import { log } from '../../primitives/log.js';
+import { plural, requireText } from '../../primitives/text.js';
+import type { Actor } from '../access/actor.js';
+import type { RunKind } from '../runs/run-kinds.js';
+import { inBatches } from './batches.js';
+import { runExists } from './import-progress.js';
+import { importWriter, type ImportWriter, type RecordSink } from './import-writer.js';
+
+export type ImportRequest = { content: AsyncIterable<Uint8Array> } & Optional<{
+  runId: string;
+  name: string;
+}>;
+
+const MOST_LEADING_FOREIGN = 10_000;
+
+/** Holds entries back until one shows that the file is of the importer's kind, and refuses it if none does. */
+async function* refusingForeignFile<Record>(
+  batches: AsyncIterable<Entry<Record>[]>,
+  expects: string,
+): AsyncIterable<Entry<Record>[]> {
+  let held: Entry<Record>[] | undefined = [];
+  const refuseIfForeign = (): void => {
+    const first = held?.find((entry) => entry.type === 'rejected');
+    if (first) throw invalidInput(`Expected ${expects}. Line ${first.line}: ${first.reason}.`, 'content');
+  };
+  for await (const batch of batches) {
+    if (
+      held &&
+      !batch.some((entry) => entry.type === 'record' || (entry.type === 'rejected' && !entry.isForeign))
+    ) {
+      held.push(...batch);
+      if (held.length < MOST_LEADING_FOREIGN) continue;
+      refuseIfForeign();
+      yield held;
+    } else {
+      yield held ? [...held, ...batch] : batch;
+    }
+    held = undefined;
+  }
+  refuseIfForeign();
+  if (held) yield held;
+}
+
+/** The next batch is parsed while the database writes this one. */
+async function saveAll<Record>(
+  writer: ImportWriter<Record>,
+  batches: AsyncIterable<Entry<Record>[]>,
+): Promise<void> {
+  let saving: Promise<void> | undefined;
+  try {
+    for await (const batch of batches) {
+      await saving;
+      saving = writer.save(batch);
+      // Its failure is met at the next `await saving`, and must not count as unhandled until then.
+      saving.catch(() => {});
+    }
+  } finally {
+    await saving;
+  }
+}
+
+/** Streams the content into a new scan or enumeration, or an existing one. Returns the receipt's id. */
+export async function runImport<Record>(
+  actor: Actor,
+  request: ImportRequest,
+  { kind, importer, sink }: { kind: RunKind; importer: Importer<Record>; sink: RecordSink<Record> },
+): Promise<string> {
+  const startedAt = new Date();
+  const isNewRun = typeof request.runId !== 'string';
+  const runId = request.runId ?? newId();
+  if (!isNewRun && !(await runExists(actor.store, kind, runId))) throw notFound(kind.table);
+  const name =
+    request.name?.trim() || `Import of ${startedAt.toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+  const receiptId = newId();
+  const newRunName = isNewRun ? requireText(name, 'name') : undefined;
+  const writer = importWriter(
+    actor,
+    { kind, runId, receiptId, userId: actor.userId, startedAt, newRunName },
+    sink,
+  );
+
+  try {
+    await saveAll(writer, refusingForeignFile(inBatches(importer.read(request.content)), importer.expects));
+    await writer.finish();
+    return receiptId;
+  } catch (error) {
+    const isForCaller = error instanceof GlacisError;
+    const keptCount = await writer
+      .fail(isForCaller ? error.message : INTERNAL_ERROR_MESSAGE)
+      .catch((err: unknown) => {
+        log.error({ err, receiptId }, 'a failed import could not be marked so');
+        return 0;
+      });
+    if (!isForCaller || keptCount === 0) throw error;
+    const kept = `Receipt ${receiptId} covers the ${plural(keptCount, 'record')} before that. Importing again is safe.`;
+    throw new GlacisError(error.code, `${error.message} ${kept}`, error.param);
+  }
+}

@@ -1,0 +1,55 @@
+// Findings filter by their asset and assets by their findings, so the two filters are completed together.
+import { allOf, sql, TEAM, type Sql } from '../db/sql.js';
+import type { Optional } from '../primitives/collections.js';
+import { invalidInput } from '../primitives/errors.js';
+import { LIMITS } from '../primitives/limits.js';
+import { ASSET_CONDITIONS, type AssetFields } from './assets/asset-conditions.js';
+import { FINDING_CONDITIONS, IS_LIVE, type FindingFields } from './findings/finding-conditions.js';
+import { compileFilter, is } from './lists/conditions.js';
+
+export interface FindingFilter extends Optional<FindingFields> {
+  asset?: AssetFilter | null;
+}
+
+export interface AssetFilter extends Optional<AssetFields> {
+  hasLiveFindings?: boolean | null;
+  findings?: FindingFilter | null;
+}
+
+const SAME_ENDPOINT = sql`f.host = a.host AND f.port = a.port`;
+
+/** The findings of the asset `a` that meet a condition, as the tail of a SELECT. */
+export function findingsOfAsset(condition: Sql): Sql {
+  return sql`FROM finding f WHERE f.team_id = ${TEAM} AND ${SAME_ENDPOINT} AND ${condition}`;
+}
+
+function deeper(depth: number): number {
+  if (depth >= LIMITS.filterNesting) {
+    throw invalidInput(`Filters are nested over the limit of ${LIMITS.filterNesting} deep.`, 'filter');
+  }
+  return depth + 1;
+}
+
+export function findingConditions(filter: FindingFilter, depth = 1): Sql[] {
+  const conditions = compileFilter(FINDING_CONDITIONS, filter);
+  const ofAsset = filter.asset ? assetConditions(filter.asset, deeper(depth)) : [];
+  if (ofAsset.length > 0) {
+    conditions.push(
+      sql`EXISTS (SELECT 1 FROM asset a WHERE a.team_id = ${TEAM} AND ${SAME_ENDPOINT} AND ${allOf(ofAsset)})`,
+    );
+  }
+  return conditions;
+}
+
+export function assetConditions(filter: AssetFilter, depth = 1): Sql[] {
+  const conditions = compileFilter(ASSET_CONDITIONS, filter);
+  if (typeof filter.hasLiveFindings === 'boolean') {
+    conditions.push(is(sql`EXISTS (SELECT 1 ${findingsOfAsset(IS_LIVE)})`, filter.hasLiveFindings));
+  }
+  if (filter.findings) {
+    conditions.push(
+      sql`EXISTS (SELECT 1 ${findingsOfAsset(allOf(findingConditions(filter.findings, deeper(depth))))})`,
+    );
+  }
+  return conditions;
+}

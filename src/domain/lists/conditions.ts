@@ -1,0 +1,123 @@
+// The pieces that each list's filter is compiled from.
+import { allOf, anyOf, escapeLike, sql, type Sql } from '../../db/sql.js';
+import type { Optional } from '../../primitives/collections.js';
+import { invalidInput } from '../../primitives/errors.js';
+import { parseLocation } from '../../primitives/hosts.js';
+import { formatCount, LIMITS } from '../../primitives/limits.js';
+import { normalizeDomain } from '../../primitives/scope.js';
+import { lowerCased } from '../../primitives/text.js';
+import { newSince } from '../../primitives/time.js';
+
+export type TimeRange = Optional<{ from: Date; to: Date }>;
+
+/** For each field of a filter, its condition. One that returns nothing sets none. */
+export type Conditions<Fields> = { [Key in keyof Fields]-?: (value: Fields[Key]) => Sql | undefined };
+
+function setsNoCondition(key: string, value: unknown): boolean {
+  if (typeof value === 'string') {
+    if (value.length > LIMITS.searchLength) {
+      throw invalidInput(`${key} is over the limit of ${formatCount(LIMITS.searchLength)} characters.`, key);
+    }
+    return value.trim() === '';
+  }
+  if (!Array.isArray(value)) return false;
+  if (value.length > LIMITS.filterValues) {
+    throw invalidInput(`${key} is over the limit of ${formatCount(LIMITS.filterValues)} values.`, key);
+  }
+  // A program that found no ids to act on means nothing, not everything.
+  return value.length === 0 && key !== 'ids';
+}
+
+export function compileFilter<Fields extends object>(
+  conditions: Conditions<Fields>,
+  filter: NoInfer<Optional<Fields>>,
+): Sql[] {
+  return (Object.keys(conditions) as (keyof Fields & string)[]).flatMap((key) => {
+    const value = filter[key];
+    if (value === undefined || value === null || setsNoCondition(key, value)) return [];
+    return conditions[key](value) ?? [];
+  });
+}
+
+/** For changes in bulk, where a filter left empty by mistake would reach every row. */
+export function requireNarrowing(conditions: Sql[]): Sql {
+  if (conditions.length === 0) {
+    throw invalidInput('Give at least one condition: an empty filter would select everything.', 'filter');
+  }
+  return allOf(conditions);
+}
+
+export function is(condition: Sql, isWanted: boolean): Sql {
+  return isWanted ? condition : sql`NOT (${condition})`;
+}
+
+export function contains(column: Sql, text: string): Sql {
+  return sql`${column} ILIKE ${`%${escapeLike(text.trim())}%`}`;
+}
+
+/** Both sides go through the database's `lower`, which differs from JavaScript's outside ASCII. */
+function lowerCaseSet(values: readonly string[]): Sql {
+  return sql`SELECT lower(btrim(wanted)) FROM unnest(${values}::text[]) wanted`;
+}
+
+export function equalsAny(column: Sql, values: readonly string[]): Sql {
+  return sql`lower(${column}) IN (${lowerCaseSet(values)})`;
+}
+
+/** The first test is what lets a partial index serve this. */
+export function includesAny(listColumn: Sql, values: readonly string[]): Sql {
+  return sql`${listColumn} <> '{}' AND EXISTS (
+    SELECT 1 FROM unnest(${listColumn}) item WHERE ${equalsAny(sql`item`, values)})`;
+}
+
+/** For a list that is stored in lower case. */
+export function overlaps(listColumn: Sql, values: readonly string[]): Sql {
+  return sql`${listColumn} && ${lowerCased(values)}::text[]`;
+}
+
+export function within(column: Sql, { from, to }: TimeRange): Sql | undefined {
+  const bounds = [...(from ? [sql`${column} >= ${from}`] : []), ...(to ? [sql`${column} < ${to}`] : [])];
+  return bounds.length > 0 ? allOf(bounds) : undefined;
+}
+
+/** Filter fields of anything that is seen, again and again, at a host and port. */
+export interface EndpointFields {
+  ids: string[];
+  hosts: string[];
+  domains: string[];
+  ports: number[];
+  labels: string[];
+  isNew: boolean;
+  firstSeen: TimeRange;
+  lastSeen: TimeRange;
+}
+
+export function endpointConditions(row: Sql): Conditions<EndpointFields> {
+  return {
+    ids: (ids) => sql`${row}.id = ANY(${ids}::text[])`,
+    hosts(texts) {
+      const locations = texts.flatMap((text) => parseLocation(text) ?? []);
+      const onAnyPort = locations.filter(({ hasExplicitPort }) => !hasExplicitPort).map(({ host }) => host);
+      const onOnePort = locations.filter(({ hasExplicitPort }) => hasExplicitPort);
+      return allOf([
+        sql`${row}.host = ANY(${locations.map(({ host }) => host)}::text[])`,
+        anyOf([
+          sql`${row}.host = ANY(${onAnyPort}::text[])`,
+          sql`${row}.host || ' ' || ${row}.port = ANY(${onOnePort.map(({ host, port }) => `${host} ${port}`)}::text[])`,
+        ]),
+      ]);
+    },
+    domains(texts) {
+      const domains = texts.flatMap((text) => normalizeDomain(text) ?? parseLocation(text)?.host ?? []);
+      return anyOf([
+        sql`${row}.host = ANY(${domains}::text[])`,
+        sql`${row}.host LIKE ANY(${domains.map((domain) => `%.${escapeLike(domain)}`)}::text[])`,
+      ]);
+    },
+    ports: (ports) => sql`${row}.port = ANY(${ports}::int[])`,
+    labels: (labels) => includesAny(sql`${row}.labels`, labels),
+    isNew: (isNew) => is(sql`${row}.first_seen_at >= ${newSince()}`, isNew),
+    firstSeen: (range) => within(sql`${row}.first_seen_at`, range),
+    lastSeen: (range) => within(sql`${row}.last_seen_at`, range),
+  };
+}

@@ -1,0 +1,122 @@
+import { allOf, commaSeparated, raw, sql, TEAM, type Sql } from '../../db/sql.js';
+import type { TeamSql } from '../../db/team-store.js';
+import type { Optional } from '../../primitives/collections.js';
+import { invalidInput } from '../../primitives/errors.js';
+import { formatCount, LIMITS } from '../../primitives/limits.js';
+import { beyond, decodeCursor, encodeCursor, type OrderedKey } from './cursors.js';
+import type { List, Ordering, ParentLink } from './list.js';
+
+export type ListRequest<Filter, Field extends string> = Optional<{
+  filter: Filter;
+  orderBy: Ordering<Field>[];
+  first: number;
+  after: string;
+  last: number;
+  before: string;
+  offset: number;
+}>;
+
+export interface Page {
+  rows: { id: string; cursor(): string }[];
+  hasNextPage: boolean;
+  hasPreviousPage: boolean;
+}
+
+/** A checked request, as two scalar subqueries that can run alone or once for each of many parents. */
+export interface ListQuery {
+  count: Sql;
+  sortValues: Sql;
+  toPage(sortValues: string[][]): Page;
+}
+
+function checkPaging({ first, last, offset, after, before }: ListRequest<unknown, string>): void {
+  for (const [param, value] of Object.entries({ first, last, offset })) {
+    if ((value ?? 0) < 0) throw invalidInput(`${param} must not be negative.`, param);
+    if (param !== 'offset' && (value ?? 0) > LIMITS.pageSize) {
+      throw invalidInput(`${param} is over the limit of ${formatCount(LIMITS.pageSize)} rows a page.`, param);
+    }
+  }
+  if (typeof first === 'number' && typeof last === 'number')
+    throw invalidInput('Give first or last, not both.', 'last');
+  if (offset && (after || before || typeof last === 'number')) {
+    throw invalidInput('offset cannot be combined with after, before or last.', 'offset');
+  }
+}
+
+function orderedKeys<Field extends string>(list: List<never, Field>, order: Ordering<Field>[]): OrderedKey[] {
+  const keys = order.map(({ field, direction }) => ({
+    ...list.sortKeys[field],
+    isDescending: direction === 'DESC',
+  }));
+  // The id breaks ties, in the direction that lets one index serve the whole order.
+  return [
+    ...keys,
+    { expression: raw(`${list.alias}.id`), type: 'text', isDescending: keys.at(-1)?.isDescending ?? false },
+  ];
+}
+
+export function planList<Filter, Field extends string>(
+  list: List<Filter, Field>,
+  request: ListRequest<Filter, Field>,
+  link?: ParentLink,
+): ListQuery {
+  checkPaging(request);
+  const { filter, after, before, last } = request;
+  const order = (request.orderBy?.length ? request.orderBy : list.defaultOrder).filter(
+    ({ field }, index, all) => all.findIndex((earlier) => earlier.field === field) === index,
+  );
+  const orderName = [list.table, ...order.flatMap(({ field, direction }) => [field, direction])].join(' ');
+  const forwards = orderedKeys(list, order);
+  const backwards = forwards.map((key) => ({ ...key, isDescending: !key.isDescending }));
+  const isFromEnd = typeof last === 'number' || (Boolean(before) && typeof request.first !== 'number');
+  const keys = isFromEnd ? backwards : forwards;
+  const size = request.first ?? last ?? LIMITS.defaultPageSize;
+  const offset = request.offset ?? 0;
+
+  const rows = sql`
+    FROM ${raw(`${list.table} ${list.alias}`)} WHERE ${raw(list.alias)}.team_id = ${TEAM}
+    AND ${allOf([...(link ? [link.condition] : []), ...(filter ? list.conditions(filter) : [])])}`;
+  const window = allOf([
+    ...(after ? [beyond(forwards, decodeCursor(orderName, after, 'after'))] : []),
+    ...(before ? [beyond(backwards, decodeCursor(orderName, before, 'before'))] : []),
+  ]);
+  const each = (spell: (name: Sql, key: OrderedKey) => Sql): Sql =>
+    commaSeparated(keys.map((key, index) => spell(raw(`key${index}`), key)));
+  const ordering = each((name, { isDescending }) => sql`${name} ${raw(isDescending ? 'DESC' : 'ASC')}`);
+
+  return {
+    count: sql`(SELECT count(*)::int ${rows})`,
+    // One row more than the page shows whether another page follows.
+    sortValues: sql`ARRAY(
+      SELECT ARRAY[${each((name) => sql`${name}::text`)}] FROM (
+        SELECT ${each((name, { expression }) => sql`${expression} AS ${name}`)} ${rows} AND ${window}
+        ORDER BY ${ordering} LIMIT ${size + 1} OFFSET ${offset}
+      ) page ORDER BY ${ordering})`,
+    toPage(sortValues) {
+      const hasMore = sortValues.length > size;
+      const found = sortValues
+        .slice(0, size)
+        .map((values) => ({ id: values.at(-1) ?? '', cursor: () => encodeCursor(orderName, values) }));
+      return isFromEnd
+        ? { rows: found.toReversed(), hasNextPage: Boolean(before), hasPreviousPage: hasMore }
+        : { rows: found, hasNextPage: hasMore, hasPreviousPage: Boolean(after) || offset > 0 };
+    },
+  };
+}
+
+export async function evaluate<Value>(store: TeamSql, subquery: Sql): Promise<Value | undefined> {
+  return (await store.query<{ value: Value }>(sql`SELECT ${subquery} AS value`))[0]?.value;
+}
+
+/** One statement, however many parents there are. */
+export async function evaluateForEach<Value>(
+  store: TeamSql,
+  subquery: Sql,
+  parentTable: string,
+  parentIds: readonly string[],
+): Promise<Map<string, Value>> {
+  const rows = await store.query<{ id: string; value: Value }>(sql`
+    SELECT parent.id, ${subquery} AS value FROM ${raw(parentTable)} parent
+    WHERE parent.team_id = ${TEAM} AND parent.id = ANY(${parentIds}::text[])`);
+  return new Map(rows.map(({ id, value }) => [id, value]));
+}

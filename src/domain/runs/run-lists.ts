@@ -1,0 +1,68 @@
+import type { RunStatus } from '../../db/generated/prisma/client.js';
+import { sql, TEAM, type Sql } from '../../db/sql.js';
+import type { Optional } from '../../primitives/collections.js';
+import { compileFilter, contains, is, within, type Conditions, type TimeRange } from '../lists/conditions.js';
+import { byText, byTime, type List, type ParentLink } from '../lists/list.js';
+
+export interface RunFields {
+  ids: string[];
+  search: string;
+  statuses: RunStatus[];
+  created: TimeRange;
+}
+
+export type ScanFilter = Optional<RunFields>;
+export type EnumerationFilter = Optional<RunFields & { isStanding: boolean }>;
+
+const RUN_CONDITIONS: Conditions<RunFields> = {
+  ids: (ids) => sql`run.id = ANY(${ids}::text[])`,
+  search: (text) => contains(sql`run.name`, text),
+  statuses: (statuses) => sql`run.status = ANY(${statuses}::run_status[])`,
+  created: (range) => within(sql`run.created_at`, range),
+};
+
+const sortKeys = {
+  CREATED: byTime(sql`run.created_at`),
+  UPDATED: byTime(sql`run.updated_at`),
+  NAME: byText(sql`run.name`),
+  STATUS: { expression: sql`run.status`, type: 'run_status' },
+};
+
+export const SCAN_LIST: List<ScanFilter, keyof typeof sortKeys> = {
+  table: 'scan',
+  alias: 'run',
+  conditions: (filter) => compileFilter(RUN_CONDITIONS, filter),
+  sortKeys,
+  defaultOrder: [{ field: 'CREATED', direction: 'DESC' }],
+};
+
+export const ENUMERATION_LIST: List<EnumerationFilter, keyof typeof sortKeys> = {
+  ...SCAN_LIST,
+  table: 'enumeration',
+  conditions: (filter) =>
+    compileFilter(
+      { ...RUN_CONDITIONS, isStanding: (isIt: boolean) => is(sql`run.is_standing`, isIt) },
+      filter,
+    ),
+};
+
+const MATCHES_OF_FINDING = sql`FROM scan_match m WHERE m.team_id = ${TEAM} AND m.finding_id = parent.id`;
+const LINKS_OF_ASSET = sql`FROM enumeration_asset e WHERE e.team_id = ${TEAM} AND e.asset_id = parent.id`;
+
+export const SCANS_OF_FINDING: ParentLink = {
+  parentTable: 'finding',
+  condition: sql`run.id IN (SELECT m.scan_id ${MATCHES_OF_FINDING})`,
+};
+
+export const ENUMERATIONS_OF_ASSET: ParentLink = {
+  parentTable: 'asset',
+  condition: sql`run.id IN (SELECT e.enumeration_id ${LINKS_OF_ASSET})`,
+};
+
+/** Of the finding known as `parent`. "Latest" goes by the records' own times, then by arrival. */
+export const LATEST_SCAN_ID: Sql = sql`(
+  SELECT m.scan_id ${MATCHES_OF_FINDING} ORDER BY m.seen_at DESC, m.scan_id DESC LIMIT 1)`;
+
+/** Of the asset known as `parent`. */
+export const LATEST_ENUMERATION_ID: Sql = sql`(
+  SELECT e.enumeration_id ${LINKS_OF_ASSET} ORDER BY e.seen_at DESC, e.enumeration_id DESC LIMIT 1)`;

@@ -1,0 +1,22 @@
+import { z } from 'zod';
+import type { ErrorCode, GlacisError } from '../primitives/errors.js';
+
+/** The one place where an error becomes an HTTP status. */
+export const HTTP_STATUSES = {
+  INVALID_INPUT: 400,
+  UNAUTHENTICATED: 401,
+  FORBIDDEN: 403,
+  NOT_FOUND: 404,
+  CONFLICT: 409,
+  TOO_LARGE: 413,
+  INTERNAL: 500,
+  UNAVAILABLE: 503,
+} as const satisfies Record<ErrorCode, number>;
+
+export const ErrorBody = z
+  .object({ message: z.string(), code: z.string(), param: z.string().optional() })
+  .meta({ id: 'Error' });
+
+export function toErrorBody({ message, code, param }: GlacisError): z.output<typeof ErrorBody> {
+  return { message, code, param };
+}

@@ -1,0 +1,211 @@
+import { z } from 'zod';
+import { FINDING_STATUSES, SEVERITIES } from '../../primitives/vocabulary.js';
+import type {
+  FindingChangeKind,
+  FindingOrderField,
+  ListResults,
+  ListResultsVariables,
+} from '../generated/operations.js';
+import {
+  either,
+  flag,
+  ifSet,
+  list,
+  numberList,
+  orderOf,
+  PAGING,
+  phraseList,
+  sorting,
+  text,
+  timeSpan,
+  wordFor,
+  wordList,
+} from '../parameters.js';
+import { defineRoute, type Draft, type RestRequest, type Route } from '../route.js';
+import { freeForm, optionalText, pageOf, timestamp, toPage, wireTime } from '../shapes.js';
+import { found } from '../stored-documents.js';
+import { ScanResult, SingleFinding, toScanResult, toSingleFinding } from './scan-result.js';
+
+const SORT_FIELDS: Record<string, FindingOrderField> = {
+  created_at: 'FIRST_SEEN',
+  updated_at: 'UPDATED',
+  last_seen_at: 'LAST_SEEN',
+  severity: 'SEVERITY',
+  vuln_status: 'STATUS',
+  name: 'NAME',
+  template_id: 'TEMPLATE',
+  host: 'HOST',
+  port: 'PORT',
+  target: 'TARGET',
+};
+
+const ResultFilters = z.object({
+  severity: wordList(SEVERITIES),
+  vuln_status: wordList(FINDING_STATUSES),
+  search: text("Text within the finding's name, template id or host."),
+  host: list('Hosts, `host:port` pairs or URLs'),
+  hosts: list('The same as `host`'),
+  port: numberList('Ports', 65_535),
+  ports: numberList('The same as `port`', 65_535),
+  domain: list('Domains, with their subdomains'),
+  templates: phraseList('Template ids or whole names'),
+  tags: list('Template tags'),
+  category: list('Template folders, like `cves`'),
+  labels: list('Labels'),
+  time: timeSpan('Last seen within this span.'),
+  is_ticket: flag('Only those linked to a ticket.'),
+  is_regression: flag('Only those that have, or have not, come back after a fix.'),
+});
+
+const ResultsQuery = ResultFilters.extend({
+  ...PAGING,
+  ...sorting(SORT_FIELDS),
+  asset_metadata: flag("Include each finding's asset."),
+});
+
+const ResultsPage = pageOf(ScanResult).extend({
+  stats: z.object({ total: z.int() }),
+  filters: freeForm.describe('The filter parameters of this request.'),
+});
+
+type ResultsRequest = RestRequest & { query: z.output<typeof ResultsQuery> };
+
+function listVariables({ query, searchParams }: ResultsRequest): ListResultsVariables {
+  return {
+    first: query.limit,
+    offset: query.offset,
+    orderBy: orderOf(searchParams, SORT_FIELDS),
+    withAsset: query.asset_metadata ?? false,
+    filter: {
+      severities: query.severity,
+      statuses: query.vuln_status,
+      search: query.search,
+      hosts: either(query.host, query.hosts),
+      ports: either(query.port, query.ports),
+      domains: query.domain,
+      templates: query.templates,
+      tags: query.tags,
+      categories: query.category,
+      labels: query.labels,
+      lastSeen: query.time,
+      hasTicket: ifSet(query.is_ticket),
+      isRegression: query.is_regression,
+    },
+  };
+}
+
+function toResultsPage(
+  { nodes, totalCount }: ListResults['findings'],
+  request: ResultsRequest,
+): Draft<z.output<typeof ResultsPage>> {
+  const applied = Object.keys(ResultFilters.shape).filter((name) => name in request.query);
+  return {
+    ...toPage(
+      nodes.map((finding) => toScanResult(finding, request.naming)),
+      totalCount,
+      request.query,
+    ),
+    stats: { total: totalCount },
+    filters: Object.fromEntries(applied.map((name) => [name, request.searchParams.getAll(name).join(',')])),
+  };
+}
+
+const CHANGE_NAMES: Record<FindingChangeKind, string> = {
+  STATUS: 'vuln_status',
+  SEVERITY: 'severity',
+  LABELS: 'labels',
+  TICKET: 'issue_trackers',
+};
+
+const CHANGE_KINDS: Record<string, FindingChangeKind> = {
+  vuln_status: 'STATUS',
+  status: 'STATUS',
+  severity: 'SEVERITY',
+  labels: 'LABELS',
+  issue_trackers: 'TICKET',
+};
+
+const ChangeEvent = z.object({
+  name: z.string(),
+  from: z.string(),
+  to: z.string(),
+  reason: optionalText,
+  changed_at: timestamp,
+  changed_by: optionalText,
+  receipt_id: optionalText.describe('The import that made the change.'),
+});
+
+export const findingListRoutes: Route[] = [
+  defineRoute({
+    method: 'GET',
+    path: '/v1/scans/results',
+    operationId: 'listResults',
+    summary: "List the team's findings",
+    query: ResultsQuery,
+    response: ResultsPage,
+    handle: async (request) =>
+      toResultsPage((await request.execute('ListResults', listVariables(request))).findings, request),
+  }),
+  defineRoute({
+    method: 'GET',
+    path: '/v1/scans/result/{scanId}',
+    operationId: 'listScanResults',
+    summary: 'List the findings of one scan',
+    query: ResultsQuery,
+    response: ResultsPage,
+    async handle(request) {
+      const { id, execute } = request;
+      const { scan } = await execute('ListScanResults', { id, ...listVariables(request) });
+      const page = toResultsPage(found(scan, 'scan').findings, request);
+      return { ...page, data: page.data.map((result) => ({ ...result, scan_id: id })) };
+    },
+  }),
+  defineRoute({
+    method: 'GET',
+    path: '/v1/scans/vuln/{vuln_id}',
+    operationId: 'getFinding',
+    summary: 'Get a finding with its newest event',
+    response: SingleFinding,
+    handle: async ({ id, execute, naming }) =>
+      toSingleFinding(found((await execute('GetFinding', { id })).finding, 'finding'), naming),
+  }),
+  defineRoute({
+    method: 'GET',
+    path: '/v1/scans/vuln/{vuln_id}/changelogs',
+    operationId: 'listFindingChanges',
+    summary: "List a finding's changes, newest first",
+    query: z.object({
+      ...PAGING,
+      time: timeSpan('Changed within this span.'),
+      event_type: wordFor(CHANGE_KINDS).optional().describe('What changed.'),
+    }),
+    response: pageOf(SingleFinding.extend({ change_event: z.array(ChangeEvent) })),
+    async handle({ id, query, execute, naming }) {
+      const filter = { created: query.time, kinds: query.event_type && [query.event_type] };
+      const data = await execute('ListFindingChanges', {
+        id,
+        filter,
+        first: query.limit,
+        offset: query.offset,
+      });
+      const { history, ...finding } = found(data.finding, 'finding');
+      const current = toSingleFinding(finding, naming);
+      const entries = history.nodes.map(({ kind, from, to, reason, createdAt, user, receipt }) => ({
+        ...current,
+        updated_at: wireTime(createdAt),
+        change_event: [
+          {
+            name: CHANGE_NAMES[kind],
+            from: from ?? '',
+            to: to ?? '',
+            reason,
+            changed_at: wireTime(createdAt),
+            changed_by: user?.email,
+            receipt_id: receipt?.id,
+          },
+        ],
+      }));
+      return toPage(entries, history.totalCount, query);
+    },
+  }),
+];

@@ -1,0 +1,84 @@
+import { z } from 'zod';
+import type { WireNaming } from '../../primitives/wire-names.js';
+import { AssetRecord, toAssetRecord } from '../assets/asset-record.js';
+import type { AssetRecordFragment, ScanResultFragment } from '../generated/operations.js';
+import type { Draft } from '../route.js';
+import { optionalText, texts, timestamp, wireTime } from '../shapes.js';
+import { ScanEvent, toScanEvents } from './scan-event.js';
+
+type Finding = ScanResultFragment & { asset?: AssetRecordFragment | null };
+
+const FindingBase = z.object({
+  vuln_id: z.string(),
+  vuln_hash: z.string(),
+  vuln_status: z.string(),
+  matcher_status: z.boolean().describe('False if the latest check showed it gone.'),
+  scan_id: optionalText.describe(
+    'The scan being listed, or else the latest to match. Absent once its scans are deleted.',
+  ),
+  target: z.string(),
+  port: z.int().optional(),
+  template_id: z.string(),
+  template_path: optionalText,
+  template_url: optionalText,
+  template_encoded: optionalText,
+  created_at: timestamp.describe('First seen.'),
+  updated_at: timestamp.describe('Last changed.'),
+  asset_metadata: AssetRecord.optional(),
+});
+
+export const ScanResult = FindingBase.extend({
+  event: z.array(ScanEvent),
+  result_type: z.string(),
+  is_regression: z.boolean(),
+  labels: texts,
+  last_seen_at: timestamp,
+  description: optionalText,
+  impact: optionalText,
+  remediation: optionalText,
+  reference: texts,
+}).meta({ id: 'ScanResult' });
+
+export const SingleFinding = FindingBase.extend({ id: z.string(), event: ScanEvent.optional() }).meta({
+  id: 'Finding',
+});
+
+function toBase(finding: Finding): Draft<z.output<typeof FindingBase>> {
+  return {
+    vuln_id: finding.id,
+    vuln_hash: finding.fingerprint,
+    vuln_status: finding.status.toLowerCase(),
+    matcher_status: finding.lastCheck.verdict !== 'NOT_REPRODUCED',
+    scan_id: finding.latestScan?.id,
+    target: finding.target,
+    port: finding.port,
+    template_id: finding.templateSlug,
+    template_path: finding.definition.path,
+    template_url: finding.definition.url,
+    template_encoded: finding.definition.encodedSource,
+    created_at: wireTime(finding.firstSeenAt),
+    updated_at: wireTime(finding.updatedAt),
+    asset_metadata: finding.asset && toAssetRecord(finding.asset),
+  };
+}
+
+export function toScanResult(finding: Finding, naming: WireNaming): Draft<z.output<typeof ScanResult>> {
+  const { description, impact, remediation, references } = finding.definition;
+  return {
+    ...toBase(finding),
+    event: toScanEvents(finding, naming),
+    result_type: (finding.evidence[0]?.origin ?? 'IMPORT').toLowerCase(),
+    is_regression: finding.isRegression,
+    labels: finding.labels,
+    last_seen_at: wireTime(finding.lastSeenAt),
+    description,
+    impact,
+    remediation,
+    reference: references,
+  };
+}
+
+/** With just its newest event. */
+export function toSingleFinding(finding: Finding, naming: WireNaming): Draft<z.output<typeof SingleFinding>> {
+  return { ...toBase(finding), id: finding.id, event: toScanEvents(finding, naming)[0] };
+}

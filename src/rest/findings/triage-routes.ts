@@ -1,0 +1,122 @@
+import { z } from 'zod';
+import { notFound } from '../../primitives/errors.js';
+import { distinct, plural } from '../../primitives/text.js';
+import { FINDING_STATUSES, SEVERITIES } from '../../primitives/vocabulary.js';
+import type { FindingFilter, LabelMode } from '../generated/operations.js';
+import { either, word, wordFor } from '../parameters.js';
+import { defineRoute, type Route } from '../route.js';
+import { texts } from '../shapes.js';
+import { succeeded } from '../stored-documents.js';
+
+// Strict, because a misspelt selector that was ignored would widen the change.
+const Selectors = z.strictObject({
+  ids: texts.nullish(),
+  vuln_ids: texts.nullish().describe('The same as `ids`.'),
+  scan_id: z.string().nullish(),
+  severity: z.array(word(SEVERITIES)).nullish(),
+  host: texts.nullish(),
+  template: texts.nullish(),
+  search: z.string().nullish(),
+});
+
+const reason = z.string().nullish().describe("Why, for the findings' histories.");
+
+const LABEL_MODES: Record<string, LabelMode> = {
+  append: 'ADD',
+  add: 'ADD',
+  replace: 'REPLACE',
+  set: 'REPLACE',
+  delete: 'REMOVE',
+  remove: 'REMOVE',
+};
+
+function toFilter(selectors: z.output<typeof Selectors>): FindingFilter {
+  const ids = distinct(either(selectors.ids, selectors.vuln_ids));
+  return {
+    // Generated clients send every list, empty or not.
+    ids: ids.length > 0 ? ids : undefined,
+    scanId: selectors.scan_id,
+    severities: selectors.severity,
+    hosts: selectors.host,
+    templates: selectors.template,
+    search: selectors.search,
+  };
+}
+
+const Outcome = z.object({
+  message: z.string(),
+  count: z.int().describe('How many findings were selected.'),
+});
+
+/** Ids that selected nothing are not passed over in silence. */
+function toOutcome(
+  verb: string,
+  selectedCount: number | null,
+  { ids }: FindingFilter,
+): z.output<typeof Outcome> {
+  const count = selectedCount ?? 0;
+  if (ids && count === 0) throw notFound('finding');
+  const missing = ids ? ids.length - count : 0;
+  return {
+    message: `${verb} ${plural(count, 'finding')}.${missing > 0 ? ` ${plural(missing, 'id')} matched none.` : ''}`,
+    count,
+  };
+}
+
+const NO_SUCH_PARAM = { filter: undefined };
+
+export const findingTriageRoutes: Route[] = [
+  defineRoute({
+    method: 'PATCH',
+    path: '/v1/scans/vulns',
+    operationId: 'setFindingStatus',
+    summary: 'Set the status of findings, by id or by selectors',
+    body: Selectors.extend({ vuln_status: word(FINDING_STATUSES), reason }),
+    response: Outcome,
+    async handle({ body, execute }) {
+      const filter = toFilter(body);
+      const data = await execute('SetFindingStatus', {
+        filter,
+        status: body.vuln_status,
+        reason: body.reason,
+      });
+      return toOutcome('Updated', succeeded(data.findingsSetStatus, NO_SUCH_PARAM).matchedCount, filter);
+    },
+  }),
+  defineRoute({
+    method: 'DELETE',
+    path: '/v1/scans/vulns',
+    operationId: 'deleteFindings',
+    summary: 'Delete findings, by id or by selectors',
+    body: Selectors,
+    response: Outcome,
+    async handle({ body, execute }) {
+      const filter = toFilter(body);
+      const data = await execute('DeleteFindings', { filter });
+      return toOutcome('Deleted', succeeded(data.findingsDelete, NO_SUCH_PARAM).deletedCount, filter);
+    },
+  }),
+  defineRoute({
+    method: 'PATCH',
+    path: '/v1/scans/vulns/labels',
+    operationId: 'labelFindings',
+    summary: 'Add, replace or remove the labels of findings',
+    body: z.strictObject({
+      ids: texts.min(1, 'give at least one id'),
+      labels: texts.nullish(),
+      type: wordFor(LABEL_MODES).nullish().describe('`append` by default.'),
+      reason,
+    }),
+    response: Outcome,
+    async handle({ body, execute }) {
+      const filter = toFilter({ ids: body.ids });
+      const data = await execute('LabelFindings', {
+        filter,
+        labels: body.labels ?? [],
+        mode: body.type ?? 'ADD',
+        reason: body.reason,
+      });
+      return toOutcome('Updated', succeeded(data.findingsLabel).matchedCount, filter);
+    },
+  }),
+];

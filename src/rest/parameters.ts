@@ -1,0 +1,162 @@
+// Query parameters and body fields that several routes share.
+import { z } from 'zod';
+import { invalidInput } from '../primitives/errors.js';
+import { formatCount, LIMITS } from '../primitives/limits.js';
+import { excerpt, splitList } from '../primitives/text.js';
+import { DAY_MS } from '../primitives/time.js';
+import { memberNamed } from '../primitives/vocabulary.js';
+
+const LARGEST_INT = 2 ** 31 - 1;
+
+type Parameter<Value> = z.ZodOptional<z.ZodType<Value, string>>;
+
+export function text(description: string): Parameter<string> {
+  return z.string().optional().describe(description);
+}
+
+export function flag(description: string): Parameter<boolean> {
+  return z
+    .string()
+    .trim()
+    .pipe(z.stringbool({ error: 'expected true or false' }))
+    .optional()
+    .meta({ type: 'boolean', description });
+}
+
+export function list(description: string): Parameter<string[]> {
+  return z.string().transform(splitList).optional().describe(`${description}, comma-separated.`);
+}
+
+/** For values that may themselves hold a comma: the whole text counts as one too. */
+export function phraseList(description: string): Parameter<string[]> {
+  return z
+    .string()
+    .transform((value) => [value, ...splitList(value)])
+    .optional()
+    .describe(`${description}, comma-separated.`);
+}
+
+export function numberList(description: string, largest: number = LARGEST_INT): Parameter<number[]> {
+  const error = `expected whole numbers from 0 to ${formatCount(largest)}`;
+  const number = z.string().regex(/^\d+$/, error).transform(Number).pipe(z.number(error).max(largest, error));
+  return z
+    .string()
+    .transform(splitList)
+    .pipe(z.array(number))
+    .optional()
+    .describe(`${description}, comma-separated.`);
+}
+
+function spell(members: readonly string[]): string {
+  return members.join(', ').toLowerCase();
+}
+
+/** A member of a closed set, in any letter case. */
+export function word<Member extends string>(members: readonly Member[]): z.ZodType<Member, string> {
+  return z
+    .string()
+    .transform((value, context) => {
+      const member = memberNamed(members, value);
+      if (!member) context.addIssue(`${excerpt(value)} is not one of ${spell(members)}`);
+      return member ?? z.NEVER;
+    })
+    .meta({ enum: members.map((member) => member.toLowerCase()) });
+}
+
+/** One of a table's keys, in any letter case, read as its value. */
+export function wordFor<Value>(meanings: Record<string, Value>): z.ZodType<Value, string> {
+  return word(Object.keys(meanings)).transform((key) => meanings[key] as Value);
+}
+
+export function wordList<Member extends string>(members: readonly Member[]): Parameter<Member[]> {
+  return z
+    .string()
+    .transform(splitList)
+    .pipe(z.array(word(members)))
+    .optional()
+    .describe(`Comma-separated: ${spell(members)}.`);
+}
+
+const DAYS_BACK = {
+  last_day: 1,
+  last_week: 7,
+  last_month: 30,
+  last_3_months: 91,
+  last_6_months: 183,
+  last_12_months: 365,
+  all_time: 0,
+};
+
+export function timeSpan(description: string): Parameter<{ from: string } | undefined> {
+  return wordFor(DAYS_BACK)
+    .transform((days) =>
+      days === 0 ? undefined : { from: new Date(Date.now() - days * DAY_MS).toISOString() },
+    )
+    .optional()
+    .describe(description);
+}
+
+const PAGE_SIZE_ERROR = `expected a whole number from 1 to the limit of ${formatCount(LIMITS.pageSize)}`;
+const OFFSET_ERROR = `expected a whole number from 0 to ${formatCount(LARGEST_INT)}`;
+
+export const PAGING = {
+  offset: z.coerce
+    .number(OFFSET_ERROR)
+    .int(OFFSET_ERROR)
+    .min(0, OFFSET_ERROR)
+    .max(LARGEST_INT, OFFSET_ERROR)
+    .default(0)
+    .describe('Rows to skip.'),
+  limit: z.coerce
+    .number(PAGE_SIZE_ERROR)
+    .int(PAGE_SIZE_ERROR)
+    .min(1, PAGE_SIZE_ERROR)
+    .max(LIMITS.pageSize, PAGE_SIZE_ERROR)
+    .default(LIMITS.defaultPageSize)
+    .describe('Rows to return.'),
+};
+
+export interface Paging {
+  offset: number;
+  limit: number;
+}
+
+export function sorting(fields: Record<string, string>): {
+  sort_asc: Parameter<string[]>;
+  sort_desc: Parameter<string[]>;
+} {
+  return {
+    sort_asc: list(`Fields to sort by, rising (${spell(Object.keys(fields))})`),
+    sort_desc: list('Fields to sort by, falling'),
+  };
+}
+
+/** Where both parameters are given, the one written first sorts first. */
+export function orderOf<Field extends string>(
+  searchParams: URLSearchParams,
+  fields: Record<string, Field>,
+): { field: Field; direction: 'ASC' | 'DESC' }[] {
+  return [...searchParams]
+    .filter(([param]) => param === 'sort_asc' || param === 'sort_desc')
+    .flatMap(([param, names]) =>
+      splitList(names).map((name) => {
+        const field = fields[memberNamed(Object.keys(fields), name) ?? ''];
+        if (!field)
+          throw invalidInput(
+            `${param} is not valid: ${excerpt(name)} is not one of ${spell(Object.keys(fields))}.`,
+            param,
+          );
+        return { field, direction: param === 'sort_asc' ? 'ASC' : 'DESC' };
+      }),
+    );
+}
+
+/** For a parameter that clients spell in two ways. */
+export function either<Item>(first: Item[] | null | undefined, second: Item[] | null | undefined): Item[] {
+  return [...(first ?? []), ...(second ?? [])];
+}
+
+/** On this interface, a false flag like `is_new=false` sets no condition. */
+export function ifSet(isSet: boolean | null | undefined): true | undefined {
+  return isSet || undefined;
+}

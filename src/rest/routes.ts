@@ -1,0 +1,21 @@
+import { assetRoutes } from './assets/routes.js';
+import { findingListRoutes } from './findings/list-routes.js';
+import { findingTriageRoutes } from './findings/triage-routes.js';
+import type { Route } from './route.js';
+import { enumerationRoutes } from './runs/enumeration-routes.js';
+import { scanRoutes } from './runs/scan-routes.js';
+import { uploadRoutes } from './runs/upload-routes.js';
+import { userRoutes } from './user-routes.js';
+
+const hasParameter = ({ path }: Route): number => Number(path.includes('{'));
+
+/** Fixed paths come first, so that `/v1/scans/results` is never taken for a scan's id. */
+export const ROUTES: readonly Route[] = [
+  ...userRoutes,
+  ...uploadRoutes,
+  ...findingListRoutes,
+  ...findingTriageRoutes,
+  ...scanRoutes,
+  ...assetRoutes,
+  ...enumerationRoutes,
+].toSorted((first, second) => hasParameter(first) - hasParameter(second));

@@ -1,0 +1,103 @@
+// The protocol of `nuclei -dashboard` and `httpx -dashboard`. They take nothing but a 200 for success.
+import { z } from 'zod';
+import type { ImportAssetsVariables, ImportFindingsVariables } from '../generated/operations.js';
+import { text, wordFor } from '../parameters.js';
+import { Receipt, toReceipt } from '../receipt.js';
+import { defineRoute, type Draft, type RestRequest, type Route } from '../route.js';
+import { timestamp, wireTime } from '../shapes.js';
+import { found, succeeded } from '../stored-documents.js';
+
+const FINDINGS_BODY = 'nuclei results, as JSON Lines or a JSON array, plain or gzipped.';
+const ASSETS_BODY =
+  'Output of httpx, naabu, subfinder, dnsx, tlsx or nmap, or one host a line, plain or gzipped.';
+const BODY_HAS_NO_NAME = { content: undefined };
+
+const FindingsReceipt = Receipt.extend({ scan_id: z.string() }).meta({ id: 'FindingsReceipt' });
+
+const AssetsReceipt = Receipt.extend({
+  asset_id: z.string().describe('The enumeration.'),
+  name: z.string(),
+  upload_status: z.string(),
+  update_status: z.string(),
+  uploaded_at: timestamp,
+}).meta({ id: 'AssetsReceipt' });
+
+async function uploadFindings(
+  request: RestRequest,
+  into: Omit<ImportFindingsVariables, 'content'>,
+): Promise<Draft<z.output<typeof FindingsReceipt>>> {
+  const data = await request.execute('ImportFindings', { ...into, content: request.stream() });
+  const receipt = found(succeeded(data.findingsImport, BODY_HAS_NO_NAME).receipt, 'receipt');
+  const { id } = found(receipt.scan, 'scan');
+  return { ...toReceipt(receipt, id), scan_id: id };
+}
+
+async function uploadAssets(
+  request: RestRequest,
+  into: Omit<ImportAssetsVariables, 'content'>,
+): Promise<Draft<z.output<typeof AssetsReceipt>>> {
+  const data = await request.execute('ImportAssets', { ...into, content: request.stream() });
+  const receipt = found(succeeded(data.assetsImport, BODY_HAS_NO_NAME).receipt, 'receipt');
+  const { id, name } = found(receipt.enumeration, 'enumeration');
+  return {
+    ...toReceipt(receipt, id),
+    asset_id: id,
+    name,
+    upload_status: 'success',
+    update_status: 'success',
+    uploaded_at: wireTime(receipt.createdAt),
+  };
+}
+
+const isReplacing = wordFor({ append: false, replace: true }).optional();
+
+export const uploadRoutes: Route[] = [
+  defineRoute({
+    method: 'POST',
+    path: '/v1/scans/import',
+    operationId: 'importFindings',
+    summary: 'Import findings as a new scan',
+    query: z.object({ name: text('A name for the scan.') }),
+    upload: FINDINGS_BODY,
+    response: FindingsReceipt,
+    handle: (request) => uploadFindings(request, { name: request.query.name }),
+  }),
+  defineRoute({
+    method: 'PATCH',
+    path: '/v1/scans/{scan_id}/import',
+    operationId: 'appendFindings',
+    summary: 'Import more findings into a scan',
+    upload: FINDINGS_BODY,
+    response: FindingsReceipt,
+    handle: (request) => uploadFindings(request, { scanId: request.id }),
+  }),
+  defineRoute({
+    method: 'POST',
+    path: '/v1/assets',
+    operationId: 'importAssets',
+    summary: 'Import assets as a new enumeration',
+    query: z.object({ name: text('A name for the enumeration.') }),
+    upload: ASSETS_BODY,
+    response: AssetsReceipt,
+    handle: (request) => uploadAssets(request, { name: request.query.name }),
+  }),
+  defineRoute({
+    method: 'PATCH',
+    path: '/v1/assets/{asset_id}/contents',
+    operationId: 'appendAssets',
+    summary: 'Import more assets into an enumeration',
+    query: z.object({
+      update_type: isReplacing.describe(
+        '`append` by default. `replace` takes out the assets that the body lacks.',
+      ),
+      upload_type: isReplacing.describe('The same as `update_type`.'),
+    }),
+    upload: ASSETS_BODY,
+    response: AssetsReceipt,
+    handle: (request) =>
+      uploadAssets(request, {
+        enumerationId: request.id,
+        replace: request.query.update_type ?? request.query.upload_type,
+      }),
+  }),
+];

@@ -1,0 +1,68 @@
+import {
+  listMembers,
+  removeMember,
+  setMember,
+  setOperator,
+  type Member,
+} from '../../domain/access/members.js';
+import { builder } from '../builder.js';
+import { needs } from '../guard.js';
+import { attempt, payloadType } from '../shared/payloads.js';
+import { RoleEnum, UserType } from './user.js';
+
+const MemberType = builder.objectRef<Member>('Member').implement({
+  description: 'A user in the team of this request.',
+  fields: (t) => ({
+    user: t.expose('user', { type: UserType, description: 'Who it is.' }),
+    role: t.expose('role', { type: RoleEnum, description: 'Their role in this team.' }),
+    joinedAt: t.expose('createdAt', { type: 'DateTime', description: 'When they were added.' }),
+  }),
+});
+
+builder.queryField('members', (t) =>
+  t.field({
+    ...needs('read'),
+    type: [MemberType],
+    description: "The team's members, by address.",
+    resolve: (_root, _args, { actor }) => listMembers(actor),
+  }),
+);
+
+const MemberPayload = payloadType<{ member: Member }>('MemberPayload', 'A member after a change.', (t) => ({
+  member: t.expose('member', { type: MemberType, nullable: true, description: 'The member.' }),
+}));
+
+const EMAIL = { required: true, description: "The user's address, in any letter case." } as const;
+
+builder.mutationFields((t) => ({
+  memberSet: t.field({
+    ...needs('administer'),
+    type: MemberPayload,
+    description: 'Adds a user to the team, or changes their role. The last admin must stay one. For admins.',
+    args: {
+      email: t.arg.string(EMAIL),
+      role: t.arg({ type: RoleEnum, required: true, description: 'Their role in this team.' }),
+      name: t.arg.string({ description: 'Used only if the user is new to the instance.' }),
+    },
+    resolve: (_root, args, { actor }) => attempt(async () => ({ member: await setMember(actor, args) })),
+  }),
+  memberRemove: t.field({
+    ...needs('administer'),
+    type: MemberPayload,
+    description: 'Takes a user out of the team, and revokes their keys that are pinned to it. For admins.',
+    args: { email: t.arg.string(EMAIL) },
+    resolve: (_root, { email }, { actor }) =>
+      attempt(async () => ({ member: await removeMember(actor, email) })),
+  }),
+  memberSetOperator: t.field({
+    ...needs('operate'),
+    type: MemberPayload,
+    description: 'Makes a member an operator of the instance, or no longer one. For operators.',
+    args: {
+      email: t.arg.string(EMAIL),
+      isOperator: t.arg.boolean({ required: true, description: 'Whether they are to be one.' }),
+    },
+    resolve: (_root, { email, isOperator }, { actor }) =>
+      attempt(async () => ({ member: await setOperator(actor, email, isOperator) })),
+  }),
+}));

@@ -1,0 +1,60 @@
+// The two filters refer to each other, so they are declared together.
+import type { AssetFilter, FindingFilter } from '../domain/linked-filters.js';
+import { AssetTypeEnum } from './assets/asset.js';
+import { builder } from './builder.js';
+import { FindingStatusEnum, SeverityEnum, VerdictEnum } from './findings/enums.js';
+import { endpointFilterFields, FILTER_RULES } from './shared/inputs.js';
+
+export const FindingFilterInput = builder.inputRef<FindingFilter>('FindingFilter');
+export const AssetFilterInput = builder.inputRef<AssetFilter>('AssetFilter');
+
+FindingFilterInput.implement({
+  description: FILTER_RULES,
+  fields: (t) => ({
+    ...endpointFilterFields(t),
+    severities: t.field({ type: [SeverityEnum], description: 'Severities.' }),
+    statuses: t.field({ type: [FindingStatusEnum], description: 'Statuses.' }),
+    isLive: t.boolean({ description: 'Open, triaged or being fixed.' }),
+    verdicts: t.field({ type: [VerdictEnum], description: 'What the latest check showed.' }),
+    templates: t.stringList({ description: "The template's id or its whole name, in any letter case." }),
+    tags: t.stringList({ description: "The template's tags." }),
+    categories: t.stringList({ description: "The template's folder under its protocol, like `cves`." }),
+    cveIds: t.stringList({ description: 'CVE ids, in any letter case.' }),
+    search: t.string({
+      description: 'Text within the name, the template id or the host. It has no wildcards.',
+    }),
+    scanId: t.id({ description: 'Matched by this scan.' }),
+    isRegression: t.boolean({ description: 'Has come back after a fix.' }),
+    hasTicket: t.boolean({ description: 'Is linked to a ticket.' }),
+    asset: t.field({ type: AssetFilterInput, description: 'Its asset matches this.' }),
+  }),
+});
+
+AssetFilterInput.implement({
+  description: FILTER_RULES,
+  fields: (t) => ({
+    ...endpointFilterFields(t),
+    types: t.field({ type: [AssetTypeEnum], description: 'How much is known of it.' }),
+    ips: t.stringList({ description: 'Addresses or CIDR ranges that it resolves into.' }),
+    cnames: t.stringList({ description: 'Names that it is an alias of.' }),
+    technologies: t.stringList({
+      description: 'Like `nginx` for any version, or `nginx:1.25.3`, in any letter case.',
+    }),
+    statusCodes: t.intList({ description: 'HTTP statuses.' }),
+    contentLengths: t.floatList({ description: 'Response sizes in bytes.' }),
+    titles: t.stringList({ description: 'Whole page titles, in any letter case.' }),
+    webservers: t.stringList({ description: 'Whole `Server` headers, in any letter case.' }),
+    favicons: t.stringList({ description: 'Favicon hashes.' }),
+    search: t.string({ description: 'Text within the name. It has no wildcards.' }),
+    enumerationId: t.id({ description: 'Is in this enumeration.' }),
+    hasTechnologies: t.boolean({ description: 'At least one technology was detected.' }),
+    hasFavicon: t.boolean({ description: 'Has a favicon hash.' }),
+    hasScreenshot: t.boolean({ description: 'A screenshot was taken.' }),
+    isAddress: t.boolean({ description: 'The host is an IP address, not a name.' }),
+    hasLiveFindings: t.boolean({ description: 'Has a finding that is open, triaged or being fixed.' }),
+    findings: t.field({
+      type: FindingFilterInput,
+      description: 'Has at least one finding that matches all of this.',
+    }),
+  }),
+});

@@ -1,0 +1,27 @@
+import { FINDING_LIST } from '../../domain/findings/finding-list.js';
+import { FindingFilterInput } from '../filters.js';
+import { defineConnection } from '../shared/connections.js';
+import { FindingType, loadFindings } from './finding.js';
+
+export const findingConnection = defineConnection({
+  name: 'Finding',
+  node: FindingType,
+  load: loadFindings,
+  list: FINDING_LIST,
+  filter: FindingFilterInput,
+  sortFields: {
+    FIRST_SEEN: 'The earliest match.',
+    LAST_SEEN: 'The latest match.',
+    UPDATED: 'The latest change.',
+    SEVERITY: 'From unknown up to critical.',
+    STATUS: 'Open, triaged, fix in progress, fixed, false positive, duplicate, accepted risk.',
+    NAME: "The template's name.",
+    TEMPLATE: "The template's id.",
+    HOST: 'The host.',
+    PORT: 'The port.',
+    TARGET: 'The scanned input.',
+  },
+});
+
+findingConnection.addToQuery('findings', "The team's findings.");
+findingConnection.addLookup('finding');

@@ -1,0 +1,54 @@
+import { importAssets } from '../../domain/assets/import-assets.js';
+import { importFindings } from '../../domain/findings/import-findings.js';
+import { builder } from '../builder.js';
+import { needs } from '../guard.js';
+import { attempt, payloadType } from '../shared/payloads.js';
+import { loadOne } from '../shared/rows.js';
+import { loadReceipts, ReceiptType } from './receipt.js';
+
+const ImportPayload = payloadType<{ id: string }>('ImportPayload', 'What an import did.', (t) => ({
+  receipt: t.field({
+    type: ReceiptType,
+    nullable: true,
+    description: 'Its receipt.',
+    resolve: ({ id }, _args, context, info) => loadOne(loadReceipts, context, info, id),
+  }),
+}));
+
+builder.mutationFields((t) => ({
+  findingsImport: t.field({
+    ...needs('import'),
+    type: ImportPayload,
+    description:
+      'Imports nuclei results. A bad record is rejected and the rest goes in. Safe to repeat. For members.',
+    args: {
+      content: t.arg({ type: 'ImportContent', required: true, description: 'JSON Lines or a JSON array.' }),
+      name: t.arg.string({ description: 'A name for the new scan.' }),
+      scanId: t.arg.id({ description: 'Add to this scan instead of starting one.' }),
+    },
+    resolve: (_root, { scanId, ...request }, { actor }) =>
+      attempt(async () => ({ id: await importFindings(actor, { ...request, runId: scanId }) })),
+  }),
+  assetsImport: t.field({
+    ...needs('import'),
+    type: ImportPayload,
+    description: 'Imports assets, merging them with those known. Safe to repeat. For members.',
+    args: {
+      content: t.arg({
+        type: 'ImportContent',
+        required: true,
+        description:
+          'The JSON output of httpx, naabu, subfinder, dnsx or tlsx, nmap XML, or one host or URL a line.',
+      }),
+      name: t.arg.string({ description: 'A name for the new enumeration.' }),
+      enumerationId: t.arg.id({ description: 'Add to this enumeration instead of starting one.' }),
+      replace: t.arg.boolean({
+        description: 'Take out of that enumeration the assets that this content lacks.',
+      }),
+    },
+    resolve: (_root, { enumerationId, replace, ...request }, { actor }) =>
+      attempt(async () => ({
+        id: await importAssets(actor, { ...request, runId: enumerationId }, replace ?? false),
+      })),
+  }),
+}));

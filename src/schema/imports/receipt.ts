@@ -1,0 +1,89 @@
+import type { ImportKind, ImportReceipt } from '../../db/generated/prisma/client.js';
+import {
+  describeReceipt,
+  RECEIPT_LIST,
+  type ReceiptFilter,
+  type Rejection,
+} from '../../domain/imports/receipts.js';
+import { formatCount, LIMITS } from '../../primitives/limits.js';
+import { builder } from '../builder.js';
+import { defineConnection } from '../shared/connections.js';
+import { describedEnum, RunStatusEnum } from '../shared/enums.js';
+import { FILTER_RULES } from '../shared/inputs.js';
+import { rowLoader } from '../shared/rows.js';
+
+export const loadReceipts = rowLoader<ImportReceipt>((prisma) => prisma.importReceipt);
+
+const ImportKindEnum = describedEnum<ImportKind>('ImportKind', 'What an import brought.', {
+  FINDINGS: 'Findings, into a scan.',
+  ASSETS: 'Assets, into an enumeration.',
+});
+
+const RejectionType = builder.objectRef<Rejection>('Rejection').implement({
+  description: 'A record that could not be taken in.',
+  fields: (t) => ({
+    line: t.exposeInt('line', { description: 'The line on which it begins, from 1.' }),
+    reason: t.exposeString('reason', { description: 'What is wrong with it.' }),
+  }),
+});
+
+export const ReceiptType = builder.prismaObject('ImportReceipt', {
+  description:
+    'What became of each record of one upload: `read = created + updated + unchanged + skipped + rejectedCount`.',
+  fields: (t) => ({
+    id: t.exposeID('id', { description: 'Opaque.' }),
+    kind: t.expose('kind', { type: ImportKindEnum, description: 'What it brought.' }),
+    status: t.expose('status', { type: RunStatusEnum, description: 'How far it has got.' }),
+    message: t.string({ description: 'All of this in a sentence or two.', resolve: describeReceipt }),
+    warning: t.exposeString('warning', {
+      nullable: true,
+      description: 'A doubt about the file as a whole, if any.',
+    }),
+    failureReason: t.exposeString('failureReason', { nullable: true, description: 'Null unless it failed.' }),
+    read: t.exposeInt('read', { description: 'Lines that are not blank, array items, or nmap hosts.' }),
+    created: t.exposeInt('created', { description: 'Records that made something new.' }),
+    updated: t.exposeInt('updated', { description: 'Records that told something new about what was known.' }),
+    unchanged: t.exposeInt('unchanged', { description: 'Records that told nothing new.' }),
+    skipped: t.exposeInt('skipped', {
+      description: 'Sound records with nothing to store, like a failed probe.',
+    }),
+    rejectedCount: t.exposeInt('rejectedCount', { description: 'Records that could not be taken in.' }),
+    rejected: t.field({
+      type: [RejectionType],
+      description: `The first ${formatCount(LIMITS.listedRejections)} of those.`,
+      resolve: ({ rejected }) => rejected as unknown as Rejection[],
+    }),
+    reopened: t.exposeInt('reopened', { description: 'Fixed findings that it made live again.' }),
+    fixed: t.exposeInt('fixed', { description: 'Findings that it showed to be fixed.' }),
+    newAssets: t.exposeInt('newAssets', { description: 'Assets that the team did not have before.' }),
+    user: t.relation('user', { description: 'Whose key sent it.' }),
+    createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it began.' }),
+    finishedAt: t.expose('finishedAt', {
+      type: 'DateTime',
+      nullable: true,
+      description: 'Null while it runs.',
+    }),
+  }),
+});
+
+export const receiptConnection = defineConnection({
+  name: 'ImportReceipt',
+  node: ReceiptType,
+  load: loadReceipts,
+  list: RECEIPT_LIST,
+  filter: builder.inputRef<ReceiptFilter>('ImportReceiptFilter').implement({
+    description: FILTER_RULES,
+    fields: (t) => ({
+      kinds: t.field({ type: [ImportKindEnum], description: 'What it brought.' }),
+      statuses: t.field({ type: [RunStatusEnum], description: 'Statuses.' }),
+      hasRejections: t.boolean({ description: 'It rejected at least one record.' }),
+    }),
+  }),
+  sortFields: { CREATED: 'When it began.' },
+});
+
+receiptConnection.addToQuery(
+  'importReceipts',
+  "The receipts of the team's imports, which scanners never show.",
+);
+receiptConnection.addLookup('importReceipt');

@@ -1,0 +1,39 @@
+// What scans and enumerations have in common.
+import type { ObjectRef } from '@pothos/core';
+import type { Scan } from '../../db/generated/prisma/client.js';
+import type { RunFields } from '../../domain/runs/run-lists.js';
+import { builder, type SchemaTypes } from '../builder.js';
+import { RunStatusEnum } from '../shared/enums.js';
+import { TimeRangeInput, type FilterFields, type InputBuilder } from '../shared/inputs.js';
+
+export function addRunFields(type: ObjectRef<SchemaTypes, Scan>): void {
+  builder.objectFields(type, (t) => ({
+    id: t.exposeID('id', { description: 'Opaque. Uploads name it to add more.' }),
+    name: t.exposeString('name', { description: 'For people.' }),
+    status: t.expose('status', { type: RunStatusEnum, description: 'That of its latest import.' }),
+    failureReason: t.exposeString('failureReason', { nullable: true, description: 'Null unless it failed.' }),
+    createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When its first import began.' }),
+    updatedAt: t.expose('updatedAt', { type: 'DateTime', description: 'When it last changed.' }),
+    finishedAt: t.expose('finishedAt', {
+      type: 'DateTime',
+      nullable: true,
+      description: 'Null while it runs.',
+    }),
+  }));
+}
+
+export function runFilterFields(t: InputBuilder): FilterFields<RunFields> {
+  return {
+    ids: t.idList({ description: 'Just these. An empty list matches nothing.' }),
+    search: t.string({ description: 'Text within the name.' }),
+    statuses: t.field({ type: [RunStatusEnum], description: 'Statuses.' }),
+    created: t.field({ type: TimeRangeInput, description: 'When it was created.' }),
+  };
+}
+
+export const RUN_SORT_FIELDS = {
+  CREATED: 'When it was created.',
+  UPDATED: 'The latest change.',
+  NAME: 'The name.',
+  STATUS: 'Running, finished, failed.',
+};

@@ -1,0 +1,79 @@
+import type { Scan } from '../../db/generated/prisma/client.js';
+import { SCAN_LIST, type ScanFilter } from '../../domain/runs/run-lists.js';
+import { SCAN_SUMMARY, type ScanSummary } from '../../domain/runs/run-summaries.js';
+import { SEVERITIES, type Severity } from '../../primitives/vocabulary.js';
+import { builder } from '../builder.js';
+import { SeverityEnum } from '../findings/enums.js';
+import { needs } from '../guard.js';
+import { defineConnection } from '../shared/connections.js';
+import { FILTER_RULES } from '../shared/inputs.js';
+import { computeFor, rowLoader } from '../shared/rows.js';
+import { addRunFields, RUN_SORT_FIELDS, runFilterFields } from './run-fields.js';
+
+export const loadScans = rowLoader<Scan>((prisma) => prisma.scan);
+
+const SeverityCountType = builder
+  .objectRef<{ severity: Severity; count: number }>('SeverityCount')
+  .implement({
+    description: 'How many findings have one severity.',
+    fields: (t) => ({
+      severity: t.expose('severity', { type: SeverityEnum, description: 'The severity.' }),
+      count: t.exposeInt('count', { description: 'How many.' }),
+    }),
+  });
+
+const ScanSummaryType = builder.objectRef<Partial<ScanSummary>>('ScanSummary').implement({
+  description: 'A scan in figures. Findings count whatever their status is now.',
+  fields: (t) => ({
+    recordCount: t.int({
+      description: 'Records that its imports read.',
+      resolve: ({ recordCount }) => recordCount ?? 0,
+    }),
+    findingCount: t.int({
+      description: 'Findings that it matched.',
+      resolve: ({ findingCount }) => findingCount ?? 0,
+    }),
+    targetCount: t.int({
+      description: 'Targets with a match.',
+      resolve: ({ targetCount }) => targetCount ?? 0,
+    }),
+    templateCount: t.int({
+      description: 'Templates with a match.',
+      resolve: ({ templateCount }) => templateCount ?? 0,
+    }),
+    severities: t.field({
+      type: [SeverityCountType],
+      description: 'Its findings by severity, from critical down.',
+      resolve: ({ bySeverity }) =>
+        SEVERITIES.toReversed().map((severity) => ({ severity, count: bySeverity?.[severity] ?? 0 })),
+    }),
+  }),
+});
+
+export const ScanType = builder.prismaObject('Scan', {
+  description: 'One run of a scanner. It may arrive in several uploads.',
+  fields: (t) => ({
+    summary: t.field({
+      ...needs('read'),
+      type: ScanSummaryType,
+      description: 'The scan in figures.',
+      resolve: async ({ id }, _args, context) =>
+        (await computeFor<ScanSummary>(context, 'scan summary', { table: 'scan', id }, SCAN_SUMMARY)) ?? {},
+    }),
+  }),
+});
+addRunFields(ScanType);
+
+export const scanConnection = defineConnection({
+  name: 'Scan',
+  node: ScanType,
+  load: loadScans,
+  list: SCAN_LIST,
+  filter: builder
+    .inputRef<ScanFilter>('ScanFilter')
+    .implement({ description: FILTER_RULES, fields: runFilterFields }),
+  sortFields: RUN_SORT_FIELDS,
+});
+
+scanConnection.addToQuery('scans', "The team's scans.");
+scanConnection.addLookup('scan');

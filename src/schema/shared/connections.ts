@@ -1,0 +1,211 @@
+import type { InputObjectRef, ObjectRef, OutputType } from '@pothos/core';
+import type { GraphQLResolveInfo } from 'graphql';
+import type { Sql } from '../../db/sql.js';
+import type { List, Ordering, ParentLink } from '../../domain/lists/list.js';
+import { evaluate, planList, type ListQuery, type ListRequest, type Page } from '../../domain/lists/pages.js';
+import { formatCount, LIMITS } from '../../primitives/limits.js';
+import { builder, type SchemaTypes } from '../builder.js';
+import type { Context } from '../context.js';
+import { needs } from '../guard.js';
+import { describedEnum } from './enums.js';
+import { computeFor, loadOne, placeOf, type RowLoader } from './rows.js';
+
+/** Neither runs until a field asks for it. */
+interface Connection {
+  page(): Promise<Page>;
+  count(): Promise<number | undefined>;
+}
+
+const PageInfo = builder.objectRef<Page>('PageInfo').implement({
+  description: 'Where a page stands in its list.',
+  fields: (t) => ({
+    hasNextPage: t.exposeBoolean('hasNextPage', { description: 'Whether rows follow this page.' }),
+    hasPreviousPage: t.exposeBoolean('hasPreviousPage', {
+      description: 'Whether rows come before this page.',
+    }),
+    startCursor: t.string({
+      nullable: true,
+      description: 'Pass as `before` for the previous page. Null on an empty page.',
+      resolve: ({ rows }) => rows[0]?.cursor(),
+    }),
+    endCursor: t.string({
+      nullable: true,
+      description: 'Pass as `after` for the next page. Null on an empty page.',
+      resolve: ({ rows }) => rows.at(-1)?.cursor(),
+    }),
+  }),
+});
+
+const DirectionEnum = describedEnum('OrderDirection', 'Which way to sort.', {
+  ASC: 'Smallest or earliest first.',
+  DESC: 'Largest or latest first.',
+});
+
+interface ConnectionOptions<Row, Filter, Field extends string> {
+  /** The node's type name, which the connection's own types are named after. */
+  name: string;
+  node: OutputType<SchemaTypes>;
+  load: RowLoader<Row>;
+  list: List<Filter, Field>;
+  filter: InputObjectRef<SchemaTypes, Filter>;
+  /** What each sort field means. */
+  sortFields: Record<Field, string>;
+}
+
+function connectionType<Row>({
+  name,
+  node,
+  load,
+}: Pick<ConnectionOptions<Row, never, never>, 'name' | 'node' | 'load'>): ObjectRef<SchemaTypes, Connection> {
+  const edge = builder.objectRef<{ node: Row; cursor: string }>(`${name}Edge`).implement({
+    description: 'A row with its place in the list.',
+    fields: (t) => ({
+      cursor: t.exposeString('cursor', { description: 'Pass as `after` or `before`, with the same order.' }),
+      node: t.field({ type: node, description: 'The row.', resolve: (parent) => parent.node as never }),
+    }),
+  });
+  // A row deleted between the two statements is left out.
+  const loadEdges = async (
+    connection: Connection,
+    context: Context,
+    info: GraphQLResolveInfo,
+    path?: string[],
+  ): Promise<{ row: Page['rows'][number]; node: Row }[]> => {
+    const { rows } = await connection.page();
+    context.spendRows(rows.length);
+    const nodes = await load(
+      context,
+      info,
+      rows.map(({ id }) => id),
+      path,
+    );
+    return rows.flatMap((row, index) => (nodes[index] === undefined ? [] : [{ row, node: nodes[index] }]));
+  };
+  return builder.objectRef<Connection>(`${name}Connection`).implement({
+    description: 'One page of a list, and the size of the whole.',
+    fields: (t) => ({
+      nodes: t.field({
+        type: [node],
+        description: 'The rows of this page.',
+        resolve: async (connection, _args, context, info) =>
+          (await loadEdges(connection, context, info)).map((each) => each.node) as never,
+      }),
+      edges: t.field({
+        type: [edge],
+        description: 'The rows of this page, each with its cursor.',
+        resolve: async (connection, _args, context, info) =>
+          (await loadEdges(connection, context, info, ['node'])).map((each) => ({
+            node: each.node,
+            cursor: each.row.cursor(),
+          })),
+      }),
+      pageInfo: t.field({
+        type: PageInfo,
+        description: 'For paging on.',
+        resolve: (connection) => connection.page(),
+      }),
+      totalCount: t.int({
+        description: 'Exactly how many rows the filter matches, on all pages.',
+        resolve: async (connection) => (await connection.count()) ?? 0,
+      }),
+    }),
+  });
+}
+
+function connect(
+  query: ListQuery,
+  run: <Value>(name: string, subquery: Sql) => Promise<Value | undefined>,
+): Connection {
+  let page: Promise<Page> | undefined;
+  return {
+    page: () => (page ??= run<string[][]>('page', query.sortValues).then((rows) => query.toPage(rows ?? []))),
+    count: () => run('count', query.count),
+  };
+}
+
+export interface ConnectionFields {
+  addToQuery(fieldName: string, description: string): void;
+  /** Adds the field of Query that gives one row by its id. */
+  addLookup(fieldName: string): void;
+  addTo(parent: OutputType<SchemaTypes>, fieldName: string, description: string, link: ParentLink): void;
+}
+
+/** Defines a list's connection, edge and order types. The result puts it on Query or on another type. */
+export function defineConnection<Row, Filter, Field extends string>(
+  options: ConnectionOptions<Row, Filter, Field>,
+): ConnectionFields {
+  const { name, list, filter, sortFields } = options;
+  const type = connectionType(options);
+  const fieldEnum = describedEnum(`${name}OrderField`, 'What to sort by.', sortFields);
+  const order = builder.inputRef<Ordering<string>>(`${name}Order`).implement({
+    description: 'One step of an order.',
+    fields: (t) => ({
+      field: t.field({ type: fieldEnum, required: true, description: 'What to sort by.' }) as never,
+      direction: t.field({
+        type: DirectionEnum,
+        required: true,
+        defaultValue: 'ASC',
+        description: 'Which way.',
+      }),
+    }),
+  });
+  const sizes = `${LIMITS.defaultPageSize} by default, at most ${formatCount(LIMITS.pageSize)}`;
+  const args = (): ReturnType<typeof builder.args> =>
+    builder.args((t) => ({
+      filter: t.field({ type: filter, description: 'Which rows to list.' }),
+      orderBy: t.field({ type: [order], description: 'Newest first by default. The id breaks ties.' }),
+      first: t.int({ description: `Rows from the start: ${sizes}.` }),
+      after: t.string({ description: 'Rows after this cursor.' }),
+      last: t.int({ description: 'Rows from the end, in place of `first`.' }),
+      before: t.string({ description: 'Rows before this cursor.' }),
+      offset: t.int({ description: 'Rows to skip, in place of a cursor.' }),
+    }));
+
+  return {
+    addToQuery(fieldName, description) {
+      builder.queryField(fieldName, (t) =>
+        t.field({
+          ...needs('read'),
+          type,
+          description,
+          args: args(),
+          resolve: (_root, request, { actor }) =>
+            connect(planList(list, request as ListRequest<Filter, Field>), (_name, subquery) =>
+              evaluate(actor.store, subquery),
+            ),
+        }),
+      );
+    },
+    addLookup(fieldName) {
+      builder.queryField(fieldName, (t) =>
+        t.field({
+          ...needs('read'),
+          type: options.node,
+          nullable: true,
+          description: 'One by its id. Null if the team has none with that id.',
+          args: { id: t.arg.id({ required: true, description: 'Its id.' }) },
+          resolve: (_root, { id }, context, info) => loadOne(options.load, context, info, id) as never,
+        }),
+      );
+    },
+    addTo(parentType, fieldName, description, link) {
+      builder.objectField(parentType as ObjectRef<SchemaTypes, { id: string }>, fieldName, (t) =>
+        t.field({
+          ...needs('read'),
+          type,
+          description,
+          args: args(),
+          resolve({ id }, request, context, info) {
+            const place = placeOf(info);
+            const query = context.once(place, () =>
+              planList(list, request as ListRequest<Filter, Field>, link),
+            );
+            return connect(query, (part, subquery) =>
+              computeFor(context, `${place} ${part}`, { table: link.parentTable, id }, subquery),
+            );
+          },
+        }),
+      );
+    },
+  };
+}

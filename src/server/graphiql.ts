@@ -1,0 +1,45 @@
+import { readFile } from 'node:fs/promises';
+import { promisify } from 'node:util';
+import { gzip } from 'node:zlib';
+import { packagePath } from '../primitives/package-files.js';
+
+// The page holds all of its code, and may fetch from nowhere but this server.
+const POLICY = [
+  "default-src 'self' data: blob:",
+  "script-src 'unsafe-inline' blob:",
+  "style-src 'unsafe-inline'",
+  "frame-ancestors 'none'",
+].join('; ');
+
+let rendered: Promise<{ html: string; gzipped: Buffer<ArrayBuffer> }> | undefined;
+
+/** It is 9 MB, so it is loaded and compressed only once somebody asks for it. */
+async function render(): Promise<{ html: string; gzipped: Buffer<ArrayBuffer> }> {
+  const { renderGraphiQL } = await import('@graphql-yoga/render-graphiql');
+  const example = await readFile(
+    packagePath('graphql/examples/assets-with-open-critical-findings.graphql'),
+    'utf8',
+  );
+  const html = renderGraphiQL({
+    title: 'Glacis',
+    defaultQuery: `# Put your key in the Headers pane below, then run this with Ctrl-Enter.\n${example}`,
+    defaultHeaders: '{\n  "X-API-Key": ""\n}',
+    defaultEditorToolsVisibility: 'headers',
+    // The key would otherwise be kept in the browser's storage.
+    shouldPersistHeaders: false,
+  });
+  return { html, gzipped: await promisify(gzip)(html) };
+}
+
+export async function graphiqlPage(acceptEncoding = ''): Promise<Response> {
+  const { html, gzipped } = await (rendered ??= render());
+  const isCompressed = /\bgzip\b/.test(acceptEncoding);
+  return new Response(isCompressed ? gzipped : html, {
+    headers: {
+      'Content-Type': 'text/html; charset=utf-8',
+      'Content-Security-Policy': POLICY,
+      Vary: 'Accept, Accept-Encoding',
+      ...(isCompressed && { 'Content-Encoding': 'gzip' }),
+    },
+  });
+}

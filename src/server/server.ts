@@ -1,0 +1,99 @@
+import { once } from 'node:events';
+import { createServer, type RequestListener, type Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { getRequestListener } from '@hono/node-server';
+import { openDatabase, type Database } from '../db/database.js';
+import { setUpInstance } from '../domain/access/first-operator.js';
+import { failInterruptedImports } from '../domain/imports/receipts.js';
+import { codeOf, GlacisError, messageOf } from '../primitives/errors.js';
+import { formatEndpoint } from '../primitives/hosts.js';
+import { log } from '../primitives/log.js';
+import { createApp } from './app.js';
+import type { Settings } from './settings.js';
+import { serveWebSockets } from './websocket.js';
+import { createGraphQLHandler } from './yoga.js';
+
+export interface RunningServer {
+  url: string;
+  database: Database;
+  /** The first operator's key, on the very first start. */
+  firstKey?: string;
+  close(): Promise<void>;
+}
+
+const SWEEP_EVERY_MS = 60_000;
+const DRAIN_FOR_MS = 10_000;
+
+const answerStarting: RequestListener = (_request, response) => {
+  response.writeHead(503, { 'Content-Type': 'application/json', 'Retry-After': '1' });
+  response.end(JSON.stringify({ message: 'Glacis is starting.', code: 'UNAVAILABLE' }));
+};
+
+async function listen(server: Server, { host, port }: Settings): Promise<string> {
+  try {
+    await once(server.listen(port, host), 'listening');
+  } catch (error) {
+    const problem =
+      codeOf(error) === 'EADDRINUSE'
+        ? `Port ${port} on ${host} is already in use. Stop what uses it, or set GLACIS_PORT.`
+        : `Cannot listen on ${formatEndpoint({ host, port })} (${messageOf(error)}). Check GLACIS_HOST and GLACIS_PORT.`;
+    throw new GlacisError('UNAVAILABLE', problem);
+  }
+  const reachableHost = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host;
+  return `http://${formatEndpoint({ host: reachableHost, port: (server.address() as AddressInfo).port })}`;
+}
+
+/** Lets requests under way finish, for a while. */
+async function drain(server: Server): Promise<void> {
+  const closed = once(server.close(), 'close');
+  const idleSweep = setInterval(() => server.closeIdleConnections(), 50);
+  const deadline = setTimeout(() => server.closeAllConnections(), DRAIN_FOR_MS);
+  await closed;
+  clearInterval(idleSweep);
+  clearTimeout(deadline);
+}
+
+/** `onLost` is called if the embedded database can no longer be used. */
+export async function startServer(
+  settings: Settings,
+  onLost: (error: Error) => void,
+): Promise<RunningServer> {
+  let answer = answerStarting;
+  // An import may stream for hours, so a request has no deadline. Its headers still do.
+  const server = createServer({ requestTimeout: 0, headersTimeout: 60_000 }, (request, response) =>
+    answer(request, response),
+  );
+  // The port comes first: a start that fails on it must not use up the key that is shown only once.
+  const url = await listen(server, settings);
+
+  let opened: Database | undefined;
+  try {
+    const database = (opened = await openDatabase(settings.database, onLost));
+    await failInterruptedImports(database, database.isEmbedded);
+    const yoga = createGraphQLHandler();
+    const listener = getRequestListener(createApp(database, yoga, settings.wireNaming).fetch, {
+      overrideGlobalObjects: false,
+    });
+    const firstKey = await setUpInstance(database, settings);
+
+    answer = (request, response) => void listener(request, response);
+    const webSockets = serveWebSockets(server, database, yoga);
+    const sweep = setInterval(() => {
+      failInterruptedImports(database, false).catch((err: unknown) =>
+        log.warn({ err }, 'could not look for interrupted imports'),
+      );
+    }, SWEEP_EVERY_MS);
+
+    const close = async (): Promise<void> => {
+      clearInterval(sweep);
+      await webSockets.dispose();
+      await drain(server);
+      await database.close();
+    };
+    return { url, database, firstKey, close };
+  } catch (error) {
+    await drain(server);
+    await opened?.close();
+    throw error;
+  }
+}

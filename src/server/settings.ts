@@ -1,0 +1,75 @@
+import { resolve } from 'node:path';
+import { z } from 'zod';
+import type { DatabaseLocation } from '../db/database.js';
+import type { FirstStart } from '../domain/access/first-operator.js';
+import { invalidInput, messageOf } from '../primitives/errors.js';
+import { parseScopeValue } from '../primitives/scope.js';
+import { splitList } from '../primitives/text.js';
+import type { WireNaming } from '../primitives/wire-names.js';
+
+export interface Settings extends FirstStart {
+  host: string;
+  port: number;
+  database: DatabaseLocation;
+  wireNaming: WireNaming;
+}
+
+const PORT_ERROR = 'must be a port from 0 to 65535';
+
+// No message quotes its value: two of these are secrets.
+const Environment = z.object({
+  GLACIS_HOST: z.string().default('127.0.0.1'),
+  GLACIS_PORT: z
+    .string()
+    .regex(/^\d+$/, PORT_ERROR)
+    .transform(Number)
+    .pipe(z.number().max(65_535, PORT_ERROR))
+    .default(4000),
+  GLACIS_DATA_DIR: z.string().default('glacis-data'),
+  DATABASE_URL: z
+    .string()
+    .refine(
+      (url) => /^postgres(?:ql)?:\/\//.test(url) && URL.canParse(url),
+      'must look like postgres://user:password@host:5432/database',
+    )
+    .optional(),
+  GLACIS_ADMIN_KEY: z
+    .string()
+    .regex(/^[!-~]{16,200}$/, 'must be 16 to 200 printable ASCII characters, without spaces')
+    .optional(),
+  GLACIS_SCOPE: z
+    .string()
+    .default('')
+    .transform((entries, context) => {
+      try {
+        return splitList(entries).map(parseScopeValue);
+      } catch (error) {
+        context.addIssue(`is not valid: ${messageOf(error).replace(/\.$/, '')}`);
+        return z.NEVER;
+      }
+    }),
+  GLACIS_WIRE_NAMES: z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(['neutral', 'vendor'], 'must be neutral or vendor'))
+    .default('neutral'),
+});
+
+/** An empty variable counts as unset. */
+export function readSettings(environment: NodeJS.ProcessEnv): Settings {
+  const given = Object.entries(environment).map(([name, value]) => [name, value?.trim() || undefined]);
+  const result = Environment.safeParse(Object.fromEntries(given));
+  if (!result.success) {
+    const [issue] = result.error.issues;
+    throw invalidInput(`${String(issue?.path[0])} ${issue?.message}.`);
+  }
+  const { data } = result;
+  return {
+    host: data.GLACIS_HOST,
+    port: data.GLACIS_PORT,
+    database: data.DATABASE_URL ? { url: data.DATABASE_URL } : { dataDir: resolve(data.GLACIS_DATA_DIR) },
+    adminKey: data.GLACIS_ADMIN_KEY,
+    scope: data.GLACIS_SCOPE,
+    wireNaming: data.GLACIS_WIRE_NAMES,
+  };
+}

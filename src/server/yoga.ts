@@ -1,0 +1,32 @@
+import { maxAliasesPlugin } from '@escape.tech/graphql-armor-max-aliases';
+import { maxDepthPlugin } from '@escape.tech/graphql-armor-max-depth';
+import { maxTokensPlugin } from '@escape.tech/graphql-armor-max-tokens';
+import { createYoga, type YogaServerInstance } from 'graphql-yoga';
+import type { Actor } from '../domain/access/actor.js';
+import { LIMITS } from '../primitives/limits.js';
+import { createContext, type Context } from '../schema/context.js';
+import { schema } from '../schema/index.js';
+import { toGraphQLError } from './public-errors.js';
+
+export type Yoga = YogaServerInstance<{ actor: Actor }, Context>;
+
+/** Whoever calls it has authenticated the actor already, so not even introspection runs without a key. */
+export function createGraphQLHandler(): Yoga {
+  return createYoga<{ actor: Actor }, Context>({
+    schema,
+    context: ({ actor }) => createContext(actor),
+    maskedErrors: { maskError: toGraphQLError },
+    maxRequestBodySize: false,
+    multipart: false,
+    graphiql: false,
+    landingPage: false,
+    cors: false,
+    logging: false,
+    fetchAPI: { Response },
+    plugins: [
+      maxTokensPlugin({ n: LIMITS.queryTokens }),
+      maxDepthPlugin({ n: LIMITS.queryDepth, flattenFragments: true }),
+      maxAliasesPlugin({ n: LIMITS.queryAliases }),
+    ],
+  });
+}

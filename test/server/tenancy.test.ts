@@ -1,0 +1,156 @@
+// Walks the whole schema and route table with two teams' data. What is added later is covered as it appears.
+import { buildClientSchema, getIntrospectionQuery } from 'graphql';
+import { beforeAll, expect, test } from 'vitest';
+import { ROUTES } from '../../src/rest/routes.js';
+import { createClient, newTeam, toLines } from '../support/client.js';
+import { fillTeam } from '../support/filled-team.js';
+import { match } from '../support/records.js';
+import { operationOn, sampleArguments } from '../support/schema-walk.js';
+
+const THEIR_MARK = 'theirsecret';
+const UNKNOWN_ID = 'z'.repeat(20);
+let ours, theirs, rootFields, theirIds, theirPicture;
+
+const TEXTS = {
+  content: toLines([match('new.example.com')]),
+  email: 'walked@example.com',
+  entries: 'example.com',
+  ticketId: 'T-1',
+};
+
+/** Everything that a team's queries show. */
+async function pictureOf(client) {
+  const queries = rootFields.filter(
+    ({ kind, field }) => kind === 'query' && !field.args.some(({ type }) => String(type).endsWith('!')),
+  );
+  return Promise.all(queries.map(({ field }) => client.graphql(operationOn('query', field, 2))));
+}
+
+/** One id of each type that has them. */
+function idsIn(value, ids = {}) {
+  if (value?.id && value.__typename) ids[value.__typename] ??= value.id;
+  if (value && typeof value === 'object') for (const child of Object.values(value)) idsIn(child, ids);
+  return ids;
+}
+
+beforeAll(async () => {
+  const [first, second] = [await newTeam(), await newTeam()];
+  // Admins with pinned keys: the operator's own key may enter any team.
+  [ours, theirs] = [
+    await first.withMember('ADMIN', { isPinned: true }),
+    await second.withMember('ADMIN', { isPinned: true }),
+  ];
+  await fillTeam(ours, first, 'ours');
+  await fillTeam(theirs, second, THEIR_MARK);
+
+  const schema = buildClientSchema((await ours.tryGraphql(getIntrospectionQuery())).data);
+  const roots = {
+    query: schema.getQueryType(),
+    mutation: schema.getMutationType(),
+    subscription: schema.getSubscriptionType(),
+  };
+  rootFields = Object.entries(roots).flatMap(([kind, root]) =>
+    Object.values(root?.getFields() ?? {}).map((field) => ({ kind, field })),
+  );
+  theirPicture = await pictureOf(theirs);
+  const ourText = JSON.stringify(await pictureOf(ours));
+  // What both teams see, like the operator, belongs to the instance.
+  theirIds = Object.values(idsIn(theirPicture)).filter((id) => id !== 'T-1' && !ourText.includes(id));
+});
+
+const BODIES = (id) => [
+  { ids: [id], vuln_status: 'fixed' },
+  { ids: [id], labels: ['walked'] },
+  { ids: [id] },
+  { scan_id: id },
+  { scan_ids: [id] },
+  { id, name: 'walked' },
+];
+
+/** One call for each body that the route accepts. */
+function callsTo(route, id) {
+  const path = route.path.replace(/\{\w+\}/, id);
+  if (route.upload)
+    return [[route.method, path, route.path.includes('assets') ? 'new.example.com' : TEXTS.content]];
+  const bodies = route.body ? BODIES(id).filter((body) => route.body.safeParse(body).success) : [undefined];
+  if (bodies.length === 0) throw new Error(`Add a body that ${route.method} ${route.path} accepts.`);
+  return bodies.map((body) => [route.method, path, body]);
+}
+
+test("the other team's data fills every list, so the walk has something to find", () => {
+  const empty = theirPicture.filter((answer) => (answer.nodes ?? answer).length === 0);
+  expect(empty).toEqual([]);
+  expect(JSON.stringify(theirPicture)).toContain(THEIR_MARK);
+  expect(theirIds.length).toBeGreaterThanOrEqual(9);
+});
+
+test.each([undefined, 'not-a-key'])('nothing answers with the key %s', async (key) => {
+  const stranger = createClient({ url: ours.url, key, teamId: theirs.teamId });
+  for (const { kind, field } of rootFields) {
+    const body = {
+      query: operationOn(kind, field, 0),
+      variables: sampleArguments(field.args, { id: theirIds[0], texts: TEXTS }),
+    };
+    expect(await stranger.request('POST', '/graphql', body), field.name).toEqual({
+      status: 401,
+      body: { errors: [{ message: expect.any(String), extensions: { code: 'UNAUTHENTICATED' } }] },
+    });
+  }
+  for (const call of ROUTES.flatMap((route) => callsTo(route, theirIds[0]))) {
+    expect((await stranger.request(...call)).status, call.join(' ')).toBe(401);
+  }
+});
+
+function expectNothingOfTheirs(reply, sentId, where) {
+  const text = JSON.stringify(reply).replaceAll(sentId, '');
+  expect(
+    [THEIR_MARK, 'INTERNAL', ...theirIds].filter((secret) => text.includes(secret)),
+    where,
+  ).toEqual([]);
+}
+
+test("no root field shows the other team's rows, or treats its ids unlike unknown ones", async () => {
+  for (const { kind, field } of rootFields) {
+    const ask = (id) =>
+      ours.tryGraphql(
+        operationOn(kind, field, kind === 'query' ? 2 : 1),
+        sampleArguments(field.args, { id, texts: TEXTS }),
+      );
+    const withUnknownId = await ask(UNKNOWN_ID);
+    // Anything but a missing permission would mean that the walk never reached the resolver.
+    expect(
+      withUnknownId.errors?.filter(({ extensions }) => extensions?.code !== 'FORBIDDEN') ?? [],
+      field.name,
+    ).toEqual([]);
+    expectNothingOfTheirs(withUnknownId, UNKNOWN_ID, field.name);
+    if (kind === 'query' && !field.args.some(({ type }) => String(type) === 'ID!'))
+      expectNothingOfTheirs(await ask(undefined), UNKNOWN_ID, field.name);
+    if (!JSON.stringify(sampleArguments(field.args, { id: UNKNOWN_ID, texts: TEXTS })).includes(UNKNOWN_ID))
+      continue;
+    for (const id of theirIds) expect(await ask(id), `${field.name} ${id}`).toEqual(withUnknownId);
+  }
+  expect(await pictureOf(theirs)).toEqual(theirPicture);
+});
+
+test("no route shows the other team's rows, or treats its ids unlike unknown ones", async () => {
+  for (const route of ROUTES) {
+    for (const [index, call] of callsTo(route, UNKNOWN_ID).entries()) {
+      const withUnknownId = await ours.request(...call);
+      expectNothingOfTheirs(withUnknownId, UNKNOWN_ID, call.join(' '));
+      if (!JSON.stringify(call).includes(UNKNOWN_ID)) continue;
+      for (const id of theirIds)
+        expect(await ours.request(...callsTo(route, id)[index]), `${route.path} ${id}`).toEqual(
+          withUnknownId,
+        );
+    }
+  }
+  expect(await pictureOf(theirs)).toEqual(theirPicture);
+});
+
+test('a key cannot ask for the other team', async () => {
+  const crossing = createClient({ ...ours, teamId: theirs.teamId });
+  expect((await crossing.request('GET', '/v1/scans/results')).status).toBe(403);
+  expect((await crossing.tryGraphql('{ findings { totalCount } }')).errors[0].extensions.code).toBe(
+    'FORBIDDEN',
+  );
+});

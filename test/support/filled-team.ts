@@ -1,0 +1,29 @@
+import { match, probe } from './records.js';
+
+/**
+ * Gives a team rows of every kind, each carrying the mark. Every team gets the same hosts and template ids,
+ * so that a join that forgets the team finds the other's rows.
+ */
+export async function fillTeam(admin, operator, mark) {
+  const info = { name: mark, description: mark, tags: [mark], classification: { 'cve-id': 'CVE-2099-0001' } };
+  const findings = ['shared.example.com', `${mark}.example.com`].map((host) =>
+    match(host, { info, response: mark }),
+  );
+  await admin.rest(
+    'POST',
+    `/v1/scans/import?name=${mark}`,
+    `${JSON.stringify(findings[0])}\n${JSON.stringify(findings[1])}\n{"`,
+  );
+  await admin.rest(
+    'POST',
+    `/v1/assets?name=${mark}`,
+    JSON.stringify(probe('shared.example.com', { title: mark, tech: [mark] })),
+  );
+  await admin.setStatus({ isLive: true }, 'TRIAGED', mark);
+  await admin.graphql(`mutation {
+    findingsLabel(filter: {isLive: true}, labels: ["${mark}"]) { changedCount }
+    assetsLabel(filter: {ports: [443]}, labels: ["${mark}"]) { changedCount }
+    apiKeyCreate(input: {name: "${mark}"}) { secret }
+    teamRename(name: "${mark}") { team { id } } }`);
+  await operator.graphql(`mutation { scopeAdd(entries: ["${mark}.example.com"]) { scope { value } } }`);
+}

@@ -1,0 +1,33 @@
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { PGlite } from '@electric-sql/pglite';
+import { createDatabase, databasePrefix, onPostgres, POSTGRES_URL } from './databases.js';
+import { serve } from './processes.js';
+
+/** Starts the one server that most tests share. Each of them works in a team of its own. */
+export default async function setUp(project) {
+  const scratch = mkdtempSync(join(tmpdir(), 'glacis-test-'));
+  if (!POSTGRES_URL) {
+    mkdirSync(join(scratch, 'empty-cluster'));
+    await (await PGlite.create(join(scratch, 'empty-cluster/postgres'))).close();
+  }
+  const server = await serve(await createDatabase(scratch));
+  project.provide('scratch', scratch);
+  project.provide('server', { url: server.url, key: server.key });
+
+  return async () => {
+    const { stderr } = await server.stop();
+    if (POSTGRES_URL) {
+      const databases = await onPostgres(
+        `SELECT datname FROM pg_database WHERE starts_with(datname, '${databasePrefix(scratch)}')`,
+      );
+      for (const { datname } of databases) await onPostgres(`DROP DATABASE ${datname} WITH (FORCE)`);
+    }
+    rmSync(scratch, { recursive: true, force: true });
+    if (stderr !== '') {
+      process.exitCode = 1;
+      console.error(`No test should make the shared server log a fault:\n${stderr}`);
+    }
+  };
+}

@@ -1,0 +1,33 @@
+import { startServer } from '../../src/server/server.js';
+import { readSettings } from '../../src/server/settings.js';
+import { newDatabase } from './instances.js';
+
+/** A server in the test's own process, whose statements can be counted. */
+export async function serveInProcess(env = {}) {
+  const settings = readSettings({ GLACIS_PORT: '0', ...(await newDatabase()), ...env });
+  const server = await startServer(settings, (error) => {
+    throw error;
+  });
+
+  let statementCount = 0;
+  const watched = new WeakSet();
+  server.database.pool.on('acquire', (connection) => {
+    if (watched.has(connection)) return;
+    watched.add(connection);
+    const query = connection.query.bind(connection);
+    connection.query = (...args) => {
+      statementCount += 1;
+      return query(...args);
+    };
+  });
+
+  return {
+    ...server,
+    key: server.firstKey,
+    async countStatements(work) {
+      statementCount = 0;
+      await work();
+      return statementCount;
+    },
+  };
+}

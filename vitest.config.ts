@@ -1,0 +1,23 @@
+import { defineConfig } from 'vitest/config';
+
+const project = (name: string, include: string, exclude: string[] = []) => ({
+  extends: true as const,
+  test: { name, include: [include], exclude, globalSetup: ['test/support/global-setup.ts'] },
+});
+
+export default defineConfig({
+  // Otherwise graphql is loaded twice, once as a module and once as CommonJS.
+  resolve: { alias: [{ find: /^graphql$/, replacement: 'graphql/index.js' }] },
+  test: {
+    // Generous on purpose: no test is about speed, and a loaded machine must not fail one.
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
+    maxWorkers: 2,
+    expect: { requireAssertions: true, poll: { timeout: 60_000 } },
+    projects: [
+      project('product', 'test/**/*.test.ts', ['test/corpus/**', 'test/install/**']),
+      project('corpus', 'test/corpus/*.test.ts'),
+      project('install', 'test/install/*.test.ts'),
+    ],
+  },
+});
