@@ -18,7 +18,7 @@ import { findingConnection } from './findings/queries.js';
 import { receiptConnection, ReceiptType } from './imports/receipt.js';
 import { enumerationConnection, EnumerationType, loadEnumerations } from './runs/enumeration.js';
 import { loadScans, scanConnection, ScanType } from './runs/scan.js';
-import { computeFor, loadOne } from './shared/rows.js';
+import { computeFor } from './shared/rows.js';
 
 changeConnection.addTo(
   FindingType,
@@ -32,20 +32,20 @@ builder.prismaObjectFields(FindingType, (t) => ({
     type: AssetType,
     nullable: true,
     description: 'The asset at its host and port. Null if that has been deleted.',
-    resolve: (finding, _args, context, info) => loadAssetAt(context, info, finding),
+    resolve: (finding, _args, context) => loadAssetAt(context, finding),
   }),
   latestScan: t.field({
     type: ScanType,
     nullable: true,
     description: 'The scan that matched it last. Null once all of its scans are deleted.',
-    async resolve({ id }, _args, context, info) {
+    async resolve({ id }, _args, context) {
       const scanId = await computeFor<string | null>(
         context,
         'latest scan',
         { table: 'finding', id },
         LATEST_SCAN_ID,
       );
-      return loadOne(loadScans, context, info, scanId);
+      return loadScans(context, scanId);
     },
   }),
 }));
@@ -67,14 +67,14 @@ builder.prismaObjectFields(AssetType, (t) => ({
     type: EnumerationType,
     nullable: true,
     description: 'The enumeration that saw it last. Null if it is in none any more.',
-    async resolve({ id }, _args, context, info) {
+    async resolve({ id }, _args, context) {
       const latest = await computeFor<string | null>(
         context,
         'latest enumeration',
         { table: 'asset', id },
         LATEST_ENUMERATION_ID,
       );
-      return loadOne(loadEnumerations, context, info, latest);
+      return loadEnumerations(context, latest);
     },
   }),
 }));
@@ -90,13 +90,12 @@ builder.prismaObjectFields(ReceiptType, (t) => ({
     type: ScanType,
     nullable: true,
     description: 'The scan that it added to. Null for assets, and once the scan is deleted.',
-    resolve: ({ scanId }, _args, context, info) => loadOne(loadScans, context, info, scanId),
+    resolve: ({ scanId }, _args, context) => loadScans(context, scanId),
   }),
   enumeration: t.field({
     type: EnumerationType,
     nullable: true,
     description: 'The enumeration that it added to. Null for findings, and once the enumeration is deleted.',
-    resolve: ({ enumerationId }, _args, context, info) =>
-      loadOne(loadEnumerations, context, info, enumerationId),
+    resolve: ({ enumerationId }, _args, context) => loadEnumerations(context, enumerationId),
   }),
 }));

@@ -1,14 +1,28 @@
 import { maxAliasesPlugin } from '@escape.tech/graphql-armor-max-aliases';
 import { maxDepthPlugin } from '@escape.tech/graphql-armor-max-depth';
 import { maxTokensPlugin } from '@escape.tech/graphql-armor-max-tokens';
-import { createYoga, type YogaServerInstance } from 'graphql-yoga';
+import type { GraphQLError } from 'graphql';
+import { createYoga, isAsyncIterable, type Plugin, type YogaServerInstance } from 'graphql-yoga';
 import type { Actor } from '../domain/access/actor.js';
+import { codeOf } from '../primitives/errors.js';
 import { LIMITS } from '../primitives/limits.js';
 import { createContext, type Context } from '../schema/context.js';
 import { schema } from '../schema/index.js';
 import { toGraphQLError } from './public-errors.js';
 
 export type Yoga = YogaServerInstance<{ actor: Actor }, Context>;
+
+/** Over the row limit, every remaining field fails alike. One error says it, and a torn answer is of no use. */
+const refuseOversizeAnswer: Plugin = {
+  onExecute: () => ({
+    onExecuteDone({ result, setResult }) {
+      if (isAsyncIterable(result)) return;
+      const errors = (result.errors ?? []) as GraphQLError[];
+      const refusal = errors.find(({ originalError }) => codeOf(originalError) === 'TOO_LARGE');
+      if (refusal) setResult({ data: null, errors: [refusal] });
+    },
+  }),
+};
 
 /** Whoever calls it has authenticated the actor already, so not even introspection runs without a key. */
 export function createGraphQLHandler(): Yoga {
@@ -27,6 +41,7 @@ export function createGraphQLHandler(): Yoga {
       maxTokensPlugin({ n: LIMITS.queryTokens }),
       maxDepthPlugin({ n: LIMITS.queryDepth, flattenFragments: true }),
       maxAliasesPlugin({ n: LIMITS.queryAliases }),
+      refuseOversizeAnswer,
     ],
   });
 }

@@ -34,7 +34,7 @@ test('raw SQL that does not name the team is refused', async () => {
 
 test('a write that fails leaves nothing behind, and is never seen meanwhile', async () => {
   const store = database.storeOf('two');
-  let reading;
+  let reading = Promise.resolve(-1);
   const writing = store.write(async (tx) => {
     await tx.query(
       sql`INSERT INTO scope_entry (team_id, value, kind) VALUES (${TEAM}, 'example.org', 'DOMAIN')`,

@@ -31,12 +31,12 @@ test.each([
   ],
   [
     'findings with evidence, history and scans',
-    11,
+    12,
     'findings(first: SIZE) { edges { node { evidence { response } latestScan { name } history { nodes { to user { email } } } scans { nodes { id } } } } }',
   ],
   [
     'assets, findings and assets again',
-    9,
+    10,
     'assets(first: SIZE) { nodes { body findings { totalCount nodes { asset { title liveFindingCount findings { totalCount } } } } } }',
   ],
   [
@@ -59,9 +59,9 @@ test.each([
 });
 
 test.each([
-  ['/v1/scans/results?', 9],
-  ['/v1/scans/results?asset_metadata=true&', 13],
-  ['/v1/asset/enumerate/contents?', 7],
+  ['/v1/scans/results?', 10],
+  ['/v1/scans/results?asset_metadata=true&', 15],
+  ['/v1/asset/enumerate/contents?', 8],
   ['/v1/scans?', 5],
 ])('GET %s costs %i statements, whatever the page size', async (path, expected) => {
   for (const limit of [1, 300])

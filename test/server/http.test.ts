@@ -77,8 +77,8 @@ describe('limits', () => {
     ['rows', nested(2, 50), /limit of 100,000 rows/],
   ])('a query over the limit on %s is refused', async (_what, query, message) => {
     const { data, errors } = await team.tryGraphql(query);
-    expect(errors[0].message).toMatch(message);
-    expect(data ?? null).toBeNull();
+    expect(errors.map((error) => error.message)).toEqual([expect.stringMatching(message)]);
+    expect(Boolean(data)).toBe(false);
   });
 
   test.each([

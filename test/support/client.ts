@@ -80,11 +80,11 @@ export function createClient({ url, key, teamId = undefined }) {
     findings: list('findings', 'Finding'),
     assets: list('assets', 'Asset'),
     count: async (field) => (await graphql(`{ ${field} { totalCount } }`)).totalCount,
-    importFindings: (records, scanId = undefined) =>
+    importFindings: (records, scanId = '') =>
       scanId
         ? rest('PATCH', `/v1/scans/${scanId}/import`, toLines(records))
         : rest('POST', '/v1/scans/import', toLines(records)),
-    importAssets: (records, enumerationId = undefined) =>
+    importAssets: (records, enumerationId = '') =>
       enumerationId
         ? rest('PATCH', `/v1/assets/${enumerationId}/contents`, toLines(records))
         : rest('POST', '/v1/assets', toLines(records)),

@@ -12,6 +12,6 @@ export const newDatabase = () => createDatabase(inject('scratch'));
 /** It is stopped when the test ends. */
 export async function serveForTest(env, options = {}) {
   const server = await serve(env, options);
-  onTestFinished(async () => void (await server.stop()));
+  onTestFinished(() => server.stop());
   return server;
 }

@@ -41,6 +41,7 @@ async function perform(task: Task): Promise<void> {
       return maintain();
     case 'stop':
       clearInterval(maintenanceTimer);
+      port.off('message', enqueue);
       queue.length = 0;
       await database.close();
       port.close();

@@ -1,5 +1,7 @@
+import type { User } from '../../db/generated/prisma/client.js';
 import { builder } from '../builder.js';
 import { describedEnum } from '../shared/enums.js';
+import { rowLoader } from '../shared/rows.js';
 
 export const RoleEnum = describedEnum(
   'Role',
@@ -10,6 +12,8 @@ export const RoleEnum = describedEnum(
     ADMIN: 'Also deletes in bulk and manages members.',
   },
 );
+
+export const loadUsers = rowLoader<User>('user', (prisma, where) => prisma.user.findMany({ where }));
 
 export const UserType = builder.prismaObject('User', {
   description: 'A person or a program that holds keys. One user can be in several teams.',

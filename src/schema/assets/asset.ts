@@ -1,4 +1,3 @@
-import type { GraphQLResolveInfo } from 'graphql';
 import type { Asset } from '../../db/generated/prisma/client.js';
 import { can } from '../../domain/access/actor.js';
 import type { AutonomousSystem, Certificate } from '../../importers/assets/asset-record.js';
@@ -10,27 +9,37 @@ import type { AssetType as AssetKind } from '../../primitives/vocabulary.js';
 import { builder } from '../builder.js';
 import type { Context } from '../context.js';
 import { describedEnum } from '../shared/enums.js';
-import { placeOf, rowLoader, selectionOf } from '../shared/rows.js';
+import { rowLoader } from '../shared/rows.js';
 import { AutonomousSystemType, CertificateType } from './asset-parts.js';
 
-export const loadAssets = rowLoader<Asset>((prisma) => prisma.asset);
+/** Read only when asked for. */
+const BULKY = { body: true, faviconBody: true } as const;
+
+const loadBulkyColumns = rowLoader('asset bodies', (prisma, where) =>
+  prisma.asset.findMany({ where, select: { id: true, ...BULKY } }),
+);
+
+// The type's own resolvers never touch the omitted columns.
+export const loadAssets = rowLoader(
+  'asset',
+  (prisma, where) => prisma.asset.findMany({ where, omit: BULKY }) as Promise<Asset[]>,
+);
 
 export function loadAssetAt(
   context: Context,
-  info: GraphQLResolveInfo,
   endpoint: { host: string; port: number },
 ): Promise<Asset | undefined> {
   const keyOf = ({ host, port }: typeof endpoint): string => `${host} ${port}`;
-  return context.batch(placeOf(info), keyOf(endpoint), async (keys) => {
+  return context.batch('asset at', keyOf(endpoint), async (keys) => {
     const pairs = keys.map((key) => key.split(' '));
     const rows = await context.actor.store.prisma.asset.findMany({
-      ...selectionOf(context, info),
+      omit: BULKY,
       where: {
         host: { in: distinct(pairs.map(([host = '']) => host)) },
         port: { in: distinct(pairs.map(([, port]) => Number(port))) },
       },
     });
-    return indexBy(rows, keyOf);
+    return indexBy(rows as Asset[], keyOf);
   });
 }
 
@@ -52,8 +61,6 @@ const ifKnown = (description: string): { nullable: true; description: string } =
 export const AssetType = builder.prismaObject('Asset', {
   description:
     'A host and port, with what the tools have said about it. A field is null where none has said.',
-  // Page bodies are large, so only the columns asked for are read.
-  select: { id: true, host: true, port: true },
   fields: (t) => ({
     id: t.exposeID('id', { description: 'Opaque.' }),
     number: t.exposeInt('number', { description: 'The integer that REST gives as its `id`.' }),
@@ -80,8 +87,8 @@ export const AssetType = builder.prismaObject('Asset', {
     redirectLocation: t.exposeString('redirectLocation', ifKnown('Where it redirects to.')),
     body: t.string({
       ...ifKnown('The page, if the probe kept it. Null for viewers, as any raw response is.'),
-      select: { body: true },
-      resolve: ({ body }, _args, { actor }) => (can(actor, 'readEvidence') ? body : null),
+      resolve: async ({ id }, _args, context) =>
+        can(context.actor, 'readEvidence') ? (await loadBulkyColumns(context, id))?.body : null,
     }),
     technologies: t.exposeStringList('technologies', { description: 'Each a name, or `name:version`.' }),
     technologyDetails: t.expose('technologyDetails', {
@@ -90,7 +97,10 @@ export const AssetType = builder.prismaObject('Asset', {
     }),
     cpes: t.exposeStringList('cpes', { description: 'The products detected, as CPE names.' }),
     favicon: t.exposeString('favicon', ifKnown("The favicon's MurmurHash3.")),
-    faviconBody: t.exposeString('faviconBody', ifKnown('The favicon itself, in base64.')),
+    faviconBody: t.string({
+      ...ifKnown('The favicon itself, in base64.'),
+      resolve: async ({ id }, _args, context) => (await loadBulkyColumns(context, id))?.faviconBody,
+    }),
     screenshotPath: t.exposeString(
       'screenshotPath',
       ifKnown("The screenshot's file on the scanning machine."),
@@ -99,13 +109,11 @@ export const AssetType = builder.prismaObject('Asset', {
     asn: t.field({
       type: AutonomousSystemType,
       ...ifKnown('Its network.'),
-      select: { asn: true },
       resolve: ({ asn }) => asn as AutonomousSystem | null,
     }),
     tls: t.field({
       type: CertificateType,
       ...ifKnown('The certificate that it last presented.'),
-      select: { tls: true },
       resolve: ({ tls }) => tls as Certificate | null,
     }),
     sources: t.exposeStringList('sources', { description: 'Where subfinder learned of the name.' }),
@@ -119,7 +127,6 @@ export const AssetType = builder.prismaObject('Asset', {
     labels: t.exposeStringList('labels', { description: "The team's own. No import changes them." }),
     isNew: t.boolean({
       description: 'First seen in the last seven days.',
-      select: { firstSeenAt: true },
       resolve: ({ firstSeenAt }) => firstSeenAt >= newSince(),
     }),
     firstSeenAt: t.expose('firstSeenAt', {

@@ -1,11 +1,12 @@
 import type { ChangeKind, FindingChange } from '../../db/generated/prisma/client.js';
 import { HISTORY_LIST, type HistoryFilter } from '../../domain/findings/history.js';
+import { loadUsers, UserType } from '../access/user.js';
 import { builder } from '../builder.js';
 import { loadReceipts, ReceiptType } from '../imports/receipt.js';
 import { defineConnection } from '../shared/connections.js';
 import { describedEnum } from '../shared/enums.js';
 import { FILTER_RULES, TimeRangeInput } from '../shared/inputs.js';
-import { loadOne, rowLoader } from '../shared/rows.js';
+import { rowLoader } from '../shared/rows.js';
 
 const ChangeKindEnum = describedEnum<ChangeKind>('FindingChangeKind', 'What changed about a finding.', {
   STATUS: 'Its status. The values are in lower case.',
@@ -31,15 +32,17 @@ const ChangeType = builder.prismaObject('FindingChange', {
       nullable: true,
       description: 'Why. Null if a person gave no reason.',
     }),
-    user: t.relation('user', {
+    user: t.field({
+      type: UserType,
       nullable: true,
-      description: 'Who made the change, or the import that made it.',
+      description: 'Who made the change, or sent the import that made it.',
+      resolve: ({ userId }, _args, context) => loadUsers(context, userId),
     }),
     receipt: t.field({
       type: ReceiptType,
       nullable: true,
       description: 'The import that made the change. Null if a person made it directly.',
-      resolve: ({ receiptId }, _args, context, info) => loadOne(loadReceipts, context, info, receiptId),
+      resolve: ({ receiptId }, _args, context) => loadReceipts(context, receiptId),
     }),
     createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it was made.' }),
   }),
@@ -48,7 +51,9 @@ const ChangeType = builder.prismaObject('FindingChange', {
 export const changeConnection = defineConnection({
   name: 'FindingChange',
   node: ChangeType,
-  load: rowLoader<FindingChange>((prisma) => prisma.findingChange),
+  load: rowLoader<FindingChange>('findingChange', (prisma, where) =>
+    prisma.findingChange.findMany({ where }),
+  ),
   list: HISTORY_LIST,
   filter: builder.inputRef<HistoryFilter>('FindingChangeFilter').implement({
     description: FILTER_RULES,

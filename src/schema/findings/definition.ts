@@ -1,32 +1,23 @@
 import type { Definition } from '../../db/generated/prisma/client.js';
-import { indexBy } from '../../primitives/collections.js';
 import { notFound } from '../../primitives/errors.js';
 import { builder } from '../builder.js';
 import type { Context } from '../context.js';
+import { rowLoader } from '../shared/rows.js';
 
 export type LightDefinition = Omit<Definition, 'encodedSource'>;
 
-/** One statement serves all of a finding's fields that come from its definition. */
+const loadDefinitions = rowLoader('definition', (prisma, where) =>
+  prisma.definition.findMany({ where, omit: { encodedSource: true } }),
+);
+
+const loadSources = rowLoader('definition source', (prisma, where) =>
+  prisma.definition.findMany({ where, select: { id: true, encodedSource: true } }),
+);
+
 export async function loadDefinition(context: Context, id: string): Promise<LightDefinition> {
-  const definition = await context.batch('definition', id, async (ids) => {
-    const rows = await context.actor.store.prisma.definition.findMany({
-      where: { id: { in: ids } },
-      omit: { encodedSource: true },
-    });
-    return indexBy(rows, (row) => row.id);
-  });
+  const definition = await loadDefinitions(context, id);
   if (!definition) throw notFound('finding any more');
   return definition;
-}
-
-function loadEncodedSource(context: Context, id: string): Promise<string | null | undefined> {
-  return context.batch('encoded source', id, async (ids) => {
-    const rows = await context.actor.store.prisma.definition.findMany({
-      where: { id: { in: ids } },
-      select: { id: true, encodedSource: true },
-    });
-    return new Map(rows.map((row) => [row.id, row.encodedSource]));
-  });
 }
 
 const ifStated = (description: string): { nullable: true; description: string } => ({
@@ -55,7 +46,7 @@ export const DefinitionType = builder.objectRef<LightDefinition>('FindingDefinit
     url: t.exposeString('url', ifStated('Where the template is published.')),
     encodedSource: t.string({
       ...ifStated("The template's YAML in base64. nuclei leaves it out for signed templates."),
-      resolve: ({ id }, _args, context) => loadEncodedSource(context, id),
+      resolve: async ({ id }, _args, context) => (await loadSources(context, id))?.encodedSource,
     }),
   }),
 });

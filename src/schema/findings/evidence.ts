@@ -1,11 +1,9 @@
-import type { GraphQLResolveInfo } from 'graphql';
 import type { Evidence } from '../../db/generated/prisma/client.js';
 import { can } from '../../domain/access/actor.js';
 import { groupBy } from '../../primitives/collections.js';
 import { builder } from '../builder.js';
 import type { Context } from '../context.js';
 import { describedEnum } from '../shared/enums.js';
-import { placeOf, selectionOf } from '../shared/rows.js';
 
 const OriginEnum = describedEnum('EvidenceOrigin', 'What produced a piece of evidence.', {
   IMPORT: "A scanner's output.",
@@ -15,14 +13,28 @@ const OriginEnum = describedEnum('EvidenceOrigin', 'What produced a piece of evi
 
 const RAW = 'Credentials are masked. Null for viewers, and where the scanner left it out.';
 
-function rawText(bytes: Uint8Array | null, { actor }: Context): string | null {
-  return bytes && can(actor, 'readEvidence') ? Buffer.from(bytes).toString() : null;
+/** These can be megabytes, so they are read only when asked for. */
+const EXCHANGE = { request: true, response: true, curlCommand: true } as const;
+
+async function loadRawText(
+  context: Context,
+  { findingId, digest }: Evidence,
+  part: keyof typeof EXCHANGE,
+): Promise<string | null> {
+  if (!can(context.actor, 'readEvidence')) return null;
+  const exchanges = await context.batch('exchanges', findingId, async (ids) => {
+    const rows = await context.actor.store.prisma.evidence.findMany({
+      where: { findingId: { in: ids } },
+      select: { findingId: true, digest: true, ...EXCHANGE },
+    });
+    return groupBy(rows, (row) => row.findingId);
+  });
+  const bytes = exchanges?.find((exchange) => exchange.digest === digest)?.[part];
+  return bytes ? Buffer.from(bytes).toString() : null;
 }
 
 export const EvidenceType = builder.prismaObject('Evidence', {
   description: 'One match, as the scanner reported it.',
-  // Requests and responses can be megabytes, so they are read only when asked for.
-  select: { findingId: true },
   fields: (t) => ({
     seenAt: t.expose('seenAt', { type: 'DateTime', description: 'When this very evidence was last seen.' }),
     origin: t.expose('origin', { type: OriginEnum, description: 'What produced it.' }),
@@ -47,45 +59,38 @@ export const EvidenceType = builder.prismaObject('Evidence', {
     request: t.string({
       nullable: true,
       description: `What was sent. ${RAW}`,
-      select: { request: true },
-      resolve: ({ request }, _args, context) => rawText(request, context),
+      resolve: (evidence, _args, context) => loadRawText(context, evidence, 'request'),
     }),
     response: t.string({
       nullable: true,
       description: `What came back. ${RAW}`,
-      select: { response: true },
-      resolve: ({ response }, _args, context) => rawText(response, context),
+      resolve: (evidence, _args, context) => loadRawText(context, evidence, 'response'),
     }),
     curlCommand: t.string({
       nullable: true,
       description: `A command that repeats the request. ${RAW}`,
-      select: { curlCommand: true },
-      resolve: ({ curlCommand }, _args, context) => rawText(curlCommand, context),
+      resolve: (evidence, _args, context) => loadRawText(context, evidence, 'curlCommand'),
     }),
     details: t.field({
       type: 'JSONObject',
       nullable: true,
       description:
         "The result's other keys, like `interaction` or `meta`. Null for viewers, and if there were none.",
-      select: { details: true },
       resolve: ({ details }, _args, { actor }) => (can(actor, 'readEvidence') ? details : null),
     }),
   }),
 });
 
-export async function loadEvidence(
-  context: Context,
-  info: GraphQLResolveInfo,
-  findingId: string,
-): Promise<Evidence[]> {
-  const pieces = await context.batch(placeOf(info), findingId, async (ids) => {
+export async function loadEvidence(context: Context, findingId: string): Promise<Evidence[]> {
+  const pieces = await context.batch('evidence', findingId, async (ids) => {
     const rows = await context.actor.store.prisma.evidence.findMany({
-      ...selectionOf(context, info),
+      omit: EXCHANGE,
       where: { findingId: { in: ids } },
       orderBy: [{ seenAt: 'desc' }, { digest: 'asc' }],
     });
     return groupBy(rows, (row) => row.findingId);
   });
   context.spendRows(pieces?.length ?? 0);
-  return pieces ?? [];
+  // The type's own resolvers never touch the omitted columns.
+  return (pieces ?? []) as Evidence[];
 }

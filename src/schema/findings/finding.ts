@@ -11,7 +11,9 @@ import { DefinitionType, loadDefinition } from './definition.js';
 import { FindingStatusEnum, SeverityEnum, VerdictEnum } from './enums.js';
 import { EvidenceType, loadEvidence } from './evidence.js';
 
-export const loadFindings = rowLoader<Finding>((prisma) => prisma.finding);
+export const loadFindings = rowLoader<Finding>('finding', (prisma, where) =>
+  prisma.finding.findMany({ where }),
+);
 
 const CheckType = builder.objectRef<Finding>('Check').implement({
   description: 'An attempt to see whether a finding is there. Being absent from a scan is no attempt.',
@@ -118,7 +120,7 @@ export const FindingType = builder.prismaObject('Finding', {
     evidence: t.field({
       type: [EvidenceType],
       description: `The ${LIMITS.evidencePerFinding} newest distinct matches, newest first.`,
-      resolve: ({ id }, _args, context, info) => loadEvidence(context, info, id),
+      resolve: ({ id }, _args, context) => loadEvidence(context, id),
     }),
     firstSeenAt: t.expose('firstSeenAt', {
       type: 'DateTime',

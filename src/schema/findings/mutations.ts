@@ -12,7 +12,6 @@ import { FindingFilterInput } from '../filters.js';
 import { needs } from '../guard.js';
 import { LABEL_MODE_ARG, LABELS_ARG } from '../shared/inputs.js';
 import { attempt, BulkChangePayload, DeletePayload, payloadType, type Payload } from '../shared/payloads.js';
-import { loadOne } from '../shared/rows.js';
 import { FindingStatusEnum } from './enums.js';
 import { FindingType, loadFindings } from './finding.js';
 
@@ -21,7 +20,7 @@ const FindingPayload = payloadType<{ id: string }>('FindingPayload', 'A finding 
     type: FindingType,
     nullable: true,
     description: 'The finding.',
-    resolve: ({ id }, _args, context, info) => loadOne(loadFindings, context, info, id),
+    resolve: ({ id }, _args, context) => loadFindings(context, id),
   }),
 }));
 

@@ -3,7 +3,6 @@ import { importFindings } from '../../domain/findings/import-findings.js';
 import { builder } from '../builder.js';
 import { needs } from '../guard.js';
 import { attempt, payloadType } from '../shared/payloads.js';
-import { loadOne } from '../shared/rows.js';
 import { loadReceipts, ReceiptType } from './receipt.js';
 
 const ImportPayload = payloadType<{ id: string }>('ImportPayload', 'What an import did.', (t) => ({
@@ -11,7 +10,7 @@ const ImportPayload = payloadType<{ id: string }>('ImportPayload', 'What an impo
     type: ReceiptType,
     nullable: true,
     description: 'Its receipt.',
-    resolve: ({ id }, _args, context, info) => loadOne(loadReceipts, context, info, id),
+    resolve: ({ id }, _args, context) => loadReceipts(context, id),
   }),
 }));
 

@@ -6,13 +6,16 @@ import {
   type Rejection,
 } from '../../domain/imports/receipts.js';
 import { formatCount, LIMITS } from '../../primitives/limits.js';
+import { loadUsers, UserType } from '../access/user.js';
 import { builder } from '../builder.js';
 import { defineConnection } from '../shared/connections.js';
 import { describedEnum, RunStatusEnum } from '../shared/enums.js';
 import { FILTER_RULES } from '../shared/inputs.js';
 import { rowLoader } from '../shared/rows.js';
 
-export const loadReceipts = rowLoader<ImportReceipt>((prisma) => prisma.importReceipt);
+export const loadReceipts = rowLoader<ImportReceipt>('importReceipt', (prisma, where) =>
+  prisma.importReceipt.findMany({ where }),
+);
 
 const ImportKindEnum = describedEnum<ImportKind>('ImportKind', 'What an import brought.', {
   FINDINGS: 'Findings, into a scan.',
@@ -56,7 +59,12 @@ export const ReceiptType = builder.prismaObject('ImportReceipt', {
     reopened: t.exposeInt('reopened', { description: 'Fixed findings that it made live again.' }),
     fixed: t.exposeInt('fixed', { description: 'Findings that it showed to be fixed.' }),
     newAssets: t.exposeInt('newAssets', { description: 'Assets that the team did not have before.' }),
-    user: t.relation('user', { description: 'Whose key sent it.' }),
+    user: t.field({
+      type: UserType,
+      nullable: true,
+      description: 'Whose key sent it. Null if no user did.',
+      resolve: ({ userId }, _args, context) => loadUsers(context, userId),
+    }),
     createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it began.' }),
     finishedAt: t.expose('finishedAt', {
       type: 'DateTime',

@@ -8,7 +8,9 @@ import { FILTER_RULES } from '../shared/inputs.js';
 import { computeFor, rowLoader } from '../shared/rows.js';
 import { addRunFields, RUN_SORT_FIELDS, runFilterFields } from './run-fields.js';
 
-export const loadEnumerations = rowLoader<Enumeration>((prisma) => prisma.enumeration);
+export const loadEnumerations = rowLoader<Enumeration>('enumeration', (prisma, where) =>
+  prisma.enumeration.findMany({ where }),
+);
 
 const STANDING = 'The one that Glacis keeps for the assets that only findings name.';
 

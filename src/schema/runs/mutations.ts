@@ -4,7 +4,6 @@ import { ENUMERATION, SCAN, type RunKind } from '../../domain/runs/run-kinds.js'
 import { builder } from '../builder.js';
 import { needs } from '../guard.js';
 import { attempt, DeletePayload, payloadType, type Payload } from '../shared/payloads.js';
-import { loadOne } from '../shared/rows.js';
 import { EnumerationType, loadEnumerations } from './enumeration.js';
 import { loadScans, ScanType } from './scan.js';
 
@@ -13,7 +12,7 @@ const ScanPayload = payloadType<{ id: string }>('ScanPayload', 'A scan after a c
     type: ScanType,
     nullable: true,
     description: 'The scan.',
-    resolve: ({ id }, _args, context, info) => loadOne(loadScans, context, info, id),
+    resolve: ({ id }, _args, context) => loadScans(context, id),
   }),
 }));
 
@@ -25,7 +24,7 @@ const EnumerationPayload = payloadType<{ id: string }>(
       type: EnumerationType,
       nullable: true,
       description: 'The enumeration.',
-      resolve: ({ id }, _args, context, info) => loadOne(loadEnumerations, context, info, id),
+      resolve: ({ id }, _args, context) => loadEnumerations(context, id),
     }),
   }),
 );

@@ -10,7 +10,7 @@ import { FILTER_RULES } from '../shared/inputs.js';
 import { computeFor, rowLoader } from '../shared/rows.js';
 import { addRunFields, RUN_SORT_FIELDS, runFilterFields } from './run-fields.js';
 
-export const loadScans = rowLoader<Scan>((prisma) => prisma.scan);
+export const loadScans = rowLoader<Scan>('scan', (prisma, where) => prisma.scan.findMany({ where }));
 
 const SeverityCountType = builder
   .objectRef<{ severity: Severity; count: number }>('SeverityCount')

@@ -1,5 +1,5 @@
 import type { InputObjectRef, ObjectRef, OutputType } from '@pothos/core';
-import type { GraphQLResolveInfo } from 'graphql';
+import { responsePathAsArray, type GraphQLResolveInfo } from 'graphql';
 import type { Sql } from '../../db/sql.js';
 import type { List, Ordering, ParentLink } from '../../domain/lists/list.js';
 import { evaluate, planList, type ListQuery, type ListRequest, type Page } from '../../domain/lists/pages.js';
@@ -8,7 +8,7 @@ import { builder, type SchemaTypes } from '../builder.js';
 import type { Context } from '../context.js';
 import { needs } from '../guard.js';
 import { describedEnum } from './enums.js';
-import { computeFor, loadOne, placeOf, type RowLoader } from './rows.js';
+import { computeFor, type RowLoader } from './rows.js';
 
 /** Neither runs until a field asks for it. */
 interface Connection {
@@ -68,17 +68,10 @@ function connectionType<Row>({
   const loadEdges = async (
     connection: Connection,
     context: Context,
-    info: GraphQLResolveInfo,
-    path?: string[],
   ): Promise<{ row: Page['rows'][number]; node: Row }[]> => {
     const { rows } = await connection.page();
     context.spendRows(rows.length);
-    const nodes = await load(
-      context,
-      info,
-      rows.map(({ id }) => id),
-      path,
-    );
+    const nodes = await Promise.all(rows.map(({ id }) => load(context, id)));
     return rows.flatMap((row, index) => (nodes[index] === undefined ? [] : [{ row, node: nodes[index] }]));
   };
   return builder.objectRef<Connection>(`${name}Connection`).implement({
@@ -87,14 +80,14 @@ function connectionType<Row>({
       nodes: t.field({
         type: [node],
         description: 'The rows of this page.',
-        resolve: async (connection, _args, context, info) =>
-          (await loadEdges(connection, context, info)).map((each) => each.node) as never,
+        resolve: async (connection, _args, context) =>
+          (await loadEdges(connection, context)).map((each) => each.node) as never,
       }),
       edges: t.field({
         type: [edge],
         description: 'The rows of this page, each with its cursor.',
-        resolve: async (connection, _args, context, info) =>
-          (await loadEdges(connection, context, info, ['node'])).map((each) => ({
+        resolve: async (connection, _args, context) =>
+          (await loadEdges(connection, context)).map((each) => ({
             node: each.node,
             cursor: each.row.cursor(),
           })),
@@ -110,6 +103,13 @@ function connectionType<Row>({
       }),
     }),
   });
+}
+
+/** The same for a field in every row of a list, and so for all that have the same arguments. */
+function placeOf(info: GraphQLResolveInfo): string {
+  return responsePathAsArray(info.path)
+    .filter((step) => typeof step === 'string')
+    .join('.');
 }
 
 function connect(
@@ -184,7 +184,7 @@ export function defineConnection<Row, Filter, Field extends string>(
           nullable: true,
           description: 'One by its id. Null if the team has none with that id.',
           args: { id: t.arg.id({ required: true, description: 'Its id.' }) },
-          resolve: (_root, { id }, context, info) => loadOne(options.load, context, info, id) as never,
+          resolve: (_root, { id }, context) => options.load(context, id) as never,
         }),
       );
     },

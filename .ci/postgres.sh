@@ -1,0 +1,32 @@
+# A throwaway PostgreSQL server on loopback. Sourced by .ci/run.
+
+find_postgres() { printf '%s\n' /usr/lib/postgresql/*/bin | sort -V | tail -n 1; }
+
+as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
+
+# PostgreSQL refuses to run as root.
+as_postgres() { if ((EUID == 0)); then (cd / && runuser -u nobody -- "$@"); else "$@"; fi; }
+
+# Sets postgres_url.
+start_postgres() {
+  if [[ ! -x $(find_postgres)/initdb ]]; then
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes postgresql >/dev/null
+  fi
+  postgres_home=$1/postgres
+  mkdir "$postgres_home"
+  if ((EUID == 0)); then chmod o+x "$1" && chown nobody "$postgres_home"; fi
+
+  local port
+  port=$(node -e "const s = net.createServer().listen(0, '127.0.0.1', () => { console.log(String(s.address().port)); s.close(); })")
+  as_postgres "$(find_postgres)/initdb" --pgdata "$postgres_home/data" --username postgres --auth trust \
+    --encoding UTF8 --locale C.UTF-8 --no-sync >/dev/null
+  as_postgres "$(find_postgres)/pg_ctl" --pgdata "$postgres_home/data" --log "$postgres_home/log" --wait --silent \
+    --options "-h 127.0.0.1 -p $port -k $postgres_home" start
+  postgres_url=postgres://postgres@127.0.0.1:$port/postgres
+}
+
+stop_postgres() {
+  [[ -z ${postgres_url:-} ]] ||
+    as_postgres "$(find_postgres)/pg_ctl" --pgdata "$postgres_home/data" --mode immediate --silent stop
+}
