@@ -1,6 +1,9 @@
 import { defineConfig } from 'vitest/config';
 
-const project = (name: string, include: string, exclude: string[] = []) => ({
+/** These need no shared server. */
+const UNIT_TESTS = 'test/{engine,importers,primitives}/**/*.test.ts';
+
+const withServer = (name: string, include: string, exclude: string[] = []) => ({
   extends: true as const,
   test: { name, include: [include], exclude, globalSetup: ['test/support/global-setup.ts'] },
 });
@@ -15,9 +18,10 @@ export default defineConfig({
     maxWorkers: 2,
     expect: { requireAssertions: true, poll: { timeout: 60_000 } },
     projects: [
-      project('product', 'test/**/*.test.ts', ['test/corpus/**', 'test/install/**']),
-      project('corpus', 'test/corpus/*.test.ts'),
-      project('install', 'test/install/*.test.ts'),
+      { extends: true, test: { name: 'unit', include: [UNIT_TESTS] } },
+      withServer('product', 'test/**/*.test.ts', [UNIT_TESTS, 'test/corpus/**', 'test/install/**']),
+      withServer('corpus', 'test/corpus/*.test.ts'),
+      withServer('install', 'test/install/*.test.ts'),
     ],
   },
 });
