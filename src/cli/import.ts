@@ -1,11 +1,8 @@
 import type { Command } from 'commander';
-import { messageOf } from '../primitives/errors.js';
-import { formatCount, LIMITS } from '../primitives/limits.js';
-import { Receipt } from '../rest/receipt.js';
-import { connect, ConnectionError } from './client.js';
-import { report, warn } from './output.js';
-import { withProgress } from './progress.js';
-import { sourcesOf, type Source } from './sources.js';
+import { LIMITS } from '../primitives/limits.js';
+import { packedSourcesOf } from './packed-sources.js';
+import { sourcesOf } from './sources.js';
+import { uploadAll, withQuery } from './upload.js';
 
 interface Destination {
   /** The run's noun, which is also the option that names an existing one. */
@@ -14,52 +11,9 @@ interface Destination {
   appendPath(id: string): string;
 }
 
-type ImportOptions = Partial<Record<'name' | Destination['run'], string>>;
+type RunOptions = Partial<Record<'name' | Destination['run'], string>>;
 
-const SHOWN_REJECTIONS = 20;
-
-function describeReceipt(
-  { label }: Source,
-  receipt: ReturnType<typeof Receipt.parse>,
-  run: string,
-): string[] {
-  const shown = receipt.rejected.slice(0, SHOWN_REJECTIONS);
-  const unshown = receipt.rejected_count - shown.length;
-  return [
-    `${label}: ${receipt.message} (${run} ${receipt.id})`,
-    ...shown.map(({ line, reason }) => `  line ${line}: ${reason}`),
-    ...(unshown > 0
-      ? [`  and ${formatCount(unshown)} more: see --json, or receipt ${receipt.receipt_id}`]
-      : []),
-  ];
-}
-
-/** A file that is refused does not hold up the others, but the exit code tells of it. */
-async function importFiles(paths: string[], destination: Destination, command: Command): Promise<void> {
-  const options = command.opts<ImportOptions>();
-  const sources = sourcesOf(paths);
-  const client = await connect(command);
-  let runId = options[destination.run];
-  for (const source of sources) {
-    const name = options.name ?? source.fileName?.slice(0, LIMITS.nameLength) ?? '';
-    const [method, path] =
-      runId === undefined
-        ? ['POST', `${destination.createPath}?${new URLSearchParams({ name }).toString()}`]
-        : ['PATCH', destination.appendPath(encodeURIComponent(runId))];
-    try {
-      const reply = await withProgress(source, (body) => client.send(method, path, body));
-      const receipt = Receipt.loose().parse(reply);
-      report(command, { ...receipt, file: source.label }, describeReceipt(source, receipt, destination.run));
-      if (options.name !== undefined) runId = receipt.id;
-    } catch (error) {
-      if (error instanceof ConnectionError) throw error;
-      warn(`glacis: ${source.label}: ${messageOf(error)}`);
-      process.exitCode = 1;
-    }
-  }
-}
-
-function addKind(parent: Command, kind: string, description: string, destination: Destination): void {
+function addRunImport(parent: Command, kind: string, description: string, destination: Destination): void {
   const { run } = destination;
   parent
     .command(kind)
@@ -67,19 +21,57 @@ function addKind(parent: Command, kind: string, description: string, destination
     .argument('[paths...]', 'files or folders, plain or gzipped; standard input if none, or for -')
     .option('--name <name>', `put all files in one new ${run} of this name, not each in its own`)
     .option(`--${run} <id>`, `add to this ${run}`)
-    .action((paths: string[], _options: unknown, command: Command) =>
-      importFiles(paths, destination, command),
+    .action((paths: string[], options: RunOptions, command: Command) =>
+      uploadAll(command, sourcesOf(paths), {
+        noun: run,
+        routeFor({ fileName }, previous) {
+          const runId = options[run] ?? (options.name === undefined ? undefined : previous?.id);
+          const name = options.name ?? fileName?.slice(0, LIMITS.nameLength);
+          return runId === undefined
+            ? { method: 'POST', path: withQuery(destination.createPath, { name }) }
+            : { method: 'PATCH', path: destination.appendPath(encodeURIComponent(runId)) };
+        },
+      }),
     );
 }
 
+const ARCHIVES = 'files, folders, zip or tar.gz; standard input if none, or for -';
+
+function importTemplates(
+  paths: string[],
+  options: { public?: boolean; release?: string },
+  command: Command,
+): Promise<void> {
+  const scope = options.public ? 'public' : 'private';
+  return uploadAll(command, packedSourcesOf(paths, /\.(?:ya?ml|zip|tar|t?gz)$/i), {
+    noun: 'receipt',
+    routeFor: ({ fileName: filename }) => ({
+      method: 'POST',
+      path: withQuery('v1/import/templates', { scope, filename, release: options.release }),
+    }),
+  });
+}
+
+function importFeed(paths: string[], _options: unknown, command: Command): Promise<void> {
+  return uploadAll(command, packedSourcesOf(paths, /\.(?:jsonl?|ndjson|csv|zip|tar|t?gz)$/i), {
+    noun: 'receipt',
+    routeFor: ({ fileName: filename }) => ({
+      method: 'POST',
+      path: withQuery('v1/import/feed', { filename }),
+    }),
+  });
+}
+
 export function addImportCommand(program: Command): void {
-  const parent = program.command('import').description('send scanner output to the server');
-  addKind(parent, 'findings', 'import nuclei results: JSON Lines or a JSON array', {
+  const parent = program
+    .command('import')
+    .description('send scanner output, templates or feeds to the server');
+  addRunImport(parent, 'findings', 'import nuclei results: JSON Lines or a JSON array', {
     run: 'scan',
     createPath: 'v1/scans/import',
     appendPath: (id) => `v1/scans/${id}/import`,
   });
-  addKind(
+  addRunImport(
     parent,
     'assets',
     'import httpx, naabu, subfinder, dnsx or tlsx JSON, nmap XML, or a list of hosts',
@@ -89,4 +81,16 @@ export function addImportCommand(program: Command): void {
       appendPath: (id) => `v1/assets/${id}/contents`,
     },
   );
+  parent
+    .command('templates')
+    .description("import nuclei templates as the team's own")
+    .argument('[paths...]', ARCHIVES)
+    .option('--public', 'load them into the public library instead (operators)')
+    .option('--release <tag>', 'the release that they are from, like v10.2.3')
+    .action(importTemplates);
+  parent
+    .command('feed')
+    .description('import NVD, CVE JSON 5, CISA KEV or EPSS files, for all teams (operators)')
+    .argument('[paths...]', ARCHIVES)
+    .action(importFeed);
 }

@@ -1,8 +1,8 @@
 import { isJsonObject, type JsonObject } from '../primitives/text.js';
-import { Prisma, type PrismaClient } from './generated/prisma/client.js';
+import type { Prisma, PrismaClient } from './generated/prisma/client.js';
 
 /** A model that is not listed here belongs to a team, so a new one is confined unless someone opts out. */
-const INSTANCE_MODELS: ReadonlySet<string> = new Set<Prisma.ModelName>(['User', 'Team', 'ApiKey']);
+const INSTANCE_MODELS: ReadonlySet<string> = new Set(['User', 'Team', 'ApiKey', 'Vulnerability', 'Feed']);
 
 /** The models of a Prisma client, without its raw-SQL and connection methods. */
 export type TeamPrisma = Pick<PrismaClient, Uncapitalize<Prisma.ModelName>>;
@@ -12,7 +12,11 @@ function withTeam(value: unknown, teamId: string): unknown {
   return { ...(isJsonObject(value) ? value : {}), teamId };
 }
 
-function confine(operation: string, args: JsonObject, teamId: string): JsonObject {
+function confine(model: string, operation: string, args: JsonObject, teamId: string): JsonObject {
+  // Templates without a team are the public library, which every team reads.
+  if (model === 'Template' && /^(?:findMany|findFirst|count)$/.test(operation)) {
+    return { ...args, where: { AND: [args.where ?? {}, { OR: [{ teamId }, { teamId: null }] }] } };
+  }
   const confined = { ...args };
   if (!operation.startsWith('create')) confined.where = withTeam(args.where, teamId);
   for (const key of ['data', 'create', 'update']) {
@@ -28,7 +32,9 @@ export function confineToTeam(prisma: PrismaClient, teamId: string): TeamPrisma 
       $allOperations({ model, operation, args, query }) {
         if (model === undefined)
           throw new Error('Raw SQL goes through TeamStore.query, which binds the team.');
-        return query(INSTANCE_MODELS.has(model) ? args : confine(operation, args as JsonObject, teamId));
+        return query(
+          INSTANCE_MODELS.has(model) ? args : confine(model, operation, args as JsonObject, teamId),
+        );
       },
     },
   });

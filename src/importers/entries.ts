@@ -6,7 +6,7 @@ export type Entry<Record> =
   /** Well formed, with nothing to store. */
   | { type: 'skipped' }
   /** `isForeign` marks input that is not of this importer's kind at all, as opposed to a damaged record. */
-  | { type: 'rejected'; line: number; reason: string; isForeign: boolean }
+  | { type: 'rejected'; file?: string; line: number; reason: string; isForeign: boolean }
   /** About the file as a whole. */
   | { type: 'warning'; message: string };
 

@@ -6,6 +6,14 @@ const VENDOR_NAMES = new Map([
   ['tracker_b', 'github'],
   ['tracker_c', 'gitlab'],
   ['tracker_d', 'linear'],
+  ['search_engine_a', 'fofa'],
+  ['search_engine_b', 'shodan'],
+  ['bounty_platform', 'h1'],
+  ['is_repohost', 'is_github'],
+  ['is_svcresearch', 'is_pdresearch'],
+  ['is_svcteam', 'is_pdteam'],
+  ['is_svctemplate', 'is_pdtemplate'],
+  ['is_svc', 'is_pd'],
 ]);
 
 const NEUTRAL_NAMES = new Map([...VENDOR_NAMES].map(([neutral, vendor]) => [vendor, neutral]));

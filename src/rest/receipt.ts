@@ -17,10 +17,13 @@ export const Receipt = z.object({
   fixed: z.int(),
   new_assets: z.int(),
   rejected_count: z.int(),
-  rejected: z.array(z.object({ line: z.int(), reason: z.string() })),
+  rejected: z.array(z.object({ file: optionalText, line: z.int(), reason: z.string() })),
 });
 
-export function toReceipt(receipt: ReceiptFragment, id: string): Draft<z.output<typeof Receipt>> {
+export function toReceipt(
+  receipt: ReceiptFragment,
+  id: string = receipt.id,
+): Draft<z.output<typeof Receipt>> {
   const { message, warning, read, created, updated, unchanged, skipped, reopened, fixed, rejected } = receipt;
   return {
     id,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { invalidInput } from '../primitives/errors.js';
+import { GlacisError, invalidInput } from '../primitives/errors.js';
 import { distinct } from '../primitives/text.js';
 import type { WireNaming } from '../primitives/wire-names.js';
 import type { Execute } from './stored-documents.js';
@@ -8,7 +8,7 @@ export interface RestRequest {
   /** The value of the path's one `{parameter}`, if it has one. */
   id: string;
   searchParams: URLSearchParams;
-  json(): Promise<unknown>;
+  json(maxBytes?: number): Promise<unknown>;
   stream(): AsyncIterable<Uint8Array>;
   execute: Execute;
   naming: WireNaming;
@@ -21,6 +21,9 @@ interface RouteDescription {
   summary: string;
   /** What the body is, for a route that streams it. */
   upload?: string;
+  maxBodyBytes?: number;
+  /** The route's own names for the arguments that an error may blame. */
+  params?: Record<string, string | undefined>;
 }
 
 export interface Route extends RouteDescription {
@@ -80,8 +83,19 @@ export function defineRoute<Query extends z.ZodObject, Body extends z.ZodType, R
     ...definition,
     async answer(request) {
       const query = parseOrRefuse(definition.query ?? z.object({}), queryObject(request.searchParams));
-      const body = definition.body && parseOrRefuse(definition.body, await request.json());
-      return definition.handle({ ...request, query: query as z.output<Query>, body: body as z.output<Body> });
+      const body =
+        definition.body && parseOrRefuse(definition.body, await request.json(definition.maxBodyBytes));
+      try {
+        return await definition.handle({
+          ...request,
+          query: query as z.output<Query>,
+          body: body as z.output<Body>,
+        });
+      } catch (error) {
+        const { params = {} } = definition;
+        if (!(error instanceof GlacisError && error.param && error.param in params)) throw error;
+        throw new GlacisError(error.code, error.message, params[error.param]);
+      }
     },
   };
 }

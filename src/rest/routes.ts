@@ -6,6 +6,7 @@ import { enumerationRoutes } from './runs/enumeration-routes.js';
 import { scanRoutes } from './runs/scan-routes.js';
 import { uploadRoutes } from './runs/upload-routes.js';
 import { userRoutes } from './user-routes.js';
+import { vulnerabilityRoutes } from './vulnerabilities/routes.js';
 
 const hasParameter = ({ path }: Route): number => Number(path.includes('{'));
 
@@ -18,4 +19,5 @@ export const ROUTES: readonly Route[] = [
   ...scanRoutes,
   ...assetRoutes,
   ...enumerationRoutes,
+  ...vulnerabilityRoutes,
 ].toSorted((first, second) => hasParameter(first) - hasParameter(second));

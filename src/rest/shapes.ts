@@ -1,5 +1,6 @@
-// Wire shapes that several routes share.
 import { z } from 'zod';
+// Wire shapes that several routes share.
+import { wireName, type WireNaming } from '../primitives/wire-names.js';
 import type { Paging } from './parameters.js';
 
 export const optionalText = z.string().optional();
@@ -48,4 +49,21 @@ export function toPage<Item>(
 /** An unknown value is left out, never null. */
 export function toWireJson(answer: unknown): string {
   return JSON.stringify(answer, (_key, value: unknown) => value ?? undefined);
+}
+
+/** Spells a record's own keys as the server is set to. */
+export function named<Record extends object>(record: Record, naming: WireNaming): Record {
+  if (naming === 'neutral') return record;
+  return Object.fromEntries(
+    Object.entries(record).map(([key, value]) => [wireName(key, naming), value]),
+  ) as Record;
+}
+
+/** Keeps the keys that a `fields` parameter names, in either naming. A dotted name keeps its whole object. */
+export function picked<Record extends object>(record: Record, fields: string[] | undefined): Partial<Record> {
+  if (!fields?.length || fields.includes('*')) return record;
+  const wanted = new Set(fields.map((field) => wireName(field.toLowerCase().replace(/\..*/, ''), 'neutral')));
+  return Object.fromEntries(
+    Object.entries(record).filter(([key]) => wanted.has(wireName(key, 'neutral'))),
+  ) as Partial<Record>;
 }

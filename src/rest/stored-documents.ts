@@ -18,14 +18,13 @@ export function readStoredDocuments(): Record<string, DocumentNode> {
   );
 }
 
-/** A mutation's payload, or else its user error thrown. `params` gives a route's own name for an argument. */
+/** A mutation's payload, or else its user error thrown. */
 export function succeeded<
   Payload extends { userErrors: { code: ErrorCode; message: string; field: string | null }[] },
->(payload: Payload, params: Record<string, string | undefined> = {}): Payload {
+>(payload: Payload): Payload {
   const [error] = payload.userErrors;
   if (!error) return payload;
-  const field = error.field ?? undefined;
-  throw new GlacisError(error.code, error.message, field && field in params ? params[field] : field);
+  throw new GlacisError(error.code, error.message, error.field ?? undefined);
 }
 
 export function found<Value>(value: Value | null | undefined, noun: string): Value {

@@ -8,6 +8,7 @@ import './assets/mutations.js';
 import './findings/mutations.js';
 import './imports/mutations.js';
 import './runs/mutations.js';
+import './vulnerabilities/index.js';
 import './links.js';
 import { builder } from './builder.js';
 import { guardSchema } from './guard.js';

@@ -71,7 +71,7 @@ export function createApp(database: Database, yoga: Yoga, naming: WireNaming): H
       const answer = await route.answer({
         id: c.req.param('id') ?? '',
         searchParams: new URL(c.req.url).searchParams,
-        json: () => readJsonBody(incoming),
+        json: (maxBytes) => readJsonBody(incoming, maxBytes),
         stream: () => streamBody(incoming, LIMITS.importBytes, 'An import'),
         execute: executorFor(actor),
         naming,

@@ -19,7 +19,7 @@ export function createRestExecutor(): (actor: Actor) => Execute {
       variableValues,
       contextValue: createContext(actor),
     });
-    if (errors?.[0]) throw errors[0];
+    if (errors?.[0]) throw errors[0].originalError ?? errors[0];
     return data as never;
   };
 }

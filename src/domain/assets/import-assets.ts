@@ -80,7 +80,7 @@ export async function importAssets(
     importer: assetImporter,
     sink: {
       write: writeAssets,
-      finish: isReplacing && request.runId ? dropEarlierContents : async () => ({}),
+      finish: isReplacing && request.runId ? dropEarlierContents : undefined,
       tables: ['asset', 'enumeration_asset'],
     },
   });

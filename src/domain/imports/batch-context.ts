@@ -1,6 +1,6 @@
 /** What the writer of one batch knows about the import that it belongs to. */
 export interface BatchContext {
-  /** The scan or the enumeration. */
+  /** The scan or the enumeration. An import that has neither is a run of its own. */
   runId: string;
   receiptId: string;
   userId: string;

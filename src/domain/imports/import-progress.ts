@@ -1,5 +1,5 @@
 import { insertRows, updateRows, type Columns } from '../../db/bulk-rows.js';
-import type { RunStatus } from '../../db/generated/prisma/client.js';
+import type { ImportKind, RunStatus } from '../../db/generated/prisma/client.js';
 import { raw, sql, TEAM } from '../../db/sql.js';
 import type { TeamSql } from '../../db/team-store.js';
 import type { RunKind } from '../runs/run-kinds.js';
@@ -42,13 +42,12 @@ const PROGRESS_COLUMNS: Columns<Progress> = {
 };
 
 export interface ImportIdentity {
-  kind: RunKind;
-  runId: string;
+  kind: ImportKind;
+  /** The scan or enumeration that it adds to, with a name if it starts that. Templates and feeds have none. */
+  run?: { kind: RunKind; id: string; newName?: string };
   receiptId: string;
   userId: string;
   startedAt: Date;
-  /** Set when the import starts a new scan or enumeration. */
-  newRunName?: string;
 }
 
 export async function runExists(tx: TeamSql, { table }: RunKind, id: string): Promise<boolean> {
@@ -56,7 +55,7 @@ export async function runExists(tx: TeamSql, { table }: RunKind, id: string): Pr
 }
 
 export async function openReceipt(tx: TeamSql, identity: ImportIdentity): Promise<void> {
-  const { kind, runId, receiptId, userId, startedAt, newRunName } = identity;
+  const { kind, run, receiptId, userId, startedAt } = identity;
   const start = { status: 'RUNNING', createdAt: startedAt, updatedAt: startedAt };
   const startColumns = {
     id: 'text',
@@ -64,20 +63,25 @@ export async function openReceipt(tx: TeamSql, identity: ImportIdentity): Promis
     createdAt: 'timestamptz',
     updatedAt: 'timestamptz',
   };
-  if (newRunName !== undefined) {
-    await insertRows(tx, kind.table, { ...startColumns, name: 'text' }, [
-      { ...start, id: runId, name: newRunName },
+  if (run?.newName !== undefined) {
+    await insertRows(tx, run.kind.table, { ...startColumns, name: 'text' }, [
+      { ...start, id: run.id, name: run.newName },
     ]);
   }
   await insertRows(tx, 'import_receipt', startColumns, [{ ...start, id: receiptId }], {
-    computed: { kind: sql`${kind.importKind}`, userId: sql`${userId}`, [`${kind.table}Id`]: sql`${runId}` },
+    computed: {
+      kind: sql`${kind}`,
+      userId: sql`${userId}`,
+      ...(run && { [`${run.kind.table}Id`]: sql`${run.id}` }),
+    },
   });
 }
 
 /** The scan or enumeration stands as its latest import does. */
 export async function saveProgress(tx: TeamSql, identity: ImportIdentity, progress: Progress): Promise<void> {
   await updateRows(tx, 'import_receipt', PROGRESS_COLUMNS, [{ ...progress, id: identity.receiptId }]);
+  if (!identity.run) return;
   const { status, failureReason, updatedAt, finishedAt } = progress;
-  const run = { id: identity.runId, status, failureReason, updatedAt, finishedAt };
-  await updateRows(tx, identity.kind.table, STATE_COLUMNS, [run]);
+  const run = { id: identity.run.id, status, failureReason, updatedAt, finishedAt };
+  await updateRows(tx, identity.run.kind.table, STATE_COLUMNS, [run]);
 }

@@ -17,8 +17,8 @@ import { emptyTally, sumOf, type Tally } from './tally.js';
 export interface RecordSink<Record> {
   write(tx: TeamSql, records: Record[], context: BatchContext): Promise<Partial<Tally>>;
   /** Whatever may be concluded only from input that was read to its end. */
-  finish(tx: TeamSql, context: BatchContext, progress: Progress): Promise<Partial<Progress>>;
-  /** The tables that grow with each record created. */
+  finish?(tx: TeamSql, context: BatchContext, progress: Progress): Promise<Partial<Progress>>;
+  /** The team's tables that grow with each record created. */
   tables: string[];
 }
 
@@ -35,7 +35,7 @@ const FIRST_STATISTICS_AT = 1000;
 function withEntries(progress: Progress, entries: Entry<unknown>[]): Progress {
   const rejected = entries
     .filter((entry) => entry.type === 'rejected')
-    .map(({ line, reason }) => ({ line, reason }));
+    .map(({ file, line, reason }) => ({ file, line, reason }));
   const warnings = entries.filter((entry) => entry.type === 'warning');
   return {
     ...progress,
@@ -55,7 +55,7 @@ export function importWriter<Record>(
   identity: ImportIdentity,
   sink: RecordSink<Record>,
 ): ImportWriter<Record> {
-  const { kind, runId, receiptId, userId } = identity;
+  const { run, receiptId, userId } = identity;
   let committed: Progress | undefined;
   let nextStatisticsAt = FIRST_STATISTICS_AT;
 
@@ -64,8 +64,8 @@ export function importWriter<Record>(
   ): Promise<Progress> {
     committed = await store.write(async (tx) => {
       const now = new Date();
-      if ((committed || identity.newRunName === undefined) && !(await runExists(tx, kind, runId))) {
-        throw new GlacisError('NOT_FOUND', `The ${kind.table} was deleted during the import.`);
+      if (run && (committed || run.newName === undefined) && !(await runExists(tx, run.kind, run.id))) {
+        throw new GlacisError('NOT_FOUND', `The ${run.kind.table} was deleted during the import.`);
       }
       if (!committed) await openReceipt(tx, identity);
       const before = committed ?? {
@@ -75,7 +75,13 @@ export function importWriter<Record>(
         failureReason: null,
         finishedAt: null,
       };
-      const context = { runId, receiptId, userId, isFromUploadKey: key.access === 'UPLOAD', now };
+      const context = {
+        runId: run?.id ?? receiptId,
+        receiptId,
+        userId,
+        isFromUploadKey: key.access === 'UPLOAD',
+        now,
+      };
       const progress = await step(tx, context, { ...before, status: 'RUNNING', updatedAt: now });
       await saveProgress(tx, identity, progress);
       return progress;
@@ -99,7 +105,7 @@ export function importWriter<Record>(
     async finish() {
       await commit(async (tx, context, progress) => ({
         ...progress,
-        ...(await sink.finish(tx, context, progress)),
+        ...(await sink.finish?.(tx, context, progress)),
         status: 'FINISHED',
         finishedAt: context.now,
       }));

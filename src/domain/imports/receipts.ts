@@ -9,6 +9,8 @@ import { byTime, type List, type ParentLink } from '../lists/list.js';
 import { HEARTBEAT_MS } from './batches.js';
 
 export interface Rejection {
+  /** Where the upload held several. */
+  file?: string;
   line: number;
   reason: string;
 }

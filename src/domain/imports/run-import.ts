@@ -7,7 +7,7 @@ import { plural, requireText } from '../../primitives/text.js';
 import type { Actor } from '../access/actor.js';
 import type { RunKind } from '../runs/run-kinds.js';
 import { inBatches } from './batches.js';
-import { runExists } from './import-progress.js';
+import { runExists, type ImportIdentity } from './import-progress.js';
 import { importWriter, type ImportWriter, type RecordSink } from './import-writer.js';
 
 export type ImportRequest = { content: AsyncIterable<Uint8Array> } & Optional<{
@@ -25,7 +25,11 @@ async function* refusingForeignFile<Record>(
   let held: Entry<Record>[] | undefined = [];
   const refuseIfForeign = (): void => {
     const first = held?.find((entry) => entry.type === 'rejected');
-    if (first) throw invalidInput(`Expected ${expects}. Line ${first.line}: ${first.reason}.`, 'content');
+    if (first)
+      throw invalidInput(
+        `Expected ${expects}. ${first.file ? `${first.file}, line` : 'Line'} ${first.line}: ${first.reason}.`,
+        'content',
+      );
   };
   for await (const batch of batches) {
     if (
@@ -63,28 +67,25 @@ async function saveAll<Record>(
   }
 }
 
-/** Streams the content into a new scan or enumeration, or an existing one. Returns the receipt's id. */
-export async function runImport<Record>(
+interface Pipeline<Record> {
+  importer: Importer<Record>;
+  sink: RecordSink<Record>;
+}
+
+/** Streams the content through the importer into the sink, under a receipt. Returns the receipt's id. */
+export async function importContent<Record>(
   actor: Actor,
-  request: ImportRequest,
-  { kind, importer, sink }: { kind: RunKind; importer: Importer<Record>; sink: RecordSink<Record> },
+  content: AsyncIterable<Uint8Array>,
+  { importer, sink, ...what }: Pipeline<Record> & Pick<ImportIdentity, 'kind' | 'run'>,
 ): Promise<string> {
-  const startedAt = new Date();
-  const isNewRun = typeof request.runId !== 'string';
-  const runId = request.runId ?? newId();
-  if (!isNewRun && !(await runExists(actor.store, kind, runId))) throw notFound(kind.table);
-  const name =
-    request.name?.trim() || `Import of ${startedAt.toISOString().slice(0, 16).replace('T', ' ')} UTC`;
   const receiptId = newId();
-  const newRunName = isNewRun ? requireText(name, 'name') : undefined;
   const writer = importWriter(
     actor,
-    { kind, runId, receiptId, userId: actor.userId, startedAt, newRunName },
+    { ...what, receiptId, userId: actor.userId, startedAt: new Date() },
     sink,
   );
-
   try {
-    await saveAll(writer, refusingForeignFile(inBatches(importer.read(request.content)), importer.expects));
+    await saveAll(writer, refusingForeignFile(inBatches(importer.read(content)), importer.expects));
     await writer.finish();
     return receiptId;
   } catch (error) {
@@ -99,4 +100,19 @@ export async function runImport<Record>(
     const kept = `Receipt ${receiptId} covers the ${plural(keptCount, 'record')} before that. Importing again is safe.`;
     throw new GlacisError(error.code, `${error.message} ${kept}`, error.param);
   }
+}
+
+/** Imports into a new scan or enumeration, or an existing one. */
+export async function runImport<Record>(
+  actor: Actor,
+  { content, runId, name }: ImportRequest,
+  { kind, ...pipeline }: Pipeline<Record> & { kind: RunKind },
+): Promise<string> {
+  const isNewRun = typeof runId !== 'string';
+  if (!isNewRun && !(await runExists(actor.store, kind, runId))) throw notFound(kind.table);
+  const defaultName = `Import of ${new Date().toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+  const run = isNewRun
+    ? { kind, id: newId(), newName: requireText(name?.trim() || defaultName, 'name') }
+    : { kind, id: runId };
+  return importContent(actor, content, { ...pipeline, kind: kind.importKind, run });
 }

@@ -5,6 +5,8 @@ export interface SortKey {
   expression: Sql;
   /** What a cursor's text is cast back to. */
   type: string;
+  /** Joins what the expression needs besides the list's own table. */
+  join?: Sql;
 }
 
 export interface Ordering<Field extends string> {
@@ -18,13 +20,17 @@ export interface List<Filter, Field extends string> {
   /** The name by which conditions and sort keys know the table. */
   alias: string;
   conditions(filter: Filter): Sql[];
-  sortKeys: Record<Field, SortKey>;
+  sortKeys: Record<Field, SortKey | ((filter: Filter | undefined) => SortKey)>;
+  /** For a list whose rows are worked out, not stored: the subquery that gives the team's. */
+  derive?(filter: Filter | undefined): Sql;
+  largestPage?: number;
   defaultOrder: Ordering<Field>[];
 }
 
 /** Narrows a list to the rows of one parent, which `condition` knows as `parent`. */
 export interface ParentLink {
-  parentTable: string;
+  /** Leave it out if the condition needs only `parent.id`. */
+  parentTable?: string;
   condition: Sql;
 }
 

@@ -1,10 +1,12 @@
-import { allOf, commaSeparated, raw, sql, TEAM, type Sql } from '../../db/sql.js';
+import { visibleRows } from '../../db/shared-tables.js';
+import { allOf, commaSeparated, empty, raw, sql, type Sql } from '../../db/sql.js';
 import type { TeamSql } from '../../db/team-store.js';
 import type { Optional } from '../../primitives/collections.js';
 import { invalidInput } from '../../primitives/errors.js';
 import { formatCount, LIMITS } from '../../primitives/limits.js';
+import { distinct } from '../../primitives/text.js';
 import { beyond, decodeCursor, encodeCursor, type OrderedKey } from './cursors.js';
-import type { List, Ordering, ParentLink } from './list.js';
+import type { List, Ordering, ParentLink, SortKey } from './list.js';
 
 export type ListRequest<Filter, Field extends string> = Optional<{
   filter: Filter;
@@ -29,11 +31,14 @@ export interface ListQuery {
   toPage(sortValues: string[][]): Page;
 }
 
-function checkPaging({ first, last, offset, after, before }: ListRequest<unknown, string>): void {
+function checkPaging(
+  { first, last, offset, after, before }: ListRequest<unknown, string>,
+  largestPage: number,
+): void {
   for (const [param, value] of Object.entries({ first, last, offset })) {
     if ((value ?? 0) < 0) throw invalidInput(`${param} must not be negative.`, param);
-    if (param !== 'offset' && (value ?? 0) > LIMITS.pageSize) {
-      throw invalidInput(`${param} is over the limit of ${formatCount(LIMITS.pageSize)} rows a page.`, param);
+    if (param !== 'offset' && (value ?? 0) > largestPage) {
+      throw invalidInput(`${param} is over the limit of ${formatCount(largestPage)} rows a page.`, param);
     }
   }
   if (typeof first === 'number' && typeof last === 'number')
@@ -43,11 +48,18 @@ function checkPaging({ first, last, offset, after, before }: ListRequest<unknown
   }
 }
 
-function orderedKeys<Field extends string>(list: List<never, Field>, order: Ordering<Field>[]): OrderedKey[] {
-  const keys = order.map(({ field, direction }) => ({
-    ...list.sortKeys[field],
-    isDescending: direction === 'DESC',
-  }));
+function orderedKeys<Filter, Field extends string>(
+  list: List<Filter, Field>,
+  order: Ordering<Field>[],
+  filter: Filter | undefined,
+): OrderedKey[] {
+  const keys = order.map(({ field, direction }) => {
+    const key: List<Filter, Field>['sortKeys'][Field] = list.sortKeys[field];
+    return {
+      ...(typeof key === 'function' ? key(filter) : (key as SortKey)),
+      isDescending: direction === 'DESC',
+    };
+  });
   // The id breaks ties, in the direction that lets one index serve the whole order.
   return [
     ...keys,
@@ -60,22 +72,30 @@ export function planList<Filter, Field extends string>(
   request: ListRequest<Filter, Field>,
   link?: ParentLink,
 ): ListQuery {
-  checkPaging(request);
-  const { filter, after, before, last } = request;
+  checkPaging(request, list.largestPage ?? LIMITS.pageSize);
+  const { after, before, last } = request;
+  const filter = request.filter ?? undefined;
   const order = (request.orderBy?.length ? request.orderBy : list.defaultOrder).filter(
     ({ field }, index, all) => all.findIndex((earlier) => earlier.field === field) === index,
   );
   const orderName = [list.table, ...order.flatMap(({ field, direction }) => [field, direction])].join(' ');
-  const forwards = orderedKeys(list, order);
+  const forwards = orderedKeys(list, order, filter);
   const backwards = forwards.map((key) => ({ ...key, isDescending: !key.isDescending }));
   const isFromEnd = typeof last === 'number' || (Boolean(before) && typeof request.first !== 'number');
   const keys = isFromEnd ? backwards : forwards;
   const size = request.first ?? last ?? LIMITS.defaultPageSize;
   const offset = request.offset ?? 0;
 
-  const rows = sql`
-    FROM ${raw(`${list.table} ${list.alias}`)} WHERE ${raw(list.alias)}.team_id = ${TEAM}
-    AND ${allOf([...(link ? [link.condition] : []), ...(filter ? list.conditions(filter) : [])])}`;
+  const source = sql`${list.derive?.(filter) ?? raw(list.table)} ${raw(list.alias)}`;
+  const joins = distinct(keys.flatMap(({ join }) => join ?? [])).reduce(
+    (all, join) => sql`${all} ${join}`,
+    empty,
+  );
+  const isListed = allOf([
+    ...(list.derive ? [] : [visibleRows(list.table, list.alias)]),
+    ...(link ? [link.condition] : []),
+    ...(filter ? list.conditions(filter) : []),
+  ]);
   const window = allOf([
     ...(after ? [beyond(forwards, decodeCursor(orderName, after, 'after'))] : []),
     ...(before ? [beyond(backwards, decodeCursor(orderName, before, 'before'))] : []),
@@ -85,11 +105,12 @@ export function planList<Filter, Field extends string>(
   const ordering = each((name, { isDescending }) => sql`${name} ${raw(isDescending ? 'DESC' : 'ASC')}`);
 
   return {
-    count: sql`(SELECT count(*)::int ${rows})`,
+    count: sql`(SELECT count(*)::int FROM ${source} WHERE ${isListed})`,
     // One row more than the page shows whether another page follows.
     sortValues: sql`ARRAY(
       SELECT ARRAY[${each((name) => sql`${name}::text`)}] FROM (
-        SELECT ${each((name, { expression }) => sql`${expression} AS ${name}`)} ${rows} AND ${window}
+        SELECT ${each((name, { expression }) => sql`${expression} AS ${name}`)} 
+        FROM ${source} ${joins} WHERE ${isListed} AND ${window}
         ORDER BY ${ordering} LIMIT ${size + 1} OFFSET ${offset}
       ) page ORDER BY ${ordering})`,
     toPage(sortValues) {
@@ -112,11 +133,14 @@ export async function evaluate<Value>(store: TeamSql, subquery: Sql): Promise<Va
 export async function evaluateForEach<Value>(
   store: TeamSql,
   subquery: Sql,
-  parentTable: string,
+  parentTable: string | undefined,
   parentIds: readonly string[],
 ): Promise<Map<string, Value>> {
-  const rows = await store.query<{ id: string; value: Value }>(sql`
-    SELECT parent.id, ${subquery} AS value FROM ${raw(parentTable)} parent
-    WHERE parent.team_id = ${TEAM} AND parent.id = ANY(${parentIds}::text[])`);
+  const parents = parentTable
+    ? sql`${raw(parentTable)} parent WHERE ${visibleRows(parentTable, 'parent')} AND parent.id = ANY(${parentIds}::text[])`
+    : sql`(SELECT unnest(${parentIds}::text[]) COLLATE "C" AS id) parent`;
+  const rows = await store.query<{ id: string; value: Value }>(
+    sql`SELECT parent.id, ${subquery} AS value FROM ${parents}`,
+  );
   return new Map(rows.map(({ id, value }) => [id, value]));
 }

@@ -4,7 +4,7 @@ import { codeOf, GlacisError, invalidInput } from '../../primitives/errors.js';
 import { formatBytes, LIMITS } from '../../primitives/limits.js';
 
 /** Reads chunks until `isEnough`, and returns them with a stream that still has all of the input. */
-async function peek<Chunk>(
+export async function peek<Chunk>(
   source: AsyncIterable<Chunk>,
   isEnough: (head: Chunk[]) => boolean,
 ): Promise<{ head: Chunk[]; all: AsyncIterable<Chunk, void> }> {
@@ -22,7 +22,7 @@ async function peek<Chunk>(
   return { head, all: all() };
 }
 
-async function* decompress(bytes: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array, void> {
+export async function* decompress(bytes: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array, void> {
   const { head, all } = await peek(bytes, (chunks) => Buffer.concat(chunks).length >= 2);
   const [first, second] = Buffer.concat(head, 2);
   if (first !== 0x1f || second !== 0x8b) return yield* all;

@@ -72,6 +72,7 @@ export const findingTriageRoutes: Route[] = [
     operationId: 'setFindingStatus',
     summary: 'Set the status of findings, by id or by selectors',
     body: Selectors.extend({ vuln_status: word(FINDING_STATUSES), reason }),
+    params: NO_SUCH_PARAM,
     response: Outcome,
     async handle({ body, execute }) {
       const filter = toFilter(body);
@@ -80,7 +81,7 @@ export const findingTriageRoutes: Route[] = [
         status: body.vuln_status,
         reason: body.reason,
       });
-      return toOutcome('Updated', succeeded(data.findingsSetStatus, NO_SUCH_PARAM).matchedCount, filter);
+      return toOutcome('Updated', succeeded(data.findingsSetStatus).matchedCount, filter);
     },
   }),
   defineRoute({
@@ -89,11 +90,12 @@ export const findingTriageRoutes: Route[] = [
     operationId: 'deleteFindings',
     summary: 'Delete findings, by id or by selectors',
     body: Selectors,
+    params: NO_SUCH_PARAM,
     response: Outcome,
     async handle({ body, execute }) {
       const filter = toFilter(body);
       const data = await execute('DeleteFindings', { filter });
-      return toOutcome('Deleted', succeeded(data.findingsDelete, NO_SUCH_PARAM).deletedCount, filter);
+      return toOutcome('Deleted', succeeded(data.findingsDelete).deletedCount, filter);
     },
   }),
   defineRoute({
@@ -107,6 +109,7 @@ export const findingTriageRoutes: Route[] = [
       type: wordFor(LABEL_MODES).nullish().describe('`append` by default.'),
       reason,
     }),
+    params: NO_SUCH_PARAM,
     response: Outcome,
     async handle({ body, execute }) {
       const filter = toFilter({ ids: body.ids });

@@ -103,11 +103,10 @@ export const scanRoutes: Route[] = [
     operationId: 'deleteScans',
     summary: 'Delete several scans, keeping their findings',
     body: z.object({ scan_ids: texts }),
+    params: { ids: 'scan_ids' },
     response: Deleted,
     async handle({ body, execute }) {
-      const { deletedCount } = succeeded((await execute('DeleteScans', { ids: body.scan_ids })).scansDelete, {
-        ids: 'scan_ids',
-      });
+      const { deletedCount } = succeeded((await execute('DeleteScans', { ids: body.scan_ids })).scansDelete);
       return { message: `Deleted ${plural(deletedCount ?? 0, 'scan')}. The findings stay.`, ok: true };
     },
   }),

@@ -27,7 +27,7 @@ async function uploadFindings(
   into: Omit<ImportFindingsVariables, 'content'>,
 ): Promise<Draft<z.output<typeof FindingsReceipt>>> {
   const data = await request.execute('ImportFindings', { ...into, content: request.stream() });
-  const receipt = found(succeeded(data.findingsImport, BODY_HAS_NO_NAME).receipt, 'receipt');
+  const receipt = found(succeeded(data.findingsImport).receipt, 'receipt');
   const { id } = found(receipt.scan, 'scan');
   return { ...toReceipt(receipt, id), scan_id: id };
 }
@@ -37,7 +37,7 @@ async function uploadAssets(
   into: Omit<ImportAssetsVariables, 'content'>,
 ): Promise<Draft<z.output<typeof AssetsReceipt>>> {
   const data = await request.execute('ImportAssets', { ...into, content: request.stream() });
-  const receipt = found(succeeded(data.assetsImport, BODY_HAS_NO_NAME).receipt, 'receipt');
+  const receipt = found(succeeded(data.assetsImport).receipt, 'receipt');
   const { id, name } = found(receipt.enumeration, 'enumeration');
   return {
     ...toReceipt(receipt, id),
@@ -58,6 +58,7 @@ export const uploadRoutes: Route[] = [
     operationId: 'importFindings',
     summary: 'Import findings as a new scan',
     query: z.object({ name: text('A name for the scan.') }),
+    params: BODY_HAS_NO_NAME,
     upload: FINDINGS_BODY,
     response: FindingsReceipt,
     handle: (request) => uploadFindings(request, { name: request.query.name }),
@@ -67,6 +68,7 @@ export const uploadRoutes: Route[] = [
     path: '/v1/scans/{scan_id}/import',
     operationId: 'appendFindings',
     summary: 'Import more findings into a scan',
+    params: BODY_HAS_NO_NAME,
     upload: FINDINGS_BODY,
     response: FindingsReceipt,
     handle: (request) => uploadFindings(request, { scanId: request.id }),
@@ -77,6 +79,7 @@ export const uploadRoutes: Route[] = [
     operationId: 'importAssets',
     summary: 'Import assets as a new enumeration',
     query: z.object({ name: text('A name for the enumeration.') }),
+    params: BODY_HAS_NO_NAME,
     upload: ASSETS_BODY,
     response: AssetsReceipt,
     handle: (request) => uploadAssets(request, { name: request.query.name }),
@@ -92,6 +95,7 @@ export const uploadRoutes: Route[] = [
       ),
       upload_type: isReplacing.describe('The same as `update_type`.'),
     }),
+    params: BODY_HAS_NO_NAME,
     upload: ASSETS_BODY,
     response: AssetsReceipt,
     handle: (request) =>

@@ -5,7 +5,7 @@ import { needs } from '../guard.js';
 import { attempt, payloadType } from '../shared/payloads.js';
 import { loadReceipts, ReceiptType } from './receipt.js';
 
-const ImportPayload = payloadType<{ id: string }>('ImportPayload', 'What an import did.', (t) => ({
+export const ImportPayload = payloadType<{ id: string }>('ImportPayload', 'What an import did.', (t) => ({
   receipt: t.field({
     type: ReceiptType,
     nullable: true,

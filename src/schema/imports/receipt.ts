@@ -20,11 +20,14 @@ export const loadReceipts = rowLoader<ImportReceipt>('importReceipt', (prisma, w
 const ImportKindEnum = describedEnum<ImportKind>('ImportKind', 'What an import brought.', {
   FINDINGS: 'Findings, into a scan.',
   ASSETS: 'Assets, into an enumeration.',
+  TEMPLATES: 'Private or public templates.',
+  FEED: 'Vulnerability data, which all teams share.',
 });
 
 const RejectionType = builder.objectRef<Rejection>('Rejection').implement({
   description: 'A record that could not be taken in.',
   fields: (t) => ({
+    file: t.exposeString('file', { nullable: true, description: 'Its file, where the upload held several.' }),
     line: t.exposeInt('line', { description: 'The line on which it begins, from 1.' }),
     reason: t.exposeString('reason', { description: 'What is wrong with it.' }),
   }),
@@ -43,7 +46,9 @@ export const ReceiptType = builder.prismaObject('ImportReceipt', {
       description: 'A doubt about the file as a whole, if any.',
     }),
     failureReason: t.exposeString('failureReason', { nullable: true, description: 'Null unless it failed.' }),
-    read: t.exposeInt('read', { description: 'Lines that are not blank, array items, or nmap hosts.' }),
+    read: t.exposeInt('read', {
+      description: 'Lines that are not blank, array items, nmap hosts, or template files.',
+    }),
     created: t.exposeInt('created', { description: 'Records that made something new.' }),
     updated: t.exposeInt('updated', { description: 'Records that told something new about what was known.' }),
     unchanged: t.exposeInt('unchanged', { description: 'Records that told nothing new.' }),

@@ -149,7 +149,7 @@ export function defineConnection<Row, Filter, Field extends string>(
       }),
     }),
   });
-  const sizes = `${LIMITS.defaultPageSize} by default, at most ${formatCount(LIMITS.pageSize)}`;
+  const sizes = `${LIMITS.defaultPageSize} by default, at most ${formatCount(list.largestPage ?? LIMITS.pageSize)}`;
   const args = (): ReturnType<typeof builder.args> =>
     builder.args((t) => ({
       filter: t.field({ type: filter, description: 'Which rows to list.' }),

@@ -24,7 +24,7 @@ export function rowLoader<Row extends { id: string }>(
 export function computeFor<Value>(
   context: Context,
   name: string,
-  parent: { table: string; id: string },
+  parent: { table?: string; id: string },
   subquery: Sql,
 ): Promise<Value | undefined> {
   return context.batch(name, parent.id, (ids) =>
