@@ -25,7 +25,7 @@ export async function generateOperationTypes() {
         ID: 'string',
         DateTime: 'string',
         JSONObject: 'Record<string, unknown>',
-        ImportContent: 'AsyncIterable<Uint8Array>',
+        ImportContent: 'string | AsyncIterable<Uint8Array>',
       },
     },
   });

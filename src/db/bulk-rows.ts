@@ -25,7 +25,14 @@ export function recordset(columns: SomeColumns, rows: readonly object[]): Sql {
   return sql`jsonb_to_recordset(${JSON.stringify(rows)}::jsonb) AS r(${definitions})`;
 }
 
+/** For ON CONFLICT DO UPDATE SET: these properties take their new values. */
+export function takeIncoming(properties: string[]): Sql {
+  return listOf(properties, (property) => `${columnOf(property)} = excluded.${columnOf(property)}`);
+}
+
 interface InsertOptions {
+  /** The rows' `team_id`, where that is not the team. */
+  owner?: Sql;
   /** Further columns, as expressions over `r`. */
   computed?: Record<string, Sql>;
   /** Properties that are in `r` only for those expressions. */
@@ -40,14 +47,14 @@ export async function insertRows<Row extends object>(
   table: string,
   columns: Columns<Row>,
   rows: readonly Row[],
-  { computed = {}, helperColumns, alsoFrom, onConflict = empty }: InsertOptions = {},
+  { owner, computed = {}, helperColumns, alsoFrom, onConflict = empty }: InsertOptions = {},
 ): Promise<void> {
   if (rows.length === 0) return;
   const properties = Object.keys(columns);
   const values = [listOf(properties, (property) => `r."${property}"`), ...Object.values(computed)];
   await tx.query(sql`
     INSERT INTO ${raw(table)} (team_id, ${listOf([...properties, ...Object.keys(computed)], columnOf)})
-    SELECT ${TEAM}, ${commaSeparated(values)} FROM ${recordset({ ...columns, ...helperColumns }, rows)}
+    SELECT ${owner ?? TEAM}, ${commaSeparated(values)} FROM ${recordset({ ...columns, ...helperColumns }, rows)}
     ${alsoFrom ? sql`CROSS JOIN ${alsoFrom}` : empty} ${onConflict}`);
 }
 

@@ -1,11 +1,16 @@
 import { hash } from 'node:crypto';
 import { customAlphabet } from 'nanoid';
 
-const randomSuffix = customAlphabet('0123456789abcdefghijklmnopqrstuvwxyz', 11);
+const randomText = customAlphabet('0123456789abcdefghijklmnopqrstuvwxyz');
 
 /** 20 characters of a-z0-9. The time comes first, so that new rows land together in an index. */
 export function newId(): string {
-  return Date.now().toString(36).padStart(9, '0') + randomSuffix();
+  return Date.now().toString(36).padStart(9, '0') + randomText(11);
+}
+
+/** For an id that grants something to whoever knows it. */
+export function newUnguessableId(): string {
+  return randomText(20);
 }
 
 export function isId(text: string): boolean {

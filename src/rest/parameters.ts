@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { invalidInput } from '../primitives/errors.js';
 import { formatCount, LIMITS } from '../primitives/limits.js';
 import { excerpt, splitList } from '../primitives/text.js';
-import { DAY_MS } from '../primitives/time.js';
+import { DAY_MS, parseTimestamp } from '../primitives/time.js';
 import { memberNamed } from '../primitives/vocabulary.js';
 
 const LARGEST_INT = 2 ** 31 - 1;
@@ -96,25 +96,33 @@ export function timeSpan(description: string): Parameter<{ from: string } | unde
     .describe(description);
 }
 
-const PAGE_SIZE_ERROR = `expected a whole number from 1 to the limit of ${formatCount(LIMITS.pageSize)}`;
-const OFFSET_ERROR = `expected a whole number from 0 to ${formatCount(LARGEST_INT)}`;
+/** A day as the end of a span includes that day. */
+export function dateBound(end: 'from' | 'to', description: string): Parameter<string> {
+  return z
+    .string()
+    .transform((value, context) => {
+      const time = parseTimestamp(value);
+      if (!time) context.addIssue(`${excerpt(value)} is not a date with the year first, like 2026-03-02`);
+      const length = end === 'from' ? 0 : value.includes(':') ? 1000 : DAY_MS;
+      return new Date(Math.min((time?.getTime() ?? 0) + length, Date.UTC(9999, 11, 31))).toISOString();
+    })
+    .optional()
+    .describe(description);
+}
 
-export const PAGING = {
-  offset: z.coerce
-    .number(OFFSET_ERROR)
-    .int(OFFSET_ERROR)
-    .min(0, OFFSET_ERROR)
-    .max(LARGEST_INT, OFFSET_ERROR)
-    .default(0)
-    .describe('Rows to skip.'),
-  limit: z.coerce
-    .number(PAGE_SIZE_ERROR)
-    .int(PAGE_SIZE_ERROR)
-    .min(1, PAGE_SIZE_ERROR)
-    .max(LIMITS.pageSize, PAGE_SIZE_ERROR)
-    .default(LIMITS.defaultPageSize)
-    .describe('Rows to return.'),
-};
+export function wholeNumber(least: number, most: number): z.ZodCoercedNumber {
+  const error = `expected a whole number from ${least} to the limit of ${formatCount(most)}`;
+  return z.coerce.number(error).int(error).min(least, error).max(most, error);
+}
+
+export function paging(defaultLimit: number = LIMITS.defaultPageSize): Record<keyof Paging, z.ZodDefault<z.ZodCoercedNumber>> {
+  return {
+    offset: wholeNumber(0, LARGEST_INT).default(0).describe('Rows to skip.'),
+    limit: wholeNumber(1, LIMITS.pageSize).default(defaultLimit).describe('Rows to return.'),
+  };
+}
+
+export const PAGING = paging();
 
 export interface Paging {
   offset: number;

@@ -1,3 +1,6 @@
+import { privateTemplateRoutes } from './templates/private-routes.js';
+import { templateSearchRoutes } from './templates/search-routes.js';
+import { shareRoutes } from './templates/share-routes.js';
 import { assetRoutes } from './assets/routes.js';
 import { findingListRoutes } from './findings/list-routes.js';
 import { findingTriageRoutes } from './findings/triage-routes.js';
@@ -19,5 +22,8 @@ export const ROUTES: readonly Route[] = [
   ...scanRoutes,
   ...assetRoutes,
   ...enumerationRoutes,
+  ...templateSearchRoutes,
+  ...privateTemplateRoutes,
+  ...shareRoutes,
   ...vulnerabilityRoutes,
 ].toSorted((first, second) => hasParameter(first) - hasParameter(second));

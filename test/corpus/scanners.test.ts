@@ -19,7 +19,7 @@ test.each([
   ['subfinder/scb-active_scan_with_ip_example.com.jsonl', 1, 0, 1],
   ['nmap/dd-issue12411.xml', 2, 0, 4],
   ['nmap/dd-nmap_0port.xml', 1, 0, 1],
-  ['nmap/scb-service-scan.xml', 1, 0, 1],
+  ['nmap/scb-service-scan.xml', 1, 0, 2],
   ['nmap/scb-no-host.xml', 0, 0, 0],
 ])('%s has %i records, %i findings and %i assets', async (file, read, findings, assets) => {
   const team = await newTeam();

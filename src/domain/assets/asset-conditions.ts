@@ -1,3 +1,5 @@
+import { queryCondition } from '../lists/query-conditions.js';
+import { ASSET_VOCABULARY, resolvesInto } from './asset-query.js';
 import { sql, TEAM, type Sql } from '../../db/sql.js';
 import { invalidInput } from '../../primitives/errors.js';
 import { normalizeCidr, normalizeHost } from '../../primitives/hosts.js';
@@ -24,6 +26,7 @@ export interface AssetFields extends EndpointFields {
   webservers: string[];
   favicons: string[];
   search: string;
+  query: string;
   enumerationId: string;
   hasTechnologies: boolean;
   hasFavicon: boolean;
@@ -47,9 +50,8 @@ export function inEnumeration(enumerationId: Sql): Sql {
 export const ASSET_CONDITIONS: Conditions<AssetFields> = {
   ...endpointConditions(sql`a`),
   types: (types) => sql`a.type = ANY(${types}::asset_type[])`,
-  // An address may end in an IPv6 zone, which `inet` refuses.
-  ips: (texts) => sql`EXISTS (
-    SELECT 1 FROM unnest(a.ips) ip WHERE split_part(ip, '%', 1)::inet <<= ANY(${texts.map(requireRange)}::inet[]))`,
+  ips: (texts) => resolvesInto(texts.map(requireRange)),
+  query: (text) => queryCondition(text, ASSET_VOCABULARY),
   cnames: (names) =>
     overlaps(
       sql`a.cnames`,

@@ -43,3 +43,8 @@ export const ASSETS_OF_ENUMERATION: ParentLink = {
 export const LIVE_FINDING_COUNT: Sql = sql`(
   SELECT count(*)::int FROM finding f
   WHERE f.team_id = ${TEAM} AND f.host = parent.host AND f.port = parent.port AND ${IS_LIVE})`;
+
+/** The assets of the findings that a link leads to. */
+export function assetsThrough(link: ParentLink): ParentLink {
+  return { ...link, condition: sql`EXISTS (SELECT 1 ${findingsOfAsset(link.condition)})` };
+}

@@ -1,3 +1,5 @@
+import { knownAs } from './knowledge.js';
+import { hasPriority } from './priority.js';
 import { anyOf, escapeLike, sql, TEAM, type Sql } from '../../db/sql.js';
 import { lowerCased } from '../../primitives/text.js';
 import {
@@ -29,6 +31,9 @@ export interface FindingFields extends EndpointFields {
   scanId: string;
   isRegression: boolean;
   hasTicket: boolean;
+  priorities: number[];
+  isKnownExploited: boolean;
+  minEpssScore: number;
 }
 
 export const IS_LIVE: Sql = sql`f.status = ANY(${LIVE_STATUSES}::finding_status[])`;
@@ -51,13 +56,16 @@ export const FINDING_CONDITIONS: Conditions<FindingFields> = {
   verdicts: (verdicts) => sql`f.check_verdict = ANY(${verdicts}::verdict[])`,
   templates: (names) => hasDefinition(anyOf([equalsAny(sql`d.slug`, names), equalsAny(sql`d.name`, names)])),
   tags: (tags) => hasDefinition(overlaps(sql`d.tags`, tags)),
-  categories: (categories) => hasDefinition(sql`d.category = ANY(${lowerCased(categories)}::text[])`),
-  cveIds: (ids) => hasDefinition(sql`d.cve_ids && ${ids.map((id) => id.trim().toUpperCase())}::text[]`),
+  categories: (categories) => knownAs(sql`k.category = ANY(${lowerCased(categories)}::text[])`),
+  cveIds: (ids) => knownAs(sql`k."cveIds" && ${ids.map((id) => id.trim().toUpperCase())}::text[]`),
   search: (text) =>
     anyOf([
       sql`f.host LIKE ${`%${escapeLike(text.trim().toLowerCase())}%`}`,
       hasDefinition(anyOf([contains(sql`d.name`, text), contains(sql`d.slug`, text)])),
     ]),
+  priorities: hasPriority,
+  isKnownExploited: (isIt) => knownAs(is(sql`k."isKnownExploited"`, isIt)),
+  minEpssScore: (score) => knownAs(sql`k."epssScore" >= ${score}::float8`),
   scanId: (scanId) => matchedByScan(sql`${scanId}`),
   isRegression: (isRegression) => is(sql`f.is_regression`, isRegression),
   hasTicket: (hasTicket) => is(sql`f.tickets IS NOT NULL`, hasTicket),

@@ -1,3 +1,5 @@
+import { findingsForCve, findingsForTemplate, knowledgeWhere } from './knowledge.js';
+import { urgencyOf } from './priority.js';
 import { sql } from '../../db/sql.js';
 import { findingConditions, type FindingFilter } from '../linked-filters.js';
 import { byNumber, byText, byTime, type List, type ParentLink } from '../lists/list.js';
@@ -8,6 +10,11 @@ const sortKeys = {
   LAST_SEEN: byTime(sql`f.last_seen_at`),
   UPDATED: byTime(sql`f.updated_at`),
   SEVERITY: { expression: sql`f.severity`, type: 'severity' },
+  PRIORITY: {
+    ...byNumber(urgencyOf(sql`f.severity`)),
+    // OFFSET keeps it a subquery, whose answer the planner can remember for each definition.
+    join: sql`CROSS JOIN LATERAL (${knowledgeWhere(sql`d.id = f.definition_id`)} OFFSET 0) k`,
+  },
   STATUS: { expression: sql`f.status`, type: 'finding_status' },
   NAME: byText(sql`f.name`),
   TEMPLATE: byText(sql`f.template_slug`),
@@ -30,3 +37,7 @@ export const FINDINGS_OF_ASSET: ParentLink = {
 };
 
 export const FINDINGS_OF_SCAN: ParentLink = { parentTable: 'scan', condition: matchedByScan(sql`parent.id`) };
+
+export const FINDINGS_OF_TEMPLATE: ParentLink = { parentTable: 'template', condition: findingsForTemplate(sql`parent.key`) };
+
+export const FINDINGS_OF_VULNERABILITY: ParentLink = { condition: findingsForCve(sql`parent.id`) };

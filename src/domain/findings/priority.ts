@@ -1,25 +1,57 @@
-import type { Severity } from '../../primitives/vocabulary.js';
-
-export interface Priority {
-  tier: 1 | 2 | 3 | 4;
-  reasons: string[];
-}
+import { anyOf, sql, type Sql } from '../../db/sql.js';
+import { groupBy } from '../../primitives/collections.js';
+import { invalidInput } from '../../primitives/errors.js';
+import { SEVERITIES, type Severity } from '../../primitives/vocabulary.js';
+import { knownAs, type Knowledge } from './knowledge.js';
 
 const LIKELY_EXPLOITED_EPSS = 0.1;
 
-/** Worked out when read, from what the scanner said about the template. */
-export function priorityOf(
-  severity: Severity,
-  { tags, epssScore }: { tags: string[]; epssScore: number | null },
-): Priority {
-  if (tags.includes('kev'))
-    return { tier: 1, reasons: ['The template is tagged as known to be exploited (KEV).'] };
-  const bySeverity = `The severity is ${severity.toLowerCase()}.`;
-  const urgent = [
-    ...(severity === 'CRITICAL' ? [bySeverity] : []),
-    ...((epssScore ?? 0) >= LIKELY_EXPLOITED_EPSS ? [`The EPSS score is ${epssScore}.`] : []),
+/** Other severities give the last tier. */
+const SEVERITY_TIERS: Partial<Record<Severity, number>> = { CRITICAL: 2, HIGH: 3 };
+const LAST_TIER = 4;
+
+export interface Priority {
+  tier: number;
+  reasons: string[];
+}
+
+/** The best tier that any ground gives, with the grounds that give it. */
+export function priorityOf(severity: Severity, { isKnownExploited, kevIds, epssScore, isEpssFromFeed }: Knowledge): Priority {
+  const exploited = kevIds ? `Known to be exploited (KEV): ${kevIds.join(', ')}.` : 'The template is tagged as known to be exploited (KEV).';
+  const likely = `The EPSS score is ${epssScore}${isEpssFromFeed ? '' : ', as the scanner reported it'}.`;
+  const grounds: [number, string][] = [
+    [isKnownExploited ? 1 : Infinity, exploited],
+    [SEVERITY_TIERS[severity] ?? LAST_TIER, `The severity is ${severity.toLowerCase()}.`],
+    [(epssScore ?? 0) >= LIKELY_EXPLOITED_EPSS ? 2 : Infinity, likely],
   ];
-  return urgent.length > 0
-    ? { tier: 2, reasons: urgent }
-    : { tier: severity === 'HIGH' ? 3 : 4, reasons: [bySeverity] };
+  const tier = Math.min(...grounds.map(([each]) => each));
+  return { tier, reasons: grounds.filter(([each]) => each === tier).map(([, reason]) => reason) };
+}
+
+/** The same tier in SQL, from the knowledge `k`. */
+function tierOf(severity: Sql): Sql {
+  const bySeverity = sql`(${SEVERITIES.map((each) => SEVERITY_TIERS[each] ?? LAST_TIER)}::int[])[${rankOf(severity)}]`;
+  return sql`CASE WHEN k."isKnownExploited" THEN 1 WHEN k."epssScore" >= ${LIKELY_EXPLOITED_EPSS}::float8 THEN 2 ELSE ${bySeverity} END`;
+}
+
+function rankOf(severity: Sql): Sql {
+  return sql`array_position(${SEVERITIES}::severity[], ${severity})`;
+}
+
+/** One number that rises as urgency falls: by tier, then EPSS, then severity. */
+export function urgencyOf(severity: Sql): Sql {
+  const epss = sql`round(least(greatest(coalesce(k."epssScore", 0), 0), 1) * 1e8)::bigint`;
+  return sql`(${tierOf(severity)}) * 10000000000 - ${epss} * 10 - ${rankOf(severity)}`;
+}
+
+/** The findings `f` in these tiers. Each severity is asked apart, so that the rest is decided for each definition. */
+export function hasPriority(tiers: number[]): Sql {
+  if (tiers.some((tier) => tier < 1 || tier > LAST_TIER)) throw invalidInput(`A priority is from 1 to ${LAST_TIER}.`, 'priorities');
+  const alike = groupBy(SEVERITIES, (severity) => SEVERITY_TIERS[severity]);
+  return anyOf(
+    [...alike.values()].map(
+      (severities) => sql`f.severity = ANY(${severities}::severity[])
+        AND ${knownAs(sql`${tierOf(sql`${severities[0]}::severity`)} = ANY(${tiers}::int[])`)}`,
+    ),
+  );
 }

@@ -5,8 +5,8 @@ import type { DefinitionRecord } from '../../importers/findings/finding-record.j
 import { indexBy } from '../../primitives/collections.js';
 import type { KeyedMatch } from './merge-match.js';
 
-const DEFINITION_COLUMNS: Columns<DefinitionRecord & { id: string }> = {
-  id: 'uuid',
+/** What a definition and a template have in common. */
+export const DESCRIPTION_COLUMNS: Columns<Omit<DefinitionRecord, 'path' | 'url' | 'encodedSource'>> = {
   slug: 'text',
   name: 'text',
   protocol: 'text',
@@ -25,6 +25,11 @@ const DEFINITION_COLUMNS: Columns<DefinitionRecord & { id: string }> = {
   epssScore: 'float8',
   epssPercentile: 'float8',
   metadata: 'jsonb',
+};
+
+const DEFINITION_COLUMNS: Columns<DefinitionRecord & { id: string }> = {
+  ...DESCRIPTION_COLUMNS,
+  id: 'uuid',
   path: 'text',
   url: 'text',
   encodedSource: 'text',

@@ -20,9 +20,9 @@ export interface List<Filter, Field extends string> {
   /** The name by which conditions and sort keys know the table. */
   alias: string;
   conditions(filter: Filter): Sql[];
-  sortKeys: Record<Field, SortKey | ((filter: Filter | undefined) => SortKey)>;
+  sortKeys: Record<Field, SortKey | ((filter: Filter) => SortKey)>;
   /** For a list whose rows are worked out, not stored: the subquery that gives the team's. */
-  derive?(filter: Filter | undefined): Sql;
+  derive?(filter: Filter): Sql;
   largestPage?: number;
   defaultOrder: Ordering<Field>[];
 }

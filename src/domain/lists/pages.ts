@@ -29,6 +29,8 @@ export interface ListQuery {
   count: Sql;
   sortValues: Sql;
   toPage(sortValues: string[][]): Page;
+  /** For a derived list: the statement that gives these rows whole. */
+  rows(ids: string[]): Sql;
 }
 
 function checkPaging(
@@ -51,12 +53,12 @@ function checkPaging(
 function orderedKeys<Filter, Field extends string>(
   list: List<Filter, Field>,
   order: Ordering<Field>[],
-  filter: Filter | undefined,
+  filter: Filter,
 ): OrderedKey[] {
   const keys = order.map(({ field, direction }) => {
-    const key: List<Filter, Field>['sortKeys'][Field] = list.sortKeys[field];
+    const key: SortKey | ((filter: Filter) => SortKey) = list.sortKeys[field];
     return {
-      ...(typeof key === 'function' ? key(filter) : (key as SortKey)),
+      ...(typeof key === 'function' ? key(filter) : key),
       isDescending: direction === 'DESC',
     };
   });
@@ -74,7 +76,8 @@ export function planList<Filter, Field extends string>(
 ): ListQuery {
   checkPaging(request, list.largestPage ?? LIMITS.pageSize);
   const { after, before, last } = request;
-  const filter = request.filter ?? undefined;
+  // Every field of a filter is optional.
+  const filter = request.filter ?? ({} as Filter);
   const order = (request.orderBy?.length ? request.orderBy : list.defaultOrder).filter(
     ({ field }, index, all) => all.findIndex((earlier) => earlier.field === field) === index,
   );
@@ -94,7 +97,7 @@ export function planList<Filter, Field extends string>(
   const isListed = allOf([
     ...(list.derive ? [] : [visibleRows(list.table, list.alias)]),
     ...(link ? [link.condition] : []),
-    ...(filter ? list.conditions(filter) : []),
+    ...list.conditions(filter),
   ]);
   const window = allOf([
     ...(after ? [beyond(forwards, decodeCursor(orderName, after, 'after'))] : []),
@@ -113,6 +116,7 @@ export function planList<Filter, Field extends string>(
         FROM ${source} ${joins} WHERE ${isListed} AND ${window}
         ORDER BY ${ordering} LIMIT ${size + 1} OFFSET ${offset}
       ) page ORDER BY ${ordering})`,
+    rows: (ids) => sql`SELECT * FROM ${source} WHERE id = ANY(${ids}::text[])`,
     toPage(sortValues) {
       const hasMore = sortValues.length > size;
       const found = sortValues

@@ -2,12 +2,12 @@ import { distinct, type JsonObject } from '../../primitives/text.js';
 import { asFreeForm, asList, asNumber, asObject, asText, asWords } from '../fields.js';
 import type { DefinitionRecord } from './finding-record.js';
 
-const PROTOCOL_FOLDERS = new Set(
+export const PROTOCOL_FOLDERS = new Set(
   'http network dns ssl file headless javascript code dast cloud websocket whois workflows'.split(' '),
 );
 
 /** The folder under the protocol's. Until 2023 the library had no protocol folders, and began with these. */
-function categoryOf(path: string, isFromLibraryRoot: boolean): string | undefined {
+export function categoryOf(path: string, isFromLibraryRoot: boolean): string | undefined {
   const folders = path.toLowerCase().split(/[\\/]/).slice(0, -1);
   const libraryAt = folders.findLastIndex((folder) => folder.startsWith('nuclei-templates'));
   if (isFromLibraryRoot || libraryAt !== -1) {

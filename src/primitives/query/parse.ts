@@ -25,10 +25,10 @@ export function parseQuery(text: string): Query | undefined {
   let index = 0;
   const skip = (type: Token['type']): boolean => tokens[index]?.type === type && ++index > 0;
 
-  function joined(type: 'and' | 'or', readOperand: () => Query, hasMore: () => boolean): Query {
-    const first = readOperand();
+  function joined(type: 'and' | 'or', readNext: () => Query, hasMore: () => boolean): Query {
+    const first = readNext();
     const operands = [first];
-    while (hasMore()) operands.push(readOperand());
+    while (hasMore()) operands.push(readNext());
     return operands.length === 1 ? first : { type, operands };
   }
 

@@ -1,3 +1,4 @@
+import { unescape } from 'node:querystring';
 import { z } from 'zod';
 import { invalidInput } from '../../primitives/errors.js';
 import { normalizeCidr } from '../../primitives/hosts.js';
@@ -71,15 +72,19 @@ const ContentsQuery = z.object({
   is_new: flag('Only those first seen in the last seven days.'),
   only_dns: flag('Only those whose host is a name.'),
   only_ip: flag('Only those whose host is an address.'),
-  custom_filter: text('Not supported: any value is refused.'),
+  custom_filter: text('In the query language, percent-encoded twice.'),
 });
+
+/** Forgiving of clients that encode only once: a `+` is a space only in text that is all still encoded. */
+function decodeAgain(encoded: string): string {
+  return unescape(/^[\w.~%+*!'()/-]*$/.test(encoded) ? encoded.replaceAll('+', ' ') : encoded);
+}
 
 function listVariables(
   query: z.output<typeof ContentsQuery>,
   searchParams: URLSearchParams,
 ): ListAssetsVariables {
-  if (query.custom_filter)
-    throw invalidInput('custom_filter is not supported. Use the other filters.', 'custom_filter');
+  
   if (query.only_dns && query.only_ip)
     throw invalidInput('only_dns and only_ip exclude each other.', 'only_ip');
   return {
@@ -88,6 +93,7 @@ function listVariables(
     orderBy: orderOf(searchParams, SORT_FIELDS),
     filter: {
       search: query.search,
+      query: query.custom_filter && decodeAgain(query.custom_filter),
       lastSeen: query.time,
       labels: query.labels,
       hosts: either(query.host, query.hosts),
@@ -117,6 +123,7 @@ export const assetRoutes: Route[] = [
     operationId: 'listAssets',
     summary: "List the team's assets",
     query: ContentsQuery,
+    params: { query: 'custom_filter' },
     response: pageOf(AssetRecord),
     async handle({ query, searchParams, execute }) {
       const { nodes, totalCount } = (await execute('ListAssets', listVariables(query, searchParams))).assets;
@@ -133,6 +140,7 @@ export const assetRoutes: Route[] = [
     operationId: 'listEnumerationAssets',
     summary: 'List the assets of one enumeration',
     query: ContentsQuery,
+    params: { query: 'custom_filter' },
     response: pageOf(AssetRecord),
     async handle({ id, query, searchParams, execute }) {
       const data = await execute('ListEnumerationAssets', { id, ...listVariables(query, searchParams) });

@@ -31,6 +31,7 @@ const SORT_FIELDS: Record<string, FindingOrderField> = {
   updated_at: 'UPDATED',
   last_seen_at: 'LAST_SEEN',
   severity: 'SEVERITY',
+  priority: 'PRIORITY',
   vuln_status: 'STATUS',
   name: 'NAME',
   template_id: 'TEMPLATE',

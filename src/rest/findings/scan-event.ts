@@ -54,6 +54,19 @@ export const ScanEvent = z
   })
   .meta({ id: 'ScanEvent' });
 
+export function toClassification(
+ definition: Pick<ScanResultFragment['definition'], 'cpe' | 'cweIds' | 'cvssVector' | 'cvssScore' | 'epssPercentile' | 'epssScore'>, cveIds: string[]): Draft<z.output<typeof Classification>> {
+ return {
+      cpe: definition.cpe,
+      'cve-id': cveIds,
+      'cwe-id': definition.cweIds,
+      'cvss-metrics': definition.cvssVector,
+      'cvss-score': definition.cvssScore,
+      'epss-percentile': definition.epssPercentile,
+      'epss-score': definition.epssScore,
+    };
+}
+
 function toInfo({
   name,
   severity,
@@ -71,15 +84,7 @@ function toInfo({
     impact: definition.impact,
     remediation: definition.remediation,
     metadata: definition.metadata,
-    classification: {
-      cpe: definition.cpe,
-      'cve-id': cveIds,
-      'cwe-id': definition.cweIds,
-      'cvss-metrics': definition.cvssVector,
-      'cvss-score': definition.cvssScore,
-      'epss-percentile': definition.epssPercentile,
-      'epss-score': definition.epssScore,
-    },
+    classification: toClassification(definition, cveIds),
   };
 }
 

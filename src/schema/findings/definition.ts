@@ -1,6 +1,7 @@
+import type { ObjectRef } from '@pothos/core';
 import type { Definition } from '../../db/generated/prisma/client.js';
 import { notFound } from '../../primitives/errors.js';
-import { builder } from '../builder.js';
+import { builder, type SchemaTypes } from '../builder.js';
 import type { Context } from '../context.js';
 import { rowLoader } from '../shared/rows.js';
 
@@ -25,9 +26,9 @@ const ifStated = (description: string): { nullable: true; description: string } 
   description,
 });
 
-export const DefinitionType = builder.objectRef<LightDefinition>('FindingDefinition').implement({
-  description: "What the scanner said about a finding's template. A field is null where it said nothing.",
-  fields: (t) => ({
+/** What a definition and a template have in common. */
+export function addDescriptionFields(type: ObjectRef<SchemaTypes, Omit<LightDefinition, 'teamId' | 'path' | 'url'>>): void {
+  builder.objectFields(type, (t) => ({
     protocol: t.exposeString('protocol', ifStated('Like `http`, `dns` or `tcp`.')),
     category: t.exposeString('category', ifStated("The template's folder under its protocol, like `cves`.")),
     authors: t.exposeStringList('authors', { description: 'In lower case.' }),
@@ -42,6 +43,12 @@ export const DefinitionType = builder.objectRef<LightDefinition>('FindingDefinit
     epssScore: t.exposeFloat('epssScore', ifStated('The chance of exploitation, from 0 to 1.')),
     epssPercentile: t.exposeFloat('epssPercentile', ifStated('From 0 to 1.')),
     metadata: t.expose('metadata', { type: 'JSONObject', ...ifStated("The template's `metadata`.") }),
+  }));
+}
+
+export const DefinitionType = builder.objectRef<LightDefinition>('FindingDefinition').implement({
+  description: "What the scanner said about a finding's template. A field is null where it said nothing.",
+  fields: (t) => ({
     path: t.exposeString('path', ifStated("The template's file on the scanning machine.")),
     url: t.exposeString('url', ifStated('Where the template is published.')),
     encodedSource: t.string({
@@ -50,3 +57,4 @@ export const DefinitionType = builder.objectRef<LightDefinition>('FindingDefinit
     }),
   }),
 });
+addDescriptionFields(DefinitionType);

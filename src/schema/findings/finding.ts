@@ -1,11 +1,9 @@
 import type { Finding } from '../../db/generated/prisma/client.js';
-import { priorityOf, type Priority } from '../../domain/findings/priority.js';
 import type { Tickets } from '../../importers/findings/finding-record.js';
 import { LIMITS } from '../../primitives/limits.js';
 import { newSince } from '../../primitives/time.js';
 import { isLive } from '../../primitives/vocabulary.js';
 import { builder } from '../builder.js';
-import type { Context } from '../context.js';
 import { rowLoader } from '../shared/rows.js';
 import { DefinitionType, loadDefinition } from './definition.js';
 import { FindingStatusEnum, SeverityEnum, VerdictEnum } from './enums.js';
@@ -33,10 +31,6 @@ const TicketType = builder.objectRef<{ tracker: string } & Tickets[string]>('Tic
   }),
 });
 
-async function loadPriority(context: Context, { severity, definitionId }: Finding): Promise<Priority> {
-  return priorityOf(severity, await loadDefinition(context, definitionId));
-}
-
 export const FindingType = builder.prismaObject('Finding', {
   description: "One template's matcher at one host, port and path, however many scans have seen it.",
   fields: (t) => ({
@@ -60,14 +54,6 @@ export const FindingType = builder.prismaObject('Finding', {
       description: 'The fuzzed parameter, if any.',
     }),
     severity: t.expose('severity', { type: SeverityEnum, description: 'As of the latest match.' }),
-    priority: t.int({
-      description: '1 known to be exploited; 2 critical, or an EPSS of 0.1 or more; 3 high; 4 the rest.',
-      resolve: async (finding, _args, context) => (await loadPriority(context, finding)).tier,
-    }),
-    priorityReasons: t.stringList({
-      description: 'Why it has that priority.',
-      resolve: async (finding, _args, context) => (await loadPriority(context, finding)).reasons,
-    }),
     host: t.exposeString('host', { description: 'In lower case and ASCII form.' }),
     port: t.int({
       nullable: true,

@@ -14,6 +14,7 @@ export const findingConnection = defineConnection({
     LAST_SEEN: 'The latest match.',
     UPDATED: 'The latest change.',
     SEVERITY: 'From unknown up to critical.',
+    PRIORITY: 'Ascending is most urgent first: by priority, then EPSS, then severity.',
     STATUS: 'Open, triaged, fix in progress, fixed, false positive, duplicate, accepted risk.',
     NAME: "The template's name.",
     TEMPLATE: "The template's id.",

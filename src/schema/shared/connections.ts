@@ -1,3 +1,4 @@
+import { indexBy } from '../../primitives/collections.js';
 import type { InputObjectRef, ObjectRef, OutputType } from '@pothos/core';
 import { responsePathAsArray, type GraphQLResolveInfo } from 'graphql';
 import type { Sql } from '../../db/sql.js';
@@ -14,6 +15,8 @@ import { computeFor, type RowLoader } from './rows.js';
 interface Connection {
   page(): Promise<Page>;
   count(): Promise<number | undefined>;
+  /** For a derived list, whose rows depend on its filter. */
+  derived(context: Context, id: string): Promise<unknown>;
 }
 
 const PageInfo = builder.objectRef<Page>('PageInfo').implement({
@@ -45,7 +48,9 @@ interface ConnectionOptions<Row, Filter, Field extends string> {
   /** The node's type name, which the connection's own types are named after. */
   name: string;
   node: OutputType<SchemaTypes>;
-  load: RowLoader<Row>;
+  /** Left out for a derived list. */
+  load?: RowLoader<Row>;
+  defaultOrder?: string;
   list: List<Filter, Field>;
   filter: InputObjectRef<SchemaTypes, Filter>;
   /** What each sort field means. */
@@ -57,7 +62,7 @@ function connectionType<Row>({
   node,
   load,
 }: Pick<ConnectionOptions<Row, never, never>, 'name' | 'node' | 'load'>): ObjectRef<SchemaTypes, Connection> {
-  const edge = builder.objectRef<{ node: Row; cursor: string }>(`${name}Edge`).implement({
+  const edge = builder.objectRef<{ node: unknown; cursor: string }>(`${name}Edge`).implement({
     description: 'A row with its place in the list.',
     fields: (t) => ({
       cursor: t.exposeString('cursor', { description: 'Pass as `after` or `before`, with the same order.' }),
@@ -68,10 +73,10 @@ function connectionType<Row>({
   const loadEdges = async (
     connection: Connection,
     context: Context,
-  ): Promise<{ row: Page['rows'][number]; node: Row }[]> => {
+  ): Promise<{ row: Page['rows'][number]; node: unknown }[]> => {
     const { rows } = await connection.page();
     context.spendRows(rows.length);
-    const nodes = await Promise.all(rows.map(({ id }) => load(context, id)));
+    const nodes = await Promise.all(rows.map(({ id }) => load?.(context, id) ?? connection.derived(context, id)));
     return rows.flatMap((row, index) => (nodes[index] === undefined ? [] : [{ row, node: nodes[index] }]));
   };
   return builder.objectRef<Connection>(`${name}Connection`).implement({
@@ -112,14 +117,14 @@ function placeOf(info: GraphQLResolveInfo): string {
     .join('.');
 }
 
-function connect(
-  query: ListQuery,
+function connect(place: string, query: ListQuery,
   run: <Value>(name: string, subquery: Sql) => Promise<Value | undefined>,
 ): Connection {
   let page: Promise<Page> | undefined;
   return {
     page: () => (page ??= run<string[][]>('page', query.sortValues).then((rows) => query.toPage(rows ?? []))),
     count: () => run('count', query.count),
+    derived: (context, id) => context.batch(`${place} rows`, id, async (ids) => indexBy(await context.actor.store.query<{ id: string }>(query.rows(ids)), (row) => row.id)),
   };
 }
 
@@ -134,7 +139,7 @@ export interface ConnectionFields {
 export function defineConnection<Row, Filter, Field extends string>(
   options: ConnectionOptions<Row, Filter, Field>,
 ): ConnectionFields {
-  const { name, list, filter, sortFields } = options;
+  const { name, list, filter, sortFields, defaultOrder = 'Newest first' } = options;
   const type = connectionType(options);
   const fieldEnum = describedEnum(`${name}OrderField`, 'What to sort by.', sortFields);
   const order = builder.inputRef<Ordering<string>>(`${name}Order`).implement({
@@ -153,7 +158,7 @@ export function defineConnection<Row, Filter, Field extends string>(
   const args = (): ReturnType<typeof builder.args> =>
     builder.args((t) => ({
       filter: t.field({ type: filter, description: 'Which rows to list.' }),
-      orderBy: t.field({ type: [order], description: 'Newest first by default. The id breaks ties.' }),
+      orderBy: t.field({ type: [order], description: `${defaultOrder} by default. The id breaks ties.` }),
       first: t.int({ description: `Rows from the start: ${sizes}.` }),
       after: t.string({ description: 'Rows after this cursor.' }),
       last: t.int({ description: 'Rows from the end, in place of `first`.' }),
@@ -169,8 +174,7 @@ export function defineConnection<Row, Filter, Field extends string>(
           type,
           description,
           args: args(),
-          resolve: (_root, request, { actor }) =>
-            connect(planList(list, request as ListRequest<Filter, Field>), (_name, subquery) =>
+          resolve: (_root, request, { actor }, info) => connect(placeOf(info),planList(list, request as ListRequest<Filter, Field>), (_name, subquery) =>
               evaluate(actor.store, subquery),
             ),
         }),
@@ -184,7 +188,7 @@ export function defineConnection<Row, Filter, Field extends string>(
           nullable: true,
           description: 'One by its id. Null if the team has none with that id.',
           args: { id: t.arg.id({ required: true, description: 'Its id.' }) },
-          resolve: (_root, { id }, context) => options.load(context, id) as never,
+          resolve: (_root, { id }, context) => options.load?.(context, id) as never,
         }),
       );
     },
@@ -200,7 +204,7 @@ export function defineConnection<Row, Filter, Field extends string>(
             const query = context.once(place, () =>
               planList(list, request as ListRequest<Filter, Field>, link),
             );
-            return connect(query, (part, subquery) =>
+            return connect(place, query, (part, subquery) =>
               computeFor(context, `${place} ${part}`, { table: link.parentTable, id }, subquery),
             );
           },

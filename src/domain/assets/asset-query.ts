@@ -1,0 +1,96 @@
+import { anyOf, sql, TEAM, type Sql } from '../../db/sql.js';
+import { normalizeCidr } from '../../primitives/hosts.js';
+import { newSince } from '../../primitives/time.js';
+import { ASSET_TYPES } from '../../primitives/vocabulary.js';
+import { IS_LIVE } from '../findings/finding-conditions.js';
+import { endpointConditions } from '../lists/conditions.js';
+import {
+  alternativesOf,
+  booleanField,
+  dateField,
+  keywordField,
+  keywordsField,
+  numberField,
+  rankedField,
+  refuseTerm,
+  textField,
+  type QueryField,
+  type QueryVocabulary,
+} from '../lists/query-conditions.js';
+
+/** An address may end in an IPv6 zone, which `inet` refuses. */
+export function resolvesInto(ranges: string[]): Sql {
+  return sql`EXISTS (SELECT 1 FROM unnest(a.ips) ip WHERE split_part(ip, '%', 1)::inet <<= ANY(${ranges}::inet[]))`;
+}
+
+const ip: QueryField = (term) =>
+  /[*?]/.test(term.text) || term.comparison
+    ? keywordsField(sql`a.ips`)(term)
+    : resolvesInto(alternativesOf(term).map((text) => normalizeCidr(text) ?? refuseTerm(term, 'an address or a CIDR range')));
+
+const domain: QueryField = (term) =>
+  anyOf([keywordField(sql`a.domain`)(term), endpointConditions(sql`a`).domains(alternativesOf(term)) ?? sql`FALSE`]);
+
+const inEnumeration =
+  (field: QueryField): QueryField =>
+  (term) => sql`EXISTS (
+    SELECT 1 FROM enumeration_asset e JOIN enumeration run ON run.team_id = e.team_id AND run.id = e.enumeration_id
+    WHERE e.team_id = ${TEAM} AND e.asset_id = a.id AND ${field(term)})`;
+
+const tls = (key: string): Sql => sql`(a.tls->>${key})`;
+const listIn = (json: Sql): Sql => sql`ARRAY(SELECT jsonb_array_elements_text(${json}))`;
+
+/** Over `asset a`, by the names of the REST record. `body` is left out: viewers may not read it, even by guessing. */
+export const ASSET_VOCABULARY: QueryVocabulary = {
+  bare: textField(sql`concat_ws(E'\n', a.name, a.title, a.webserver, array_to_string(a.technologies || a.labels, E'\n'))`),
+  fields: {
+    id: numberField(sql`a.number`),
+    name: textField(sql`a.name`),
+    host: keywordField(sql`a.host`),
+    port: numberField(sql`nullif(a.port, 0)`),
+    type: rankedField(sql`a.type`, ASSET_TYPES),
+    domain,
+    domain_name: keywordField(sql`a.domain`),
+    ip,
+    cname: keywordsField(sql`a.cnames`),
+    labels: keywordsField(sql`a.labels`),
+    status_code: numberField(sql`a.status_code`),
+    chain_status_codes: keywordsField(sql`a.chain_status_codes::text[]`),
+    content_length: numberField(sql`a.content_length`),
+    title: textField(sql`a.title`),
+    technologies: keywordsField(sql`a.technology_keys`),
+    webserver: textField(sql`a.webserver`),
+    method: keywordField(sql`a.method`),
+    redirect_location: textField(sql`a.redirect_location`),
+    favicon: keywordField(sql`a.favicon`),
+    screenshot_path: textField(sql`a.screenshot_path`),
+    cdn_name: keywordField(sql`a.cdn_name`),
+    source: keywordsField(sql`a.sources`),
+    source_type: keywordField(sql`a.last_tool`),
+    enumeration_id: inEnumeration(keywordField(sql`run.id`)),
+    enumeration_name: inEnumeration(textField(sql`run.name`)),
+    vulnerabilities: numberField(
+      sql`(SELECT count(*) FROM finding f WHERE f.team_id = ${TEAM} AND f.host = a.host AND f.port = a.port AND ${IS_LIVE})`,
+    ),
+    is_new: (term) => booleanField(sql`a.first_seen_at >= ${newSince()}`)(term),
+    created_at: dateField(sql`a.first_seen_at`),
+    last_seen_at: dateField(sql`a.last_seen_at`),
+    updated_at: dateField(sql`a.updated_at`),
+    'asn.as_number': keywordField(sql`(a.asn->>'number')`),
+    'asn.as_name': textField(sql`(a.asn->>'name')`),
+    'asn.as_country': keywordField(sql`(a.asn->>'country')`),
+    'asn.as_range': keywordsField(listIn(sql`a.asn->'ranges'`)),
+    tls_serial_number: keywordField(tls('serialNumber')),
+    tls_subject_cn: keywordField(tls('subjectCommonName')),
+    tls_subject_an: keywordsField(listIn(sql`a.tls->'subjectAlternativeNames'`)),
+    tls_subject_org: textField(tls('subjectOrganization')),
+    tls_issuer_org: textField(tls('issuerOrganization')),
+    tls_not_before: dateField(sql`${tls('notBefore')}::timestamptz`),
+    tls_not_after: dateField(sql`${tls('notAfter')}::timestamptz`),
+    tls_expired: booleanField(sql`${tls('isExpired')}::boolean`),
+    tls_self_signed: booleanField(sql`${tls('isSelfSigned')}::boolean`),
+    tls_mismatched: booleanField(sql`${tls('isMismatched')}::boolean`),
+    tls_revoked: booleanField(sql`${tls('isRevoked')}::boolean`),
+    tls_untrusted: booleanField(sql`${tls('isUntrusted')}::boolean`),
+  },
+};

@@ -1,0 +1,56 @@
+// What the template library and the feeds add to a finding. It is joined when read, through the finding's
+// definition, so it holds whichever was loaded first, and a new EPSS file rewrites no finding.
+import { sql, TEAM, type Sql } from '../../db/sql.js';
+import { IN_SCOPE } from '../templates/template-list.js';
+
+export interface Knowledge {
+  /** The definition's. */
+  id: string;
+  templateId: string | null;
+  /** Its own and its template's, perhaps with repeats. */
+  cveIds: string[];
+  /** Those of them that are known to be exploited. */
+  kevIds: string[] | null;
+  isKnownExploited: boolean;
+  epssScore: number | null;
+  isEpssFromFeed: boolean;
+}
+
+const KEY = sql`lower(d.slug) COLLATE "C"`;
+
+/** A `Knowledge` row for each of the team's definitions `d` that meet a condition. */
+export function knowledgeWhere(condition: Sql): Sql {
+  return sql`(
+    SELECT d.id, ${KEY} AS key, t.id AS "templateId", d.cve_ids || t.cve_ids AS "cveIds", feeds.kev_ids AS "kevIds",
+      -- A catalogue, once loaded, alone decides about any CVE. Until then the scanner's tag is all there is.
+      feeds.kev_ids IS NOT NULL OR ('kev' = ANY(d.tags) AND (d.cve_ids || t.cve_ids = '{}'
+        OR NOT EXISTS (SELECT 1 FROM feed WHERE kind = 'KEV' AND released_at IS NOT NULL))) AS "isKnownExploited",
+      coalesce(feeds.epss_score, d.epss_score) AS "epssScore", feeds.epss_score IS NOT NULL AS "isEpssFromFeed",
+      coalesce(t.category, d.category) AS category
+    FROM definition d
+    LEFT JOIN LATERAL (
+      SELECT id, cve_ids, category FROM template WHERE key = ${KEY} AND (team_id = ${TEAM} OR team_id IS NULL)
+      ORDER BY team_id NULLS LAST LIMIT 1) t ON TRUE
+    LEFT JOIN LATERAL (
+      SELECT array_agg(v.id ORDER BY v.id) FILTER (WHERE v.is_kev) AS kev_ids, max(v.epss_score) AS epss_score
+      FROM vulnerability v WHERE v.id = ANY(d.cve_ids || t.cve_ids)) feeds ON TRUE
+    WHERE d.team_id = ${TEAM} AND ${condition})`;
+}
+
+/** The findings `f` whose knowledge `k` meets a condition. */
+export function knownAs(condition: Sql): Sql {
+  return sql`f.definition_id IN (SELECT k.id FROM ${knowledgeWhere(sql`TRUE`)} k WHERE ${condition})`;
+}
+
+/** The findings `f` of the template with this key. */
+export function findingsForTemplate(key: Sql): Sql {
+  return sql`f.definition_id IN (SELECT d.id FROM definition d WHERE d.team_id = ${TEAM} AND ${KEY} = ${key})`;
+}
+
+/** The findings `f` that name a CVE, or whose template does. */
+export function findingsForCve(cveId: Sql): Sql {
+  const named = sql`ARRAY[${cveId}::text COLLATE "default"]`;
+  return sql`f.definition_id IN (
+    SELECT d.id FROM definition d WHERE d.team_id = ${TEAM} AND (d.cve_ids @> ${named}
+      OR ${KEY} IN (SELECT t.key FROM template t WHERE t.cve_ids @> ${named} AND ${IN_SCOPE.EFFECTIVE})))`;
+}

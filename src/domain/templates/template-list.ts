@@ -1,0 +1,78 @@
+import { sql, TEAM, type Sql } from '../../db/sql.js';
+import type { Optional } from '../../primitives/collections.js';
+import { lowerCased } from '../../primitives/text.js';
+import type { Severity } from '../../primitives/vocabulary.js';
+import { compileFilter, overlaps, within, type Conditions, type TimeRange } from '../lists/conditions.js';
+import { byNumber, byText, byTime, type List, type ParentLink, type SortKey } from '../lists/list.js';
+import { queryCondition } from '../lists/query-conditions.js';
+import { relevanceTo, TEMPLATE_VOCABULARY } from './template-query.js';
+
+export type TemplateScope = 'PUBLIC' | 'PRIVATE' | 'EFFECTIVE';
+
+interface TemplateFields {
+  ids: string[];
+  slugs: string[];
+  query: string;
+  authors: string[];
+  tags: string[];
+  severities: Severity[];
+  protocols: string[];
+  created: TimeRange;
+}
+
+export type TemplateFilter = Optional<TemplateFields & { scope: TemplateScope }>;
+
+/** Over `template t`. For the team, a private template stands in for the public one with its id. */
+export const IN_SCOPE: Record<TemplateScope, Sql> = {
+  PUBLIC: sql`t.team_id IS NULL`,
+  PRIVATE: sql`t.team_id = ${TEAM}`,
+  EFFECTIVE: sql`(t.team_id = ${TEAM} OR (t.team_id IS NULL AND t.key NOT IN (SELECT key FROM template WHERE team_id = ${TEAM})))`,
+};
+
+const CONDITIONS: Conditions<TemplateFields> = {
+  ids: (ids) => sql`t.id = ANY(${ids}::text[])`,
+  slugs: (slugs) => sql`t.key = ANY(${lowerCased(slugs)}::text[])`,
+  query: (text) => queryCondition(text, TEMPLATE_VOCABULARY),
+  authors: (authors) => overlaps(sql`t.authors`, authors),
+  tags: (tags) => overlaps(sql`t.tags`, tags),
+  severities: (severities) => sql`coalesce(t.severity, 'UNKNOWN') = ANY(${severities}::severity[])`,
+  protocols: (protocols) => sql`t.protocol = ANY(${lowerCased(protocols)}::text[])`,
+  created: (range) => within(sql`t.created_at`, range),
+};
+
+export function templateConditions(filter: TemplateFilter): Sql[] {
+  return [IN_SCOPE[filter.scope ?? 'EFFECTIVE'], ...compileFilter(CONDITIONS, filter)];
+}
+
+const byScore = (column: Sql): SortKey => ({ expression: sql`coalesce(${column}, -1)`, type: 'float8' });
+
+const sortKeys = {
+  RELEVANCE: (filter: TemplateFilter) => byNumber(sql`(${relevanceTo(filter.query ?? '')})`),
+  CREATED: byTime(sql`t.created_at`),
+  UPDATED: byTime(sql`t.updated_at`),
+  SLUG: { expression: sql`t.key`, type: 'text' },
+  NAME: byText(sql`t.name`),
+  SEVERITY: { expression: sql`coalesce(t.severity, 'UNKNOWN')`, type: 'severity' },
+  PROTOCOL: byText(sql`t.protocol`),
+  DIRECTORY: byText(sql`t.directory`),
+  FILENAME: byText(sql`t.filename`),
+  AUTHOR: byText(sql`t.authors[1]`),
+  VENDOR: byText(sql`t.vendor`),
+  PRODUCT: byText(sql`t.product`),
+  CVSS_SCORE: byScore(sql`t.cvss_score`),
+  EPSS_SCORE: byScore(sql`t.epss_score`),
+};
+
+export const TEMPLATE_LIST: List<TemplateFilter, keyof typeof sortKeys> = {
+  table: 'template',
+  alias: 't',
+  conditions: templateConditions,
+  sortKeys,
+  defaultOrder: [
+    { field: 'RELEVANCE', direction: 'DESC' },
+    { field: 'CREATED', direction: 'DESC' },
+    { field: 'SLUG', direction: 'ASC' },
+  ],
+};
+
+export const TEMPLATES_OF_VULNERABILITY: ParentLink = { condition: sql`t.cve_ids @> ARRAY[parent.id COLLATE "default"]` };

@@ -1,0 +1,97 @@
+import { setImmediate } from 'node:timers/promises';
+import { GlacisError } from '../../primitives/errors.js';
+import { formatBytes, formatCount, LIMITS } from '../../primitives/limits.js';
+import { excerpt, type JsonObject } from '../../primitives/text.js';
+import type { Entry, Importer } from '../entries.js';
+import { filesIn, type ArchivedFile } from '../framing/archives.js';
+import { placeOf, releaseOf, type Place } from './library-path.js';
+import { readTemplate, type Reading, type TemplateContent } from './read-template.js';
+
+export type TemplateFile = ArchivedFile & { aiMeta?: JsonObject };
+
+export interface TemplateRecord extends TemplateContent, Place {
+  release?: string;
+  aiMeta?: JsonObject;
+}
+
+export interface Refusal {
+  kind: 'INVALID' | 'NOT_A_TEMPLATE' | 'DUPLICATE';
+  file: string;
+  line: number;
+  reason: string;
+}
+
+export type FileOutcome = { kind: 'TEMPLATE'; record: TemplateRecord } | Refusal;
+
+async function readFile({ bytes }: TemplateFile): Promise<Reading> {
+  const chunks: Uint8Array[] = [];
+  let length = 0;
+  for await (const chunk of bytes) {
+    length += chunk.length;
+    if (length > LIMITS.templateBytes) {
+      return { kind: 'INVALID', line: 1, reason: `the file is over the limit of ${formatBytes(LIMITS.templateBytes)}` };
+    }
+    chunks.push(chunk);
+  }
+  return readTemplate(Buffer.concat(chunks));
+}
+
+/** An archive also holds word lists, documents and hidden folders, which need not even be read. */
+function mayBeTemplate(path: string, isAlone: boolean): boolean {
+  if (isAlone) return !/\.(?:md|txt|csv|png|jpe?g|gif|html?|sh|py|js)$/i.test(path);
+  return /\.ya?ml$/i.test(path) && !/(?:^|\/)(?:\.[^./]|__MACOSX\/)/.test(path);
+}
+
+/** `isAlone` says that a file was given by itself, and not found in an archive. */
+export async function* readTemplateFiles(
+  files: AsyncIterable<TemplateFile> | Iterable<TemplateFile>,
+  { isPublic, isAlone }: { isPublic: boolean; isAlone: (file: TemplateFile) => boolean },
+): AsyncIterable<FileOutcome> {
+  const filesByKey = new Map<string, string>();
+  let fileCount = 0;
+  for await (const file of files) {
+    const { path, aiMeta } = file;
+    if (!isPublic && ++fileCount > LIMITS.templateUploadFiles) {
+      throw new GlacisError('TOO_LARGE', `An upload is limited to ${formatCount(LIMITS.templateUploadFiles)} files.`);
+    }
+    const reading: Reading = mayBeTemplate(path, isAlone(file)) ? await readFile(file) : { kind: 'NOT_A_TEMPLATE', line: 1, reason: 'it is not a YAML file' };
+    // Parsing takes a millisecond or so, and thousands in a row would hold up every other request.
+    await setImmediate();
+    if (reading.kind !== 'TEMPLATE') {
+      yield { ...reading, file: path };
+      continue;
+    }
+    const { content } = reading;
+    const earlier = filesByKey.get(content.slug.toLowerCase());
+    if (earlier === undefined) {
+      filesByKey.set(content.slug.toLowerCase(), path);
+      yield { kind: 'TEMPLATE', record: { ...content, ...placeOf(path, isPublic), release: releaseOf(path), aiMeta } };
+    } else {
+      yield { kind: 'DUPLICATE', file: path, line: 1, reason: `the id ${excerpt(content.slug)} is also that of ${excerpt(earlier)}, which came first` };
+    }
+  }
+}
+
+export function toEntry(outcome: FileOutcome): Entry<TemplateRecord> {
+  if (outcome.kind === 'TEMPLATE') return { type: 'record', record: outcome.record, size: outcome.record.source.length * 2 };
+  const { kind, file, line, reason } = outcome;
+  return kind === 'NOT_A_TEMPLATE' ? { type: 'skipped' } : { type: 'rejected', file: file || undefined, line, reason, isForeign: false };
+}
+
+export const EXPECTED_TEMPLATES = 'nuclei templates in YAML, or a zip or tar.gz of them';
+
+export function templateImporter(filename: string, isPublic: boolean): Importer<TemplateRecord> {
+  return {
+    expects: EXPECTED_TEMPLATES,
+    async *read(bytes) {
+      const files = filesIn(bytes, filename, isPublic ? LIMITS.importBytes : LIMITS.templateUploadBytes);
+      const isAlone = ({ path }: TemplateFile): boolean => path === filename.replace(/\.gz$/i, '');
+      let passedOver: Refusal | undefined = { kind: 'NOT_A_TEMPLATE', file: filename, line: 1, reason: 'it holds no files' };
+      for await (const outcome of readTemplateFiles(files, { isPublic, isAlone })) {
+        passedOver = passedOver && outcome.kind === 'NOT_A_TEMPLATE' ? outcome : undefined;
+        yield [toEntry(outcome)];
+      }
+      if (passedOver) yield [{ type: 'rejected', file: passedOver.file || undefined, line: 1, reason: passedOver.reason, isForeign: true }];
+    },
+  };
+}

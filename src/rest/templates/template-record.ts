@@ -1,0 +1,92 @@
+import { z } from 'zod';
+import type { WireNaming } from '../../primitives/wire-names.js';
+import { Classification, toClassification } from '../findings/scan-event.js';
+import type { TemplateRecordFragment } from '../generated/operations.js';
+import { list } from '../parameters.js';
+import type { Draft } from '../route.js';
+import { freeForm, named, optionalText, texts, timestamp, wireTime } from '../shapes.js';
+
+export const FIELDS = { fields: list('Return only these fields') };
+
+/** Any field may be absent, since `fields` picks among them. */
+export const TemplateRecord = z
+  .object({
+    id: z.string().describe('The id in its YAML.'),
+    template_id: z.string(),
+    uri: z.string().describe("A public template's path in the library. Else a generated id."),
+    name: z.string(),
+    author: texts,
+    tags: texts,
+    severity: optionalText,
+    type: z.string(),
+    dir: optionalText,
+    filename: optionalText,
+    ref: optionalText.describe('The same as `release_tag`.'),
+    release_tag: optionalText,
+    vendor: optionalText,
+    product: optionalText,
+    classification: Classification,
+    metadata: freeForm.optional(),
+    ai_meta: freeForm.optional(),
+    digest: z.string().describe('The SHA-256 of `raw`.'),
+    raw: z.string(),
+    description: optionalText,
+    impact: optionalText,
+    remediation: optionalText,
+    references: texts,
+    template_type: z.string(),
+    created_at: timestamp.describe('First loaded.'),
+    updated_at: timestamp,
+    is_new: z.boolean(),
+    is_early: z.boolean(),
+    is_draft: z.boolean(),
+    is_repohost: z.boolean(),
+    is_svcresearch: z.boolean(),
+    is_svcteam: z.boolean(),
+    is_svctemplate: z.boolean(),
+  })
+  .partial()
+  .meta({ id: 'Template' });
+
+export type TemplateWire = Draft<z.output<typeof TemplateRecord>>;
+
+export function toTemplateRecord(template: TemplateRecordFragment, naming: WireNaming): TemplateWire {
+  const { slug, isPublic, authors, directory, filename, release } = template;
+  const record = {
+    id: slug,
+    template_id: slug,
+    uri: isPublic ? [directory, filename ?? `${slug}.yaml`].filter(Boolean).join('/') : template.id,
+    name: template.name,
+    author: authors,
+    tags: template.tags,
+    severity: template.severity?.toLowerCase(),
+    type: template.protocol,
+    dir: directory,
+    filename,
+    ref: release,
+    release_tag: release,
+    vendor: template.vendor,
+    product: template.product,
+    classification: toClassification(template, template.cveIds),
+    metadata: template.metadata,
+    ai_meta: template.aiMeta,
+    digest: template.digest,
+    raw: template.source,
+    description: template.description,
+    impact: template.impact,
+    remediation: template.remediation,
+    references: template.references,
+    template_type: isPublic ? 'public' : 'user',
+    created_at: wireTime(template.createdAt),
+    updated_at: wireTime(template.updatedAt),
+    is_new: template.isNew,
+    // Glacis has neither drafts nor early access.
+    is_early: false,
+    is_draft: false,
+    is_repohost: isPublic,
+    is_svcresearch: isPublic && authors.includes('pdresearch'),
+    is_svcteam: isPublic && authors.includes('pdteam'),
+    is_svctemplate: isPublic,
+  };
+  return named(record, naming);
+}
