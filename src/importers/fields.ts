@@ -71,9 +71,14 @@ export function asAddress(value: unknown): string | undefined {
   return normalizeAddress(asText(value)?.replace(/\.$/, '') ?? '');
 }
 
-/** Tools write 0 for "no port". Any other value that is not a port spoils the record's identity. */
+/** Tools write 0 for a port or a time that they do not have. */
+export function isUnset(value: unknown): boolean {
+  return isBlank(value) || value === 0 || value === '0';
+}
+
+/** A value that is not a port spoils the record's identity. */
 export function asPort(value: unknown): number | undefined {
-  if (isBlank(value) || value === 0 || value === '0') return undefined;
+  if (isUnset(value)) return undefined;
   const port = parsePort(value);
   if (!port) throw invalidInput(`the port ${excerpt(asText(value) ?? typeof value)} is not from 1 to 65535`);
   return port;
@@ -83,7 +88,7 @@ const SECONDS_UNTIL_YEAR_5000 = 1e11;
 
 /** Times decide statuses, so one that cannot be read is refused rather than guessed. */
 export function asTimestamp(value: unknown): Date | undefined {
-  if (isBlank(value)) return undefined;
+  if (isUnset(value)) return undefined;
   const text = asText(value) ?? typeof value;
   const epoch = /^\d{9,13}(?:\.\d+)?$/.test(text) ? Number(text) : undefined;
   const time =

@@ -1,3 +1,6 @@
+import { invalidInput } from '../primitives/errors.js';
+import { isJsonObject, type JsonObject } from '../primitives/text.js';
+
 const MASK = '***MASKED***';
 
 const SECRET_HEADER = String.raw`(?:[\w-]{0,40}(?:authorization|api[-_]?key|token|secret|subscription-key)|cookie2?|x-pdcp-key|x-auth(?:-key)?)`;
@@ -29,14 +32,32 @@ export function maskUrlPassword(text: string): string {
     : text;
 }
 
+function maskHeaders(head: string): string {
+  return head.replaceAll(HEADER_LINE, `$1${MASK}`).replaceAll(SET_COOKIE_LINE, `$1${MASK}`);
+}
+
+function maskValue(value: unknown, mask: (text: string) => string): unknown {
+  if (typeof value === 'string') return mask(value);
+  if (Array.isArray(value)) return value.map((item) => maskValue(item, mask));
+  return isJsonObject(value) ? maskWithin(value, mask) : value;
+}
+
+/** Masks every string of an object, at any depth. */
+export function maskWithin(object: JsonObject, mask: (text: string) => string): JsonObject {
+  return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, maskValue(value, mask)]));
+}
+
+/** What was sent and received, and what the scanner made of it. */
 export interface Exchange {
   request?: string;
   response?: string;
   curlCommand?: string;
+  extractedResults?: string[];
+  error?: string;
+  details?: JsonObject;
 }
 
-/** Masks authorization, cookie and API-key values, also where the response repeats them. */
-export function maskExchange({ request, response, curlCommand }: Exchange): Exchange {
+function maskParts({ request, response, curlCommand, extractedResults, error, details }: Exchange): Exchange {
   const secrets = new Set<string>();
   const maskSent = (_whole: string, name: string, value: string): string => {
     // A page that repeats a credential often leaves out "Bearer" or the cookie's name.
@@ -50,14 +71,27 @@ export function maskExchange({ request, response, curlCommand }: Exchange): Exch
     maskUrlPassword(
       CURL_SECRETS.reduce((command, pattern) => command.replaceAll(pattern, maskSent), curlCommand),
     );
-  const maskedResponse = [...secrets]
-    .filter((secret) => secret.length >= SHORTEST_ECHO)
-    .slice(0, MOST_ECHOES)
-    .reduce(
-      (text, secret) => text?.replaceAll(secret, MASK),
-      response?.replaceAll(RESPONSE_HEAD, (head) =>
-        head.replaceAll(HEADER_LINE, `$1${MASK}`).replaceAll(SET_COOKIE_LINE, `$1${MASK}`),
-      ),
-    );
-  return { request: maskedRequest, response: maskedResponse, curlCommand: maskedCommand };
+
+  const echoes = [...secrets].filter((secret) => secret.length >= SHORTEST_ECHO).slice(0, MOST_ECHOES);
+  const maskEchoes = (text: string): string =>
+    echoes.reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
+  return {
+    request: maskedRequest,
+    response: response && maskEchoes(response.replaceAll(RESPONSE_HEAD, maskHeaders)),
+    curlCommand: maskedCommand,
+    extractedResults: extractedResults?.map(maskEchoes),
+    error: error && maskEchoes(maskUrlPassword(error)),
+    // An out-of-band interaction is a raw exchange of its own.
+    details: details && maskWithin(details, (text) => maskEchoes(maskUrlPassword(maskHeaders(text)))),
+  };
+}
+
+/** Masks authorization, cookie and API-key values, also wherever the rest repeats them. */
+export function maskExchange(exchange: Exchange): Exchange {
+  try {
+    return maskParts(exchange);
+  } catch (error) {
+    // Millions of folds or escapes in one value exhaust the pattern matcher's stack.
+    throw error instanceof RangeError ? invalidInput('a credential is too long to be masked') : error;
+  }
 }

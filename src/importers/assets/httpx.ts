@@ -26,7 +26,7 @@ const readDetails = detailsWithout(
   'webserver method location tech technologies technology_details favicon favicon_mmh3 favicon_body',
   'screenshot_path body response_body cdn_name asn tls tls_grab failed',
   // Raw exchanges hold credentials, and every viewer can read an asset.
-  'request header raw_header response_header serverResponse chain link_request input',
+  'request header raw_header response_header serverResponse chain link_request input body_preview',
   // Bulky, or different on every probe.
   'screenshot_bytes headless_body trace time response_time resolvers',
 );
@@ -48,7 +48,6 @@ export function readHttpx(line: JsonObject): AssetRecord | undefined {
   const { host, port, scheme, hasExplicitPort } = requireLocation(probe.url);
   const technologies = asList(probe.tech ?? probe.technologies, asText);
   const contentLength = asNumber(probe.content_length);
-  const finalUrl = maskedUrl(probe.final_url);
   return [
     {
       tool: 'httpx',
@@ -66,7 +65,7 @@ export function readHttpx(line: JsonObject): AssetRecord | undefined {
         title: asText(probe.title),
         webserver: asText(probe.webserver),
         method: asText(probe.method),
-        redirectLocation: maskedUrl(probe.location) ?? finalUrl,
+        redirectLocation: maskedUrl(probe.location) ?? maskedUrl(probe.final_url),
         technologies: technologies && distinct(technologies).toSorted(),
         technologyDetails: asFreeForm(probe.technology_details),
         cpes: asList(probe.cpe, (item) => asText(asObject(item).cpe ?? item)),
@@ -78,7 +77,7 @@ export function readHttpx(line: JsonObject): AssetRecord | undefined {
         asn: readAutonomousSystem(probe.asn),
         tls: readCertificate(probe.tls ?? probe.tls_grab),
       },
-      details: readDetails({ ...probe, url: maskedUrl(probe.url), final_url: finalUrl }),
+      details: readDetails(probe),
     },
   ];
 }

@@ -2,6 +2,7 @@ import { SaxesParser } from 'saxes';
 import { GlacisError } from '../../primitives/errors.js';
 import { LIMITS } from '../../primitives/limits.js';
 import { entryOf, type Entry } from '../entries.js';
+import { isUnset } from '../fields.js';
 import { RECORD_TOO_LARGE } from '../framing/records.js';
 import type { AssetRecord } from './asset-record.js';
 import { readNmapHost, type XmlElement } from './nmap-host.js';
@@ -49,7 +50,7 @@ export async function* readNmapXml(chunks: AsyncIterable<string>): AsyncIterable
       runStart = attributes.start;
     } else if (name === 'host' && root === 'nmaprun') {
       if (host) finishHost({ ...host, fault: 'the host is cut off' });
-      element.attributes = { endtime: runStart ?? '', ...attributes };
+      if (isUnset(attributes.endtime)) element.attributes = { ...attributes, endtime: runStart ?? '' };
       host = { path: [element], line: parser.line, start: parser.position };
     } else if (host) {
       host.path.at(-1)?.children.push(element);

@@ -4,7 +4,7 @@ import { normalizeHost, parseLocation, type Location } from '../../primitives/ho
 import { distinct, excerpt, type JsonObject } from '../../primitives/text.js';
 import { parseTimestamp } from '../../primitives/time.js';
 import { asAddress, asBoolean, asFreeForm, asList, asObject, asText, omitKeys } from '../fields.js';
-import { maskUrlPassword } from '../mask-credentials.js';
+import { maskUrlPassword, maskWithin } from '../mask-credentials.js';
 import type { AutonomousSystem, Certificate } from './asset-record.js';
 
 /** The location in the first of these values that is there. */
@@ -74,5 +74,8 @@ export function readCertificate(value: unknown): Certificate | undefined {
 /** Makes a reader of everything in a record but these keys. */
 export function detailsWithout(...keys: string[]): (record: JsonObject) => JsonObject | undefined {
   const omitted = new Set(['timestamp', ...keys.flatMap((list) => list.split(' '))]);
-  return (record) => asFreeForm(omitKeys(record, omitted));
+  return (record) => {
+    const details = asFreeForm(omitKeys(record, omitted));
+    return details && maskWithin(details, maskUrlPassword);
+  };
 }

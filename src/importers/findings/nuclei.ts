@@ -1,5 +1,5 @@
 import { invalidInput } from '../../primitives/errors.js';
-import { storableText, type JsonObject } from '../../primitives/text.js';
+import { storableText, storableValue, type JsonObject } from '../../primitives/text.js';
 import { memberNamed, SEVERITIES } from '../../primitives/vocabulary.js';
 import { wireName } from '../../primitives/wire-names.js';
 import { ForeignRecordError, type Importer } from '../entries.js';
@@ -46,32 +46,45 @@ function asVerbatim(value: unknown): string | undefined {
   return typeof value === 'string' && value !== '' ? value : undefined;
 }
 
+/** An error of any shape counts, since a line without one can close a finding. */
+function readError({ error }: JsonObject): string | undefined {
+  if (!error) return undefined;
+  return typeof error === 'string' ? asText(error) : JSON.stringify(storableValue(error));
+}
+
 function readEvidence(result: JsonObject, matchedAt: string | undefined): EvidenceRecord {
   const reportedHost = asText(result.host);
+  const { extractedResults = [], ...exchange } = maskExchange({
+    request: asVerbatim(result.request),
+    response: asVerbatim(result.response),
+    curlCommand: asVerbatim(result['curl-command']),
+    extractedResults: asList(field(result, 'extracted-results'), (item) =>
+      typeof item === 'string' ? storableText(item) : asText(item),
+    ),
+    error: readError(result),
+    details: asFreeForm(omitKeys(result, KEYS_WITH_A_PLACE)),
+  });
   return {
     matchedAt: matchedAt && maskUrlPassword(matchedAt),
     reportedHost: reportedHost && maskUrlPassword(reportedHost),
     reportedPath: asText(result.path),
     ip: asAddress(result.ip),
-    extractedResults:
-      asList(field(result, 'extracted-results'), (item) =>
-        typeof item === 'string' ? storableText(item) : asText(item),
-      ) ?? [],
+    extractedResults,
     matchedLines: asList(result['matched-line'], asCount) ?? [],
-    error: asText(result.error),
-    details: asFreeForm(omitKeys(result, KEYS_WITH_A_PLACE)),
-    ...maskExchange({
-      request: asVerbatim(result.request),
-      response: asVerbatim(result.response),
-      curlCommand: asVerbatim(result['curl-command']),
-    }),
+    ...exchange,
   };
+}
+
+/** Clients show it as a link, and a link of another scheme can run code when clicked. */
+function asWebLink(value: unknown): string | undefined {
+  const url = asText(value);
+  return url && /^https?:\/\//i.test(url) ? url : undefined;
 }
 
 function readTickets(value: unknown): Tickets | undefined {
   const tickets = Object.entries(asObject(value)).flatMap(([tracker, ticket]) => {
     const id = asText(asObject(ticket).id);
-    const url = asText(asObject(ticket).url);
+    const url = asWebLink(asObject(ticket).url);
     const name = wireName(storableText(tracker).toLowerCase(), 'vendor');
     return id || url ? [[name, { ...(id && { id }), ...(url && { url }) }] as const] : [];
   });
@@ -100,7 +113,7 @@ export function readNucleiResult(result: JsonObject): FindingRecord {
     seenAt: asTimestamp(result.timestamp),
   };
   if (!isMatch(result)) {
-    const error = asText(result.error);
+    const error = readError(result);
     return {
       ...check,
       isMatch: false,
