@@ -11,6 +11,14 @@ const POLICY = [
   "frame-ancestors 'none'",
 ].join('; ');
 
+// The page asks for the schema once, as it loads, when it has no key yet.
+const INSTRUCTIONS = [
+  '# 1. Put your key in the Headers pane below.',
+  '# 2. Run this query with Ctrl-Enter.',
+  '# 3. For docs and completion, re-fetch the',
+  '#    schema with the arrows at the lower left.',
+].join('\n');
+
 let rendered: Promise<{ html: string; gzipped: Buffer<ArrayBuffer> }> | undefined;
 
 /** It is 9 MB, so it is loaded and compressed only once somebody asks for it. */
@@ -22,7 +30,7 @@ async function render(): Promise<{ html: string; gzipped: Buffer<ArrayBuffer> }>
   );
   const html = renderGraphiQL({
     title: 'Glacis',
-    defaultQuery: `# Put your key in the Headers pane below, then run this with Ctrl-Enter.\n${example}`,
+    defaultQuery: `${INSTRUCTIONS}\n\n${example}`,
     defaultHeaders: '{\n  "X-API-Key": ""\n}',
     defaultEditorToolsVisibility: 'headers',
     // The key would otherwise be kept in the browser's storage.
