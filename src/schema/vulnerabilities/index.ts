@@ -1,1 +1,1 @@
-import '../shared/scalars.js';
+import './queries.js';
