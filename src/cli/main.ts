@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import { packageVersion } from '../primitives/package-files.js';
+import { addFeedsCommand } from './feeds.js';
 import { addImportCommand } from './import.js';
 import { addKeyCommand } from './key.js';
 import { exitWith } from './output.js';
@@ -19,6 +20,7 @@ const program = new Command('glacis')
 for (const addCommand of [
   addServeCommand,
   addImportCommand,
+  addFeedsCommand,
   addTeamCommand,
   addKeyCommand,
   addScopeCommand,

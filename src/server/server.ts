@@ -5,6 +5,7 @@ import { getRequestListener } from '@hono/node-server';
 import { openDatabase, type Database } from '../db/database.js';
 import { setUpInstance } from '../domain/access/first-operator.js';
 import { failInterruptedImports } from '../domain/imports/receipts.js';
+import { startFeedSync } from '../jobs/feed-sync.js';
 import { codeOf, GlacisError, messageOf } from '../primitives/errors.js';
 import { formatEndpoint } from '../primitives/hosts.js';
 import { log } from '../primitives/log.js';
@@ -83,9 +84,11 @@ export async function startServer(
         log.warn({ err }, 'could not look for interrupted imports'),
       );
     }, SWEEP_EVERY_MS);
+    const stopFeedSync = startFeedSync(database, settings.feeds);
 
     const close = async (): Promise<void> => {
       clearInterval(sweep);
+      await stopFeedSync();
       await webSockets.dispose();
       await drain(server);
       await database.close();

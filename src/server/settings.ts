@@ -2,21 +2,24 @@ import { resolve } from 'node:path';
 import { z } from 'zod';
 import type { DatabaseLocation } from '../db/database.js';
 import type { FirstStart } from '../domain/access/first-operator.js';
+import type { FeedSettings } from '../jobs/feed-sync-run.js';
 import { invalidInput, messageOf } from '../primitives/errors.js';
 import { parseScopeValue } from '../primitives/scope.js';
 import { splitList } from '../primitives/text.js';
 import type { WireNaming } from '../primitives/wire-names.js';
+import { FeedEnvironment, toFeedSettings } from './feed-settings.js';
 
 export interface Settings extends FirstStart {
   host: string;
   port: number;
   database: DatabaseLocation;
   wireNaming: WireNaming;
+  feeds: FeedSettings;
 }
 
 const PORT_ERROR = 'must be a port from 0 to 65535';
 
-// No message quotes its value: two of these are secrets.
+// No message quotes its value: some of these are secrets.
 const Environment = z.object({
   GLACIS_HOST: z.string().default('127.0.0.1'),
   GLACIS_PORT: z
@@ -53,6 +56,7 @@ const Environment = z.object({
     .toLowerCase()
     .pipe(z.enum(['neutral', 'vendor'], 'must be neutral or vendor'))
     .default('neutral'),
+  ...FeedEnvironment.shape,
 });
 
 /** An empty variable counts as unset. */
@@ -71,5 +75,6 @@ export function readSettings(environment: NodeJS.ProcessEnv): Settings {
     adminKey: data.GLACIS_ADMIN_KEY,
     scope: data.GLACIS_SCOPE,
     wireNaming: data.GLACIS_WIRE_NAMES,
+    feeds: toFeedSettings(data),
   };
 }

@@ -18,7 +18,8 @@ import { readSupplementRecord } from './supplement.js';
 const HEAD_LENGTH = 4096;
 /** Up to the list of an NVD file, which is too large to be read as one value. */
 const NVD_ENVELOPE = /^\s*\{[^[{]*"vulnerabilities"\s*:\s*(?=\[\s*\{\s*"cve"\s*:)/;
-const SPANS_LINES = /^\s*(?:\[|\{[^\n]*(?<=[{[,:])[ \t\r]*\n|\{[ \t\r]*\n)/;
+/** An array, or a first line that leaves its object open and is not followed by a record of its own. */
+const SPANS_LINES = /^\s*(?:\[|\{[^\n]*(?<=[{[,:])[ \t\r]*\n(?!\{"))/;
 
 function readRecord(record: JsonObject): FactRecord {
   if (isJsonObject(record.cveMetadata)) return readCveListRecord(record);

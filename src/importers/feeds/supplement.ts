@@ -110,7 +110,7 @@ function factsOf(given: Given): CveFacts {
     ],
     citations: given.citations && citationsIn(given.citations),
     products: productsOf(given),
-    isKev: given.is_kev,
+    isKev: given.is_kev ?? given.kev?.some(({ source = 'cisa' }) => source.toLowerCase() === 'cisa'),
     kevEntries: given.kev?.map((entry) => ({
       source: entry.source ?? 'cisa',
       addedAt: entry.added_date,

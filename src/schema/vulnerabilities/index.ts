@@ -1,1 +1,4 @@
+import './feed.js';
+import './possibly-affected.js';
 import './queries.js';
+import './search.js';

@@ -1,17 +1,26 @@
 import {
+  normalizeCveId,
   VULNERABILITY_LIST,
   type VulnerabilityFilter,
 } from '../../domain/vulnerabilities/vulnerability-list.js';
 import { builder } from '../builder.js';
+import { SeverityEnum } from '../findings/enums.js';
 import { needs } from '../guard.js';
 import { defineConnection } from '../shared/connections.js';
-import { FILTER_RULES } from '../shared/inputs.js';
+import { FILTER_RULES, TimeRangeInput } from '../shared/inputs.js';
 import { loadVulnerabilities, VulnerabilityType } from './vulnerability.js';
 
-const VulnerabilityFilterInput = builder.inputRef<VulnerabilityFilter>('VulnerabilityFilter').implement({
+export const VulnerabilityFilterInput = builder.inputRef<VulnerabilityFilter>('VulnerabilityFilter').implement({
   description: FILTER_RULES,
   fields: (t) => ({
+    ids: t.idList({ description: 'Just these, in any letter case. An empty list matches nothing.' }),
+    query: t.string({ description: 'In the query language, over the fields that `vulnerabilitySearchFields` lists.' }),
+    severities: t.field({ type: [SeverityEnum], description: 'Has one of these severities.' }),
     isKnownExploited: t.boolean({ description: "Is in CISA's KEV catalogue." }),
+    hasTemplate: t.boolean({ description: "A public template or one of the team's checks for it." }),
+    minEpssScore: t.float({ description: 'Its EPSS score is at least this.' }),
+    minCvssScore: t.float({ description: 'Its CVSS score is at least this.' }),
+    published: t.field({ type: TimeRangeInput, description: 'When it was published.' }),
   }),
 });
 
@@ -21,7 +30,22 @@ export const vulnerabilityConnection = defineConnection({
   load: loadVulnerabilities,
   list: VULNERABILITY_LIST,
   filter: VulnerabilityFilterInput,
-  sortFields: { PUBLISHED: 'When it was published.' },
+  sortFields: {
+    PUBLISHED: 'When it was published.',
+    MODIFIED: 'When a feed last changed it.',
+    KEV_ADDED: 'When it was listed as exploited.',
+    AGE: 'Whole days since it was published.',
+    ID: 'The year and number of its id.',
+    NAME: 'The name.',
+    SEVERITY: 'From unknown up to critical.',
+    CVSS_SCORE: 'The CVSS score.',
+    EPSS_SCORE: 'The EPSS score.',
+    EPSS_PERCENTILE: 'The EPSS percentile.',
+    EXPLOIT_COUNT: 'How many exploits are public.',
+    THREAT_SCORE: "A supplement's `ntps`.",
+    BOUNTY_REPORTS: "A supplement's `bounty_platform.reports`.",
+    EXPOSED_HOSTS: "A supplement's `exposure.max_hosts`.",
+  },
 });
 
 vulnerabilityConnection.addToQuery('vulnerabilities', 'The CVEs that the loaded feeds know.');
@@ -33,6 +57,6 @@ builder.queryField('vulnerability', (t) =>
     nullable: true,
     description: 'One by its CVE id. Null if no loaded feed knows it.',
     args: { id: t.arg.id({ required: true, description: 'Its CVE id, in any letter case.' }) },
-    resolve: (_root, { id }, context) => loadVulnerabilities(context, id.trim().toUpperCase()),
+    resolve: (_root, { id }, context) => loadVulnerabilities(context, normalizeCveId(id)),
   }),
 );

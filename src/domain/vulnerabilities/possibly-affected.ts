@@ -1,0 +1,71 @@
+// Versions are compared here, once for each distinct thing that the team's scanners saw. The database
+// then finds the assets on which those things were seen, so that paging and counting stay exact.
+import type { Asset, Vulnerability } from '../../db/generated/prisma/client.js';
+import { sql, TEAM } from '../../db/sql.js';
+import type { TeamSql } from '../../db/team-store.js';
+import type { AffectedProduct } from '../../importers/feeds/feed-record.js';
+import { ASSET_LIST } from '../assets/asset-list.js';
+import { findingsForCve } from '../findings/knowledge.js';
+import { findingsOfAsset, type AssetFilter } from '../linked-filters.js';
+import { evaluateForEach, planList, type ListRequest, type Page } from '../lists/pages.js';
+import {
+  evidenceFor,
+  indexDetections,
+  matchesOf,
+  type ProductEvidence,
+  type ProductMatch,
+} from './product-matching.js';
+
+export interface PossiblyAffected {
+  page: Page;
+  totalCount: number;
+  matchesOn(asset: Asset): ProductMatch[];
+}
+
+const DETECTIONS = sql`(a.technologies || a.cpes || a.webserver)`;
+
+function toRule({ versioned, unversioned, cleared }: ProductEvidence): Record<string, string[]> {
+  const textsOf = (matches: ProductMatch[]): string[] => matches.map(({ detection }) => detection.text);
+  return { versioned: textsOf(versioned), unversioned: textsOf(unversioned), cleared };
+}
+
+/** By CVE id, in two statements however many there are. */
+export async function findPossiblyAffected(
+  store: TeamSql,
+  vulnerabilities: Pick<Vulnerability, 'id' | 'status' | 'products'>[],
+  request: Omit<ListRequest<AssetFilter, never>, 'orderBy'>,
+): Promise<Map<string, PossiblyAffected>> {
+  const seen = await store.query<{ text: string }>(sql`
+    SELECT DISTINCT text FROM asset a, unnest(${DETECTIONS}) text WHERE a.team_id = ${TEAM} AND text IS NOT NULL`);
+  const detected = indexDetections(seen.map(({ text }) => text));
+  const evidence = vulnerabilities.map(({ id, status, products }) => ({
+    id,
+    items: status === 'REJECTED' ? [] : evidenceFor(products as unknown as AffectedProduct[], detected),
+  }));
+  const rules = Object.fromEntries(
+    evidence.filter(({ items }) => items.length > 0).map(({ id, items }) => [id, items.map(toRule)]),
+  );
+
+  const query = planList(ASSET_LIST, request, {
+    condition: sql`EXISTS (
+        SELECT 1 FROM jsonb_to_recordset(${JSON.stringify(rules)}::jsonb -> parent.id)
+          AS rule(versioned text[], unversioned text[], cleared text[])
+        WHERE ${DETECTIONS} && rule.versioned
+          OR (${DETECTIONS} && rule.unversioned AND NOT ${DETECTIONS} && rule.cleared))
+      AND NOT EXISTS (SELECT 1 ${findingsOfAsset(findingsForCve(sql`parent.id`))})`,
+  });
+  const found = await evaluateForEach<[number, string[][]]>(
+    store,
+    sql`jsonb_build_array(${query.count}, ${query.sortValues})`,
+    undefined,
+    Object.keys(rules),
+  );
+  return new Map(
+    evidence.map(({ id, items }) => {
+      const [totalCount, sortValues] = found.get(id) ?? [0, []];
+      const matchesOn = ({ technologies, cpes, webserver }: Asset): ProductMatch[] =>
+        matchesOf([...technologies, ...cpes, webserver ?? ''], items);
+      return [id, { page: query.toPage(sortValues), totalCount, matchesOn }];
+    }),
+  );
+}

@@ -1,0 +1,102 @@
+import type { Asset, Vulnerability } from '../../db/generated/prisma/client.js';
+import { findPossiblyAffected, type PossiblyAffected } from '../../domain/vulnerabilities/possibly-affected.js';
+import type { ProductMatch } from '../../domain/vulnerabilities/product-matching.js';
+import { describeRange } from '../../domain/vulnerabilities/versions.js';
+import { formatCount, LIMITS } from '../../primitives/limits.js';
+import { AssetType, loadAssets } from '../assets/asset.js';
+import { builder } from '../builder.js';
+import type { Context } from '../context.js';
+import { AssetFilterInput } from '../filters.js';
+import { needs } from '../guard.js';
+import { AffectedProductType } from './vulnerability-parts.js';
+import { VulnerabilityType } from './vulnerability.js';
+
+interface Edge {
+  cursor: string;
+  node: Asset;
+  matches: ProductMatch[];
+}
+
+const ProductMatchType = builder.objectRef<ProductMatch>('ProductMatch').implement({
+  description: 'Why an asset may have a vulnerability.',
+  fields: (t) => ({
+    detected: t.string({
+      description: 'The technology, CPE name or `Server` header, as the scanner reported it.',
+      resolve: ({ detection }) => detection.text,
+    }),
+    version: t.string({
+      nullable: true,
+      description: 'The version in that. Null if the scanner saw none.',
+      resolve: ({ detection }) => detection.version,
+    }),
+    product: t.expose('product', { type: AffectedProductType, description: 'The affected product that it names.' }),
+    affectedRange: t.string({
+      nullable: true,
+      description: 'The affected range that holds the version. Null if only the name could be compared.',
+      resolve: ({ range }) => range && describeRange(range),
+    }),
+  }),
+});
+
+const EdgeType = builder.objectRef<Edge>('PossiblyAffectedAssetEdge').implement({
+  description: 'An asset, with what matched.',
+  fields: (t) => ({
+    cursor: t.exposeString('cursor', { description: 'Pass as `after` or `before`.' }),
+    node: t.field({ type: AssetType, description: 'The asset.', resolve: ({ node }) => node }),
+    matches: t.expose('matches', { type: [ProductMatchType], description: 'What matched.' }),
+  }),
+});
+
+async function loadEdges(found: PossiblyAffected, context: Context): Promise<Edge[]> {
+  context.spendRows(found.page.rows.length);
+  const edges = found.page.rows.map(async (row) => {
+    const node = await loadAssets(context, row.id);
+    return node ? [{ cursor: row.cursor(), node, matches: found.matchesOn(node) }] : [];
+  });
+  return (await Promise.all(edges)).flat();
+}
+
+const ConnectionType = builder.objectRef<PossiblyAffected>('PossiblyAffectedAssetConnection').implement({
+  description: 'One page of the assets that may have a vulnerability.',
+  fields: (t) => ({
+    nodes: t.field({
+      type: [AssetType],
+      description: 'The assets of this page.',
+      resolve: async (found, _args, context) => (await loadEdges(found, context)).map(({ node }) => node),
+    }),
+    edges: t.field({
+      type: [EdgeType],
+      description: 'The assets of this page, each with what matched.',
+      resolve: (found, _args, context) => loadEdges(found, context),
+    }),
+    pageInfo: t.field({ type: 'PageInfo' as never, description: 'For paging on.', resolve: ({ page }) => page as never }),
+    totalCount: t.exposeInt('totalCount', { description: 'Exactly how many there are, on all pages.' }),
+  }),
+});
+
+builder.objectField(VulnerabilityType, 'possiblyAffectedAssets', (t) =>
+  t.field({
+    ...needs('read'),
+    type: ConnectionType,
+    description:
+      "The team's assets that run an affected product, in an affected version where both are known, and have no finding for it. Newest first.",
+    args: {
+      filter: t.arg({ type: AssetFilterInput, description: 'Which assets to consider.' }),
+      first: t.arg.int({
+        description: `Rows from the start: ${LIMITS.defaultPageSize} by default, at most ${formatCount(LIMITS.pageSize)}.`,
+      }),
+      after: t.arg.string({ description: 'Rows after this cursor.' }),
+      last: t.arg.int({ description: 'Rows from the end, in place of `first`.' }),
+      before: t.arg.string({ description: 'Rows before this cursor.' }),
+      offset: t.arg.int({ description: 'Rows to skip, in place of a cursor.' }),
+    },
+    async resolve(vulnerability, request, context) {
+      const parents = context.once('possibly affected parents', () => new Map<string, Vulnerability>());
+      parents.set(vulnerability.id, vulnerability);
+      const found = await context.batch(`possibly affected ${JSON.stringify(request)}`, vulnerability.id, (ids) =>
+        findPossiblyAffected(context.actor.store, ids.flatMap((id) => parents.get(id) ?? []), request),
+      );
+      return found as PossiblyAffected;
+    },
+  }),
+);
