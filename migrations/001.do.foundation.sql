@@ -39,6 +39,7 @@ CREATE TABLE "api_key" (
     "secret_hash" TEXT COLLATE "C" NOT NULL,
     "access" "key_access" NOT NULL,
     "pinned_team_id" TEXT COLLATE "C",
+    "home_team_id" TEXT COLLATE "C",
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "expires_at" TIMESTAMPTZ(3),
     "revoked_at" TIMESTAMPTZ(3),

@@ -59,7 +59,9 @@ async function sync(names: string[], { wait }: { wait: boolean }, command: Comma
   const shown = new Set<string>();
   while (feeds.some(({ isSyncing }) => isSyncing)) {
     await sleep(POLL_EVERY_MS);
-    feeds = (await client.graphql<Feed[]>(`{ feeds { ${FIELDS} } }`)).filter(({ kind }) => kinds.includes(kind));
+    feeds = (await client.graphql<Feed[]>(`{ feeds { ${FIELDS} } }`)).filter(({ kind }) =>
+      kinds.includes(kind),
+    );
     for (const feed of process.stderr.isTTY ? feeds : []) {
       const line = `${nameOf(feed)}: ${stateOf(feed)}`;
       if (!shown.has(line)) warn(line);
@@ -71,7 +73,9 @@ async function sync(names: string[], { wait }: { wait: boolean }, command: Comma
 }
 
 export function addFeedsCommand(program: Command): void {
-  const feeds = program.command('feeds').description('keep the vulnerability feeds and the template library current');
+  const feeds = program
+    .command('feeds')
+    .description('keep the vulnerability feeds and the template library current');
   feeds.command('list', { isDefault: true }).description("show each feed's age and last error").action(list);
   feeds
     .command('sync')

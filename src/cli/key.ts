@@ -2,7 +2,7 @@ import { Option, type Command } from 'commander';
 import { excerpt } from '../primitives/text.js';
 import { DAY_MS, parseTimestamp } from '../primitives/time.js';
 import { connect } from './client.js';
-import { exitWith, report, table, warn, type GlobalOptions } from './output.js';
+import { exitWith, report, table, warn } from './output.js';
 
 interface ApiKey {
   id: string;
@@ -72,11 +72,6 @@ async function create(
     `mutation ($input: ApiKeyInput!) { apiKeyCreate(input: $input) { apiKey { ${KEY} } secret userErrors { message } } }`,
     { input },
   );
-  if (!apiKey.pinnedTeam && command.optsWithGlobals<GlobalOptions>().team !== undefined) {
-    warn(
-      "This key is not pinned: unless a request names a team, it acts in its owner's default team. --pin confines a key to this one.",
-    );
-  }
   // Only the secret goes to standard output, for `KEY=$(glacis key create …)`.
   warn(`Made key ${apiKey.id} for ${apiKey.user.email}. Its secret is shown only this once:`);
   report(command, { ...apiKey, secret }, [secret]);

@@ -79,16 +79,20 @@ export function addTeamCommand(program: Command): void {
     .command('add-member <email>')
     .description("add a member, or change a member's role (admins)")
     .addOption(
-      new Option('--role <role>', 'their role').choices(['viewer', 'member', 'admin']).default('member'),
+      new Option('--role <role>', 'their role; member if they are new').choices([
+        'viewer',
+        'member',
+        'admin',
+      ]),
     )
     .option('--name <name>', 'their name, if they are new')
-    .action((email: string, { role, name }: { role: string; name?: string }, command: Command) =>
+    .action((email: string, { role, name }: { role?: string; name?: string }, command: Command) =>
       changeMember(
         command,
-        '$role: Role! $name: String',
+        '$role: Role $name: String',
         'memberSet(email: $email, role: $role, name: $name)',
-        { email, name, role: role.toUpperCase() },
-        `now has the ${role} role`,
+        { email, name, role: role?.toUpperCase() },
+        role ? `now has the ${role} role` : 'is a member',
       ),
     );
   team

@@ -46,10 +46,7 @@ export function assetConditions(filter: AssetFilter, depth = 1): Sql[] {
   if (typeof filter.hasLiveFindings === 'boolean') {
     conditions.push(is(sql`EXISTS (SELECT 1 ${findingsOfAsset(IS_LIVE)})`, filter.hasLiveFindings));
   }
-  if (filter.findings) {
-    conditions.push(
-      sql`EXISTS (SELECT 1 ${findingsOfAsset(allOf(findingConditions(filter.findings, deeper(depth))))})`,
-    );
-  }
+  const ofFinding = filter.findings ? findingConditions(filter.findings, deeper(depth)) : [];
+  if (ofFinding.length > 0) conditions.push(sql`EXISTS (SELECT 1 ${findingsOfAsset(allOf(ofFinding))})`);
   return conditions;
 }

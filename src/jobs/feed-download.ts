@@ -86,11 +86,15 @@ export function downloadJson(
 ): Promise<unknown> {
   return download(run, address, headers, ({ content }) =>
     json(content).catch((error: unknown) => {
-      throw error instanceof GlacisError ? error : unavailable(`${address.setting} did not answer with whole JSON.`);
+      throw error instanceof GlacisError
+        ? error
+        : unavailable(`${address.setting} did not answer with whole JSON.`);
     }),
   );
 }
 
-export async function* asJsonLines(records: Iterable<unknown> | AsyncIterable<unknown>): AsyncIterable<Uint8Array> {
+export async function* asJsonLines(
+  records: Iterable<unknown> | AsyncIterable<unknown>,
+): AsyncIterable<Uint8Array> {
   for await (const record of records) yield Buffer.from(`${JSON.stringify(record)}\n`);
 }

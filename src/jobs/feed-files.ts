@@ -9,10 +9,16 @@ type Load = (file: { content: AsyncIterable<Uint8Array>; filename: string }) => 
 
 function syncFile(run: SyncRun, load: Load): Promise<string[]> {
   const [etag, lastModified] = [asText(run.cursor.etag), asText(run.cursor.lastModified)];
-  const conditions = { ...(etag && { 'If-None-Match': etag }), ...(lastModified && { 'If-Modified-Since': lastModified }) };
+  const conditions = {
+    ...(etag && { 'If-None-Match': etag }),
+    ...(lastModified && { 'If-Modified-Since': lastModified }),
+  };
   return download(run, run.address, conditions, async ({ isUnchanged, headers, content }) => {
     if (isUnchanged) return [];
-    const receiptId = await load({ content, filename: new URL(run.address.url).pathname.replace(/.*\//, '') });
+    const receiptId = await load({
+      content,
+      filename: new URL(run.address.url).pathname.replace(/.*\//, ''),
+    });
     await run.save({ etag: headers.get('etag'), lastModified: headers.get('last-modified') });
     return [receiptId];
   });
@@ -22,5 +28,9 @@ export const syncFeedFile: Sync = (run) => syncFile(run, (file) => importFeed(ru
 
 export const syncTemplates: Sync = (run) =>
   syncFile(run, (file) =>
-    importTemplates(run.actor, { ...file, isPublic: true, release: /^v\d+(?:\.\d+)+/.exec(file.filename)?.[0] }),
+    importTemplates(run.actor, {
+      ...file,
+      isPublic: true,
+      release: /^v\d+(?:\.\d+)+/.exec(file.filename)?.[0],
+    }),
   );

@@ -22,7 +22,10 @@ const Cursor = z
   .partial();
 type Cursor = z.output<typeof Cursor>;
 
-async function fetchPage(run: SyncRun, { since, until, startIndex, askedAt }: Cursor): Promise<z.output<typeof Page>> {
+async function fetchPage(
+  run: SyncRun,
+  { since, until, startIndex, askedAt }: Cursor,
+): Promise<z.output<typeof Page>> {
   const { address, settings, signal } = run;
   const url = new URL(address.url);
   url.searchParams.set('resultsPerPage', String(PAGE_SIZE));
@@ -53,7 +56,10 @@ export const syncNvd: Sync = async (run) => {
       throw invalidInput(`${run.address.setting} gave an empty page before the end of its list.`);
     }
     // A record that is modified again leaves the window, and those after it move up into pages already read.
-    const next = totalResults < total ? Math.max(0, startIndex - (total - totalResults)) : startIndex + vulnerabilities.length;
+    const next =
+      totalResults < total
+        ? Math.max(0, startIndex - (total - totalResults))
+        : startIndex + vulnerabilities.length;
     const isWindowRead = next >= totalResults;
     cursor = isWindowRead
       ? { since: until - OVERLAP_MS, askedAt }

@@ -38,9 +38,15 @@ async function summaryOf({ store }: Actor, receiptIds: string[]): Promise<string
   return first ? describeReceipt({ ...first, ...sumOf(...receipts) }) : 'Nothing has changed.';
 }
 
-async function runSync(database: Database, settings: FeedSettings, lease: Lease, stop: AbortController): Promise<void> {
+async function runSync(
+  database: Database,
+  settings: FeedSettings,
+  lease: Lease,
+  stop: AbortController,
+): Promise<void> {
   const address = settings.addresses[lease.kind];
-  if (!address) return finishSync(database, lease, { message: 'Turned off in the settings.', isSynced: false });
+  if (!address)
+    return finishSync(database, lease, { message: 'Turned off in the settings.', isSynced: false });
 
   const { signal } = stop;
   const renew = async (progress?: Parameters<typeof renewLease>[2]): Promise<void> => {

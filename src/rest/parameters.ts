@@ -115,7 +115,9 @@ export function wholeNumber(least: number, most: number): z.ZodCoercedNumber {
   return z.coerce.number(error).int(error).min(least, error).max(most, error);
 }
 
-export function paging(defaultLimit: number = LIMITS.defaultPageSize): Record<keyof Paging, z.ZodDefault<z.ZodCoercedNumber>> {
+export function paging(
+  defaultLimit: number = LIMITS.defaultPageSize,
+): Record<keyof Paging, z.ZodDefault<z.ZodCoercedNumber>> {
   return {
     offset: wholeNumber(0, LARGEST_INT).default(0).describe('Rows to skip.'),
     limit: wholeNumber(1, LIMITS.pageSize).default(defaultLimit).describe('Rows to return.'),

@@ -1,6 +1,3 @@
-import { privateTemplateRoutes } from './templates/private-routes.js';
-import { templateSearchRoutes } from './templates/search-routes.js';
-import { shareRoutes } from './templates/share-routes.js';
 import { assetRoutes } from './assets/routes.js';
 import { findingListRoutes } from './findings/list-routes.js';
 import { findingTriageRoutes } from './findings/triage-routes.js';
@@ -8,6 +5,9 @@ import type { Route } from './route.js';
 import { enumerationRoutes } from './runs/enumeration-routes.js';
 import { scanRoutes } from './runs/scan-routes.js';
 import { uploadRoutes } from './runs/upload-routes.js';
+import { privateTemplateRoutes } from './templates/private-routes.js';
+import { templateSearchRoutes } from './templates/search-routes.js';
+import { shareRoutes } from './templates/share-routes.js';
 import { userRoutes } from './user-routes.js';
 import { vulnerabilityRoutes } from './vulnerabilities/routes.js';
 

@@ -16,11 +16,21 @@ import { VulnerabilityType } from './vulnerabilities/vulnerability.js';
 addKnowledgeFields(FindingType);
 
 addKnowledgeFields(FixType);
-findingConnection.addTo(FixType, 'findings', "All live findings of its template, whatever the fix list's filter.", FINDINGS_OF_FIX);
+findingConnection.addTo(
+  FixType,
+  'findings',
+  "All live findings of its template, whatever the fix list's filter.",
+  FINDINGS_OF_FIX,
+);
 assetConnection.addTo(FixType, 'assets', 'The assets of those findings.', assetsThrough(FINDINGS_OF_FIX));
 
 findingConnection.addTo(TemplateType, 'findings', "The team's findings with its id.", FINDINGS_OF_TEMPLATE);
-assetConnection.addTo(TemplateType, 'assets', 'The assets of those findings, whatever their status.', assetsThrough(FINDINGS_OF_TEMPLATE));
+assetConnection.addTo(
+  TemplateType,
+  'assets',
+  'The assets of those findings, whatever their status.',
+  assetsThrough(FINDINGS_OF_TEMPLATE),
+);
 builder.objectField(TemplateType, 'vulnerabilities', (t) =>
   t.field({
     type: [VulnerabilityType],
@@ -29,6 +39,21 @@ builder.objectField(TemplateType, 'vulnerabilities', (t) =>
   }),
 );
 
-templateConnection.addTo(VulnerabilityType, 'templates', 'The templates that check for it.', TEMPLATES_OF_VULNERABILITY);
-findingConnection.addTo(VulnerabilityType, 'findings', "The team's findings that name it, or whose template does.", FINDINGS_OF_VULNERABILITY);
-assetConnection.addTo(VulnerabilityType, 'assets', 'The assets of those findings, whatever their status.', assetsThrough(FINDINGS_OF_VULNERABILITY));
+templateConnection.addTo(
+  VulnerabilityType,
+  'templates',
+  'The templates that check for it.',
+  TEMPLATES_OF_VULNERABILITY,
+);
+findingConnection.addTo(
+  VulnerabilityType,
+  'findings',
+  "The team's findings that name it, or whose template does.",
+  FINDINGS_OF_VULNERABILITY,
+);
+assetConnection.addTo(
+  VulnerabilityType,
+  'assets',
+  'The assets of those findings, whatever their status.',
+  assetsThrough(FINDINGS_OF_VULNERABILITY),
+);

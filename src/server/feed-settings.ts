@@ -19,9 +19,20 @@ const Address = z
   .optional();
 
 export const FeedEnvironment = z.object({
-  GLACIS_FEED_SYNC: z.string().toLowerCase().pipe(z.enum(['off', 'daily'], 'must be off or daily')).default('off'),
-  GLACIS_FEED_PAUSE_MS: z.string().regex(/^\d{1,6}$/, 'must be from 0 to 999999').transform(Number).default(6000),
-  GLACIS_NVD_API_KEY: z.string().regex(/^[!-~]+$/, 'must be printable ASCII, without spaces').optional(),
+  GLACIS_FEED_SYNC: z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(['off', 'daily'], 'must be off or daily'))
+    .default('off'),
+  GLACIS_FEED_PAUSE_MS: z
+    .string()
+    .regex(/^\d{1,6}$/, 'must be from 0 to 999999')
+    .transform(Number)
+    .default(6000),
+  GLACIS_NVD_API_KEY: z
+    .string()
+    .regex(/^[!-~]+$/, 'must be printable ASCII, without spaces')
+    .optional(),
   GLACIS_KEV_URL: Address,
   GLACIS_EPSS_URL: Address,
   GLACIS_NVD_URL: Address,

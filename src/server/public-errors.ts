@@ -1,6 +1,7 @@
 import { GraphQLError } from 'graphql';
 import { isConnectionFailure } from '../db/failures.js';
 import { GlacisError, INTERNAL_ERROR_MESSAGE } from '../primitives/errors.js';
+import { LIMITS } from '../primitives/limits.js';
 import { log } from '../primitives/log.js';
 
 /** One failed statement fails a field in every row that it served. */
@@ -13,6 +14,13 @@ export function toPublicError(error: unknown): GlacisError {
     if (error.originalError) return toPublicError(error.originalError);
     // Raised by GraphQL itself, over the request's own text or variables.
     return new GlacisError('INVALID_INPUT', error.message);
+  }
+  // The parser recurses, so it overflows before any limit on depth can be checked.
+  if (error instanceof RangeError && error.stack?.includes('graphql/language/')) {
+    return new GlacisError(
+      'TOO_LARGE',
+      `The query is nested far over the limit of ${LIMITS.queryDepth} deep.`,
+    );
   }
   if (!(error instanceof Error && logged.has(error))) log.error({ err: error }, 'a request failed');
   if (error instanceof Error) logged.add(error);

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { openDatabase } from '../db/database.js';
 import { recoverOperatorKey } from '../domain/access/first-operator.js';
 import { GlacisError } from '../primitives/errors.js';
@@ -10,7 +11,7 @@ export async function recoverKey(
   email: string | undefined,
   onLost: (error: Error) => void,
 ): Promise<{ email: string; secret: string }> {
-  if ('dataDir' in location && !existsSync(location.dataDir)) {
+  if ('dataDir' in location && !existsSync(join(location.dataDir, 'postgres'))) {
     throw new GlacisError(
       'NOT_FOUND',
       `There is no database in ${location.dataDir}. Set GLACIS_DATA_DIR or DATABASE_URL.`,

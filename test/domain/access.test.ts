@@ -124,9 +124,13 @@ describe('keys', () => {
     });
   });
 
-  test("that an admin makes for the operator reach no further than the admin's team", async () => {
+  test("that an admin makes for a member reach no further than the admin's team", async () => {
     const other = await newTeam();
-    const borrowed = await (await team.withMember('ADMIN')).withKey({ userEmail: 'admin@localhost' });
+    const admin = await team.withMember('ADMIN');
+    const { email } = await other.withMember('ADMIN');
+    await admin.graphql(`mutation { memberSet(email: "${email}") { userErrors { code } } }`);
+    await expect(admin.withKey({ userEmail: 'admin@localhost' })).rejects.toThrow("operator's key");
+    const borrowed = await admin.withKey({ userEmail: email });
     expect(await statusOf(borrowed, { 'X-Team-Id': other.teamId })).toBe(403);
     expect(await codeOf(borrowed, ACTIONS.setScope)).toBe('FORBIDDEN');
     expect(pluck((await borrowed.get('/v1/user')).workspaces, 'team_id')).toEqual([team.teamId]);
@@ -146,7 +150,7 @@ describe('keys', () => {
 });
 
 describe('teams', () => {
-  test('X-Team-Id picks one of yours, and the one joined first is the default', async () => {
+  test('X-Team-Id picks one of yours, and the one that the key was made in is the default', async () => {
     const [member, second, foreign] = [await team.withMember('MEMBER'), await newTeam(), await newTeam()];
     await second.graphql(
       `mutation { memberSet(email: "${member.email.toUpperCase()}", role: VIEWER) { userErrors { code } } }`,
@@ -162,6 +166,26 @@ describe('teams', () => {
     });
     expect((await asked(second.teamId)).body.role).toBe('viewer');
     expect(await asked(foreign.teamId)).toEqual({ ...(await asked('0'.repeat(20))), status: 403 });
+  });
+
+  test('another team cannot draw in uploads by adding a user first', async () => {
+    const other = await newTeam();
+    const { email } = await other.withMember('MEMBER');
+    await team.graphql(`mutation { memberSet(email: "${email}") { userErrors { code } } }`);
+    await createClient({ ...(await team.withKey({ userEmail: email })), teamId: undefined }).importFindings([
+      match('a.example.com'),
+    ]);
+    expect([await team.count('findings'), await other.count('findings')]).toEqual([1, 0]);
+  });
+
+  test('adding a member again keeps their role, and no team can take the name of another', async () => {
+    const admin = await team.withMember('ADMIN');
+    expect((await team.cli(['team', 'add-member', admin.email, '--json'])).stdout).toContain(
+      '"role":"ADMIN"',
+    );
+    expect(await codeOf(admin, 'mutation { teamRename(name: "default") { userErrors { code } } }')).toBe(
+      'CONFLICT',
+    );
   });
 
   test('a removed member loses access, and their pinned keys stay dead if they return', async () => {

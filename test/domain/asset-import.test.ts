@@ -273,6 +273,11 @@ describe('enumerations', () => {
       warning: expect.stringContaining('kept, not replaced'),
     });
     expect(await listed()).toEqual(['a.example.com', 'b.example.com', 'c.example.com']);
+    expect(await replace('')).toMatchObject({ warning: expect.stringContaining('empty') });
+    const uploader = await team.withKey({ access: 'UPLOAD' });
+    expect(
+      await uploader.request('PATCH', `/v1/assets/${id}/contents?update_type=replace`, 'b.example.com'),
+    ).toMatchObject({ status: 403 });
     await replace('b.example.com');
     expect(await listed()).toEqual(['b.example.com']);
     expect(await team.count('assets')).toBe(3);

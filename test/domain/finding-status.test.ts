@@ -61,6 +61,9 @@ describe('a line without a match', () => {
       { response: `HTTP/1.1 ${code} No\r\n\r\n` },
     ]),
     ['connection refused', { error: 'connection refused' }],
+    ['answered 403', { response: 'HTTP/1.1 302 Found\r\n\r\nHTTP/1.1 403 Forbidden\r\n\r\n' }],
+    ['no HTTP status', { response: '<html>Access denied</html>' }],
+    ['no timestamp', { timestamp: undefined }],
     ['no response', { response: undefined }],
     ['several requests', { info: { metadata: { 'max-request': 2 } } }],
     ['several requests', { 'template-encoded': twoPaths }],
@@ -124,6 +127,26 @@ describe('a line without a match', () => {
     );
     expect(await team.request('POST', '/v1/scans/import', cutOff)).toMatchObject({ status: 400 });
     expect(await finding()).toMatchObject({ status: 'OPEN' });
+  });
+
+  test.each([
+    ['a damaged line', `${toLines([miss(HOST)])}{"template-id": "git-config", "matcher-st`],
+    ['an array that never closes', `[${JSON.stringify(miss(HOST))},`],
+  ])('closes nothing if its file has %s, and says so', async (_what, content) => {
+    expect(await team.importFindings(content)).toMatchObject({
+      fixed: 0,
+      warning: expect.stringContaining('closed no finding'),
+    });
+    expect(await team.importFindings(['[INF] a banner', miss(HOST)])).toMatchObject({ fixed: 1 });
+  });
+
+  test.each([
+    ['at two paths', { path: '/other' }],
+    ['by fuzzing', { fuzzing_parameter: 'id' }],
+    ['by a callback', { interaction: { protocol: 'dns' } }],
+  ])('closes nothing that its template found %s', async (_how, fields) => {
+    await team.importFindings([match(HOST, fields)]);
+    expect(await team.importFindings([miss(HOST)])).toMatchObject({ fixed: 0, updated: 1 });
   });
 
   test('cannot close again what a person has reopened', async () => {

@@ -65,7 +65,7 @@ test.each([
   expect(hostsOf(await team.get(`/v1/asset/enumerate/contents?${query}`))).toBe(expected);
 });
 
-test.each(['custom_filter=x', 'ip=10.0', 'status_code=ok', 'sort_desc=size'])(
+test.each(['custom_filter=size:1', 'ip=10.0', 'status_code=ok', 'sort_desc=size'])(
   '?%s is a 400',
   async (query) => {
     expect(await team.request('GET', `/v1/asset/enumerate/contents?${query}`)).toMatchObject({

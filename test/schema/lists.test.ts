@@ -169,7 +169,7 @@ test('priority comes with its reasons', async () => {
   expect(await client.findings('priority priorityReasons')).toEqual([
     { priority: 1, priorityReasons: [expect.stringContaining('KEV')] },
     { priority: 2, priorityReasons: ['The severity is critical.'] },
-    { priority: 2, priorityReasons: ['The EPSS score is 0.1.'] },
+    { priority: 2, priorityReasons: ['The EPSS score is 0.1, as the scanner reported it.'] },
     { priority: 3, priorityReasons: ['The severity is high.'] },
     { priority: 4, priorityReasons: ['The severity is medium.'] },
   ]);

@@ -47,7 +47,7 @@ test("a filter's worth is changed, and only real changes enter the history", asy
   expect(await history()).toHaveLength(1);
 });
 
-test.each(['{}', '{hosts: [], search: " "}', '{asset: {}}', '{firstSeen: {}}'])(
+test.each(['{}', '{hosts: [], search: " "}', '{asset: {findings: {}}}', '{firstSeen: {}}'])(
   'the filter %s changes and deletes nothing',
   async (filter) => {
     for (const call of [
@@ -63,15 +63,19 @@ test.each(['{}', '{hosts: [], search: " "}', '{asset: {}}', '{firstSeen: {}}'])(
   },
 );
 
-test.each(['{ids: []}', '{hosts: [""]}', '{domains: ["%"]}', '{search: "%"}', '{search: "\\u0000"}'])(
-  'the filter %s selects nothing',
-  async (filter) => {
-    expect(await mutate(`findingsDelete(filter: ${filter})`, 'deletedCount')).toEqual({
-      deletedCount: 0,
-      userErrors: [],
-    });
-  },
-);
+test.each([
+  '{ids: []}',
+  '{hosts: [""]}',
+  '{scanId: "", isLive: true}',
+  '{domains: ["%"]}',
+  '{search: "%"}',
+  '{search: "\\u0000"}',
+])('the filter %s selects nothing', async (filter) => {
+  expect(await mutate(`findingsDelete(filter: ${filter})`, 'deletedCount')).toEqual({
+    deletedCount: 0,
+    userErrors: [],
+  });
+});
 
 test('labels are added, removed and replaced without regard to case', async () => {
   const label = async (labels, mode) =>

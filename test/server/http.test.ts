@@ -67,6 +67,11 @@ describe('limits', () => {
   test.each([
     ['depth', nested(4), /depth limit of 12/],
     [
+      'nesting',
+      `{ findings(filter: ${'['.repeat(4900)}${']'.repeat(4900)}) { totalCount } }`,
+      /nested far over the limit/,
+    ],
+    [
       'aliases',
       `{ ${hosts(101)
         .map((_, index) => `a${index}: viewer { role }`)

@@ -9,7 +9,13 @@ export interface Actor {
   role: Role;
   /** False for an operator's pinned key, which must not reach beyond its team. */
   isOperator: boolean;
-  key: { id: string; access: KeyAccess; isPinned: boolean; expiresAt: Date | null };
+  key: {
+    id: string;
+    access: KeyAccess;
+    isPinned: boolean;
+    expiresAt: Date | null;
+    homeTeamId?: string | null;
+  };
   store: TeamStore;
 }
 

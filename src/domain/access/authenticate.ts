@@ -15,6 +15,7 @@ interface KeyRow {
   access: KeyAccess;
   isPinned: boolean;
   expiresAt: Date | null;
+  homeTeamId: string | null;
   isRevoked: boolean;
   userId: string;
   isOperator: boolean;
@@ -22,9 +23,10 @@ interface KeyRow {
   role: Role;
 }
 
-// One statement, since every request pays for it. The default team is the one joined first.
+// One statement, since every request pays for it. The default team is the key's own, else the one joined first.
 const KEY_AND_TEAM = `
   SELECT k.id, k.access, k.pinned_team_id IS NOT NULL AS "isPinned", k.expires_at AS "expiresAt",
+         k.home_team_id AS "homeTeamId",
          k.revoked_at IS NOT NULL AS "isRevoked", k.user_id AS "userId", operator.is AS "isOperator",
          team.id AS "teamId", CASE WHEN operator.is THEN 'ADMIN' ELSE team.role END AS role
   FROM api_key k JOIN app_user u ON u.id = k.user_id
@@ -33,7 +35,7 @@ const KEY_AND_TEAM = `
     SELECT t.id, m.role FROM team t LEFT JOIN membership m ON m.team_id = t.id AND m.user_id = u.id
     WHERE (m.role IS NOT NULL OR operator.is)
       AND t.id = coalesce($2, t.id) AND t.id = coalesce(k.pinned_team_id, t.id)
-    ORDER BY m.created_at, t.created_at, t.id LIMIT 1
+    ORDER BY t.id IS DISTINCT FROM k.home_team_id, m.created_at, t.created_at, t.id LIMIT 1
   ) team ON TRUE
   WHERE k.secret_hash = $1`;
 
@@ -58,7 +60,13 @@ export async function authenticate(database: Database, { secret, teamId }: Crede
     teamId: key.teamId,
     role: key.role,
     isOperator: key.isOperator,
-    key: { id: key.id, access: key.access, isPinned: key.isPinned, expiresAt: key.expiresAt },
+    key: {
+      id: key.id,
+      access: key.access,
+      isPinned: key.isPinned,
+      expiresAt: key.expiresAt,
+      homeTeamId: key.homeTeamId,
+    },
     store: database.storeOf(key.teamId),
   };
 }

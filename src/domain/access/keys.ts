@@ -28,8 +28,11 @@ export function manageableKeys(actor: Actor): Prisma.ApiKeyWhereInput {
 /** No key can make one that reaches further, or lasts longer, than itself. */
 export async function createKey(actor: Actor, request: KeyRequest): Promise<{ key: ApiKey; secret: string }> {
   const name = requireText(request.name, 'name');
-  const userId = request.userEmail ? (await requireMember(actor, request.userEmail)).userId : actor.userId;
-  if (userId !== actor.userId) requirePermission(actor, 'administer');
+  const owner =
+    typeof request.userEmail === 'string' ? (await requireMember(actor, request.userEmail)).user : undefined;
+  const userId = owner?.id ?? actor.userId;
+  // What is done with a key goes down in history under its owner's name.
+  if (userId !== actor.userId) requirePermission(actor, owner?.isOperator ? 'operate' : 'administer');
 
   // Another member may be in teams where the actor has no say.
   const mustBePinned = actor.key.isPinned || (userId !== actor.userId && !actor.isOperator);
@@ -59,6 +62,7 @@ export async function createKey(actor: Actor, request: KeyRequest): Promise<{ ke
       secretHash: hashSecret(secret),
       access: request.access ?? 'FULL',
       pinnedTeamId: isPinned ? actor.teamId : null,
+      homeTeamId: actor.teamId,
       expiresAt,
     },
   });

@@ -39,7 +39,7 @@ async function requireAnAdmin(tx: TeamSql): Promise<void> {
 /** Adds a member or changes their role. A user is shared between teams, so only a new one takes the name. */
 export async function setMember(
   actor: Actor,
-  input: { email: string; role: Role; name?: string | null },
+  input: { email: string; role?: Role | null; name?: string | null },
 ): Promise<Member> {
   const email = normalizeEmail(input.email);
   const name = input.name ? requireText(input.name, 'name') : null;
@@ -48,8 +48,8 @@ export async function setMember(
       WITH person AS (
         INSERT INTO app_user (id, email, name) VALUES (${newId()}, ${email}, ${name})
         ON CONFLICT (email) DO UPDATE SET email = excluded.email RETURNING id)
-      INSERT INTO membership (team_id, user_id, role) SELECT ${TEAM}, id, ${input.role} FROM person
-      ON CONFLICT (team_id, user_id) DO UPDATE SET role = excluded.role`);
+      INSERT INTO membership (team_id, user_id, role) SELECT ${TEAM}, id, ${input.role ?? 'MEMBER'} FROM person
+      ON CONFLICT (team_id, user_id) DO UPDATE SET role = coalesce(${input.role ?? null}, membership.role)`);
     await requireAnAdmin(tx);
   });
   return requireMember(actor, email);

@@ -28,8 +28,8 @@ export async function listTeams(actor: Actor): Promise<TeamAccess[]> {
     include: { memberships: { where: { userId } }, _count: { select: { memberships: true } } },
     orderBy: [{ createdAt: 'asc' }, { id: 'asc' }],
   });
-  const joinedAt = ({ memberships }: (typeof teams)[number]): number =>
-    memberships[0]?.createdAt.getTime() ?? Number.MAX_SAFE_INTEGER;
+  const joinedAt = ({ id, memberships }: (typeof teams)[number]): number =>
+    id === actor.key.homeTeamId ? 0 : (memberships[0]?.createdAt.getTime() ?? Number.MAX_SAFE_INTEGER);
   return teams
     .toSorted((first, second) => joinedAt(first) - joinedAt(second))
     .map(({ memberships, _count: counts, ...team }, index) => ({
@@ -41,17 +41,28 @@ export async function listTeams(actor: Actor): Promise<TeamAccess[]> {
     }));
 }
 
-/** The operator becomes its first admin. */
-export async function createTeam(actor: Actor, wantedName: string): Promise<Team> {
-  const name = requireText(wantedName, 'name');
-  if ((await listTeams(actor)).some(({ team }) => team.name.toLowerCase() === name.toLowerCase())) {
+/** Commands name teams, so no two may be alike. */
+async function freeName({ store }: Actor, wanted: string, ownerId?: string): Promise<string> {
+  const name = requireText(wanted, 'name');
+  const teams = await store.prisma.team.findMany({ select: { id: true, name: true } });
+  if (teams.some((team) => team.id !== ownerId && team.name.toLowerCase() === name.toLowerCase())) {
     throw new GlacisError('CONFLICT', `There is already a team named ${excerpt(name)}.`, 'name');
   }
+  return name;
+}
+
+/** The operator becomes its first admin. */
+export async function createTeam(actor: Actor, name: string): Promise<Team> {
+  const memberships = { create: { userId: actor.userId, role: 'ADMIN' as const } };
   return actor.store.prisma.team.create({
-    data: { id: newId(), name, memberships: { create: { userId: actor.userId, role: 'ADMIN' } } },
+    data: { id: newId(), name: await freeName(actor, name), memberships },
   });
 }
 
-export function renameTeam({ store, teamId }: Actor, name: string): Promise<Team> {
-  return store.prisma.team.update({ where: { id: teamId }, data: { name: requireText(name, 'name') } });
+export async function renameTeam(actor: Actor, name: string): Promise<Team> {
+  const { store, teamId } = actor;
+  return store.prisma.team.update({
+    where: { id: teamId },
+    data: { name: await freeName(actor, name, teamId) },
+  });
 }

@@ -1,5 +1,3 @@
-import { queryCondition } from '../lists/query-conditions.js';
-import { ASSET_VOCABULARY, resolvesInto } from './asset-query.js';
 import { sql, TEAM, type Sql } from '../../db/sql.js';
 import { invalidInput } from '../../primitives/errors.js';
 import { normalizeCidr, normalizeHost } from '../../primitives/hosts.js';
@@ -14,6 +12,8 @@ import {
   type Conditions,
   type EndpointFields,
 } from '../lists/conditions.js';
+import { queryCondition } from '../lists/query-conditions.js';
+import { ASSET_VOCABULARY, resolvesInto } from './asset-query.js';
 
 export interface AssetFields extends EndpointFields {
   types: AssetType[];

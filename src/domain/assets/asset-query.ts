@@ -26,14 +26,22 @@ export function resolvesInto(ranges: string[]): Sql {
 const ip: QueryField = (term) =>
   /[*?]/.test(term.text) || term.comparison
     ? keywordsField(sql`a.ips`)(term)
-    : resolvesInto(alternativesOf(term).map((text) => normalizeCidr(text) ?? refuseTerm(term, 'an address or a CIDR range')));
+    : resolvesInto(
+        alternativesOf(term).map(
+          (text) => normalizeCidr(text) ?? refuseTerm(term, 'an address or a CIDR range'),
+        ),
+      );
 
 const domain: QueryField = (term) =>
-  anyOf([keywordField(sql`a.domain`)(term), endpointConditions(sql`a`).domains(alternativesOf(term)) ?? sql`FALSE`]);
+  anyOf([
+    keywordField(sql`a.domain`)(term),
+    endpointConditions(sql`a`).domains(alternativesOf(term)) ?? sql`FALSE`,
+  ]);
 
 const inEnumeration =
   (field: QueryField): QueryField =>
-  (term) => sql`EXISTS (
+  (term) =>
+    sql`EXISTS (
     SELECT 1 FROM enumeration_asset e JOIN enumeration run ON run.team_id = e.team_id AND run.id = e.enumeration_id
     WHERE e.team_id = ${TEAM} AND e.asset_id = a.id AND ${field(term)})`;
 
@@ -42,7 +50,9 @@ const listIn = (json: Sql): Sql => sql`ARRAY(SELECT jsonb_array_elements_text(${
 
 /** Over `asset a`, by the names of the REST record. `body` is left out: viewers may not read it, even by guessing. */
 export const ASSET_VOCABULARY: QueryVocabulary = {
-  bare: textField(sql`concat_ws(E'\n', a.name, a.title, a.webserver, array_to_string(a.technologies || a.labels, E'\n'))`),
+  bare: textField(
+    sql`concat_ws(E'\n', a.name, a.title, a.webserver, array_to_string(a.technologies || a.labels, E'\n'))`,
+  ),
   fields: {
     id: numberField(sql`a.number`),
     name: textField(sql`a.name`),

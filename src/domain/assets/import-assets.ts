@@ -4,10 +4,10 @@ import type { TeamSql } from '../../db/team-store.js';
 import { assetImporter } from '../../importers/assets/asset-importer.js';
 import type { AssetRecord } from '../../importers/assets/asset-record.js';
 import { later } from '../../primitives/time.js';
-import type { Actor } from '../access/actor.js';
+import { requirePermission, type Actor } from '../access/actor.js';
 import { timeOf, type BatchContext } from '../imports/batch-context.js';
 import { createdRows } from '../imports/fold.js';
-import type { Progress } from '../imports/import-progress.js';
+import { withNote, type Progress, type Reckoning } from '../imports/import-progress.js';
 import { runImport, type ImportRequest } from '../imports/run-import.js';
 import { tallyOf, type Outcome, type Tally } from '../imports/tally.js';
 import { refuseStandingEnumeration, unlinkAssets } from '../runs/manage-runs.js';
@@ -57,12 +57,12 @@ async function writeAssets(tx: TeamSql, records: AssetRecord[], context: BatchCo
 async function dropEarlierContents(
   tx: TeamSql,
   context: BatchContext,
-  progress: Progress,
+  progress: Reckoning,
 ): Promise<Partial<Progress>> {
   // A rejected record may be the very one that would have kept an asset in.
-  if (progress.rejectedCount > 0 || progress.warning) {
-    const note = 'The earlier contents were kept, not replaced, because not all of the file could be read.';
-    return { warning: [progress.warning, note].filter(Boolean).join(' ') };
+  if (progress.rejectedCount > 0 || progress.isIncomplete || progress.read === 0) {
+    const cause = progress.read === 0 ? 'the upload was empty' : 'not all of the file could be read';
+    return withNote(progress, `The earlier contents were kept, not replaced, because ${cause}.`);
   }
   await unlinkAssets(tx, context.runId, sql`e.receipt_id IS DISTINCT FROM ${context.receiptId}`);
   return {};
@@ -74,6 +74,7 @@ export async function importAssets(
   request: ImportRequest,
   isReplacing: boolean,
 ): Promise<string> {
+  if (isReplacing) requirePermission(actor, 'triage');
   if (request.runId) await refuseStandingEnumeration(actor, request.runId);
   return runImport(actor, request, {
     kind: ENUMERATION,

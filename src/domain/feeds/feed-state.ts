@@ -33,5 +33,7 @@ export async function listFeeds({ store }: Actor): Promise<Feed[]> {
   const [library] = await store.query<{ changedAt: Date | null }>(
     sql`SELECT max(updated_at) AS "changedAt" FROM template WHERE team_id IS NULL AND ${SHARED}`,
   );
-  return feeds.map((feed) => (feed.kind === 'TEMPLATES' ? { ...feed, loadedAt: library?.changedAt ?? null } : feed));
+  return feeds.map((feed) =>
+    feed.kind === 'TEMPLATES' ? { ...feed, loadedAt: library?.changedAt ?? null } : feed,
+  );
 }

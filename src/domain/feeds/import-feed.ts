@@ -42,5 +42,9 @@ export function importFeed(
   actor: Actor,
   { content, filename }: { content: AsyncIterable<Uint8Array> } & Optional<{ filename: string }>,
 ): Promise<string> {
-  return importContent(actor, content, { kind: 'FEED', importer: feedImporter(filename ?? ''), sink: feedSink() });
+  return importContent(actor, content, {
+    kind: 'FEED',
+    importer: feedImporter(filename ?? ''),
+    sink: feedSink(),
+  });
 }

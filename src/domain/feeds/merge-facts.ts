@@ -1,6 +1,12 @@
 // A vulnerability is a function of its sources alone. That is why feeds may arrive in any order.
 import { productKey } from '../../importers/feeds/affected-products.js';
-import type { AffectedProduct, Citation, CveFacts, FactFeed, Weakness } from '../../importers/feeds/feed-record.js';
+import type {
+  AffectedProduct,
+  Citation,
+  CveFacts,
+  FactFeed,
+  Weakness,
+} from '../../importers/feeds/feed-record.js';
 import { groupBy } from '../../primitives/collections.js';
 import { searchableWords } from '../../primitives/query/words.js';
 import { distinct } from '../../primitives/text.js';
@@ -30,8 +36,15 @@ function mergeWeaknesses(weaknesses: Weakness[]): Weakness[] {
 
 function mergeCitations(citations: Citation[]): Citation[] {
   return [...groupBy(citations, ({ url }) => url)].map(([url, same]) => {
-    const tags = groupBy(same.flatMap((each) => each.tags), (tag) => tag.toLowerCase().replaceAll('-', ' '));
-    return { url, source: same[0]?.source, tags: [...tags.values()].flatMap((spellings) => spellings.slice(0, 1)) };
+    const tags = groupBy(
+      same.flatMap((each) => each.tags),
+      (tag) => tag.toLowerCase().replaceAll('-', ' '),
+    );
+    return {
+      url,
+      source: same[0]?.source,
+      tags: [...tags.values()].flatMap((spellings) => spellings.slice(0, 1)),
+    };
   });
 }
 
@@ -46,7 +59,9 @@ function mergeProducts(products: AffectedProduct[]): AffectedProduct[] {
 
 /** Once a catalogue is loaded it alone decides, since the copies in other feeds outlive a removal. */
 function mergeKev(sources: FactsByFeed, hasCatalogue: boolean): Pick<CveFacts, 'isKev' | 'kevEntries'> {
-  const decider = hasCatalogue ? sources.KEV : ANALYSTS_FIRST.map((feed) => sources[feed]).find((facts) => facts?.isKev);
+  const decider = hasCatalogue
+    ? sources.KEV
+    : ANALYSTS_FIRST.map((feed) => sources[feed]).find((facts) => facts?.isKev);
   const isCisa = ({ source }: { source: string }): boolean => source.toLowerCase() === 'cisa';
   return {
     isKev: decider?.isKev ?? false,
@@ -58,7 +73,10 @@ function mergeKev(sources: FactsByFeed, hasCatalogue: boolean): Pick<CveFacts, '
 }
 
 export function mergeFacts(id: string, sources: FactsByFeed, hasCatalogue: boolean): MergedFacts {
-  const stated = <Key extends keyof CveFacts>(key: Key, order = ANALYSTS_FIRST): NonNullable<CveFacts[Key]>[] =>
+  const stated = <Key extends keyof CveFacts>(
+    key: Key,
+    order = ANALYSTS_FIRST,
+  ): NonNullable<CveFacts[Key]>[] =>
     order.map((feed) => sources[feed]?.[key]).filter((value) => value !== undefined);
   const { SUPPLEMENT: given = {} } = sources;
 
@@ -68,7 +86,10 @@ export function mergeFacts(id: string, sources: FactsByFeed, hasCatalogue: boole
   const citations = mergeCitations(stated('citations').flat());
   const tagged = (wanted: string): Citation[] =>
     citations.filter(({ tags }) => tags.some((tag) => tag.toLowerCase() === wanted));
-  const allExploits = [...(given.exploits ?? []), ...tagged('exploit').map(({ url, source }) => ({ url, source }))];
+  const allExploits = [
+    ...(given.exploits ?? []),
+    ...tagged('exploit').map(({ url, source }) => ({ url, source })),
+  ];
   const exploits = [...groupBy(allExploits, ({ url }) => url).values()].flatMap((same) => same.slice(0, 1));
   // Only these two feeds tag their references, so without them an absent tag says nothing.
   const areTagsKnown = Boolean(sources.NVD ?? sources.CVE_LIST);
@@ -106,6 +127,11 @@ export function mergeFacts(id: string, sources: FactsByFeed, hasCatalogue: boole
     hasPatch: orUnknown(tagged('patch').length > 0, given.hasPatch),
     isRemote: cvss?.vector ? /\bAV:N\b/.test(cvss.vector) : given.isRemote,
     supplement: given.supplement,
-    words: searchableWords([id, name, description, ...products.map(({ vendor, product }) => `${vendor ?? ''} ${product}`)]),
+    words: searchableWords([
+      id,
+      name,
+      description,
+      ...products.map(({ vendor, product }) => `${vendor ?? ''} ${product}`),
+    ]),
   };
 }

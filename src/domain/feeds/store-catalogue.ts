@@ -18,8 +18,13 @@ async function unlistAllBut(tx: TeamSql, { entries, isWhole }: KevCatalogue): Pr
   const rows = await tx.query<{ id: string }>(sql`
     SELECT id FROM vulnerability WHERE is_kev AND ${SHARED}
     EXCEPT SELECT unnest(${entries.map(({ id }) => id)}::text[])`);
-  const known = await loadSources(tx, rows.map(({ id }) => id));
-  const ids = [...known].filter(([, sources]) => isWhole || !sources.get('KEV')?.facts.isKev).map(([id]) => id);
+  const known = await loadSources(
+    tx,
+    rows.map(({ id }) => id),
+  );
+  const ids = [...known]
+    .filter(([, sources]) => isWhole || !sources.get('KEV')?.facts.isKev)
+    .map(([id]) => id);
   const dropped = ids.flatMap((id) => known.get(id)?.get('KEV') ?? []).map(unlisted);
   for (const record of dropped) known.get(record.id)?.set('KEV', record);
   await saveSources(tx, dropped);
@@ -42,5 +47,8 @@ export async function storeCatalogue(
   await noteLoaded(tx, catalogue.entries);
   const outcomes = await storeFacts(tx, catalogue.entries);
   const droppedCount = await unlistAllBut(tx, catalogue);
-  return { outcomes, warning: droppedCount > 0 ? `No longer in KEV: ${plural(droppedCount, 'CVE')}.` : undefined };
+  return {
+    outcomes,
+    warning: droppedCount > 0 ? `No longer in KEV: ${plural(droppedCount, 'CVE')}.` : undefined,
+  };
 }

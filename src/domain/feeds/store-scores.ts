@@ -20,7 +20,9 @@ export async function storeScores(tx: TeamSql, records: EpssRecord[]): Promise<O
   const rows = await tx.query<Score & { id: string; scoredAt: Date | null }>(sql`
     SELECT id, epss_score AS score, epss_percentile AS percentile, epss_scored_at AS "scoredAt"
     FROM vulnerability WHERE id = ANY(${records.map(({ id }) => id)}::text[]) AND ${SHARED}`);
-  const known = new Map<string, Score>(rows.map((row) => [row.id, { ...row, datedAt: row.scoredAt?.toISOString() }]));
+  const known = new Map<string, Score>(
+    rows.map((row) => [row.id, { ...row, datedAt: row.scoredAt?.toISOString() }]),
+  );
   const toSave = new Map<string, object>();
 
   const outcomes = records.map((record): Outcome => {

@@ -9,7 +9,8 @@ export async function firstOperator(database: Database): Promise<Actor> {
     orderBy: [{ createdAt: 'asc' }, { id: 'asc' }],
     include: { memberships: { orderBy: { createdAt: 'asc' }, take: 1 } },
   });
-  const teamId = memberships[0]?.teamId ?? (await prisma.team.findFirstOrThrow({ orderBy: { createdAt: 'asc' } })).id;
+  const teamId =
+    memberships[0]?.teamId ?? (await prisma.team.findFirstOrThrow({ orderBy: { createdAt: 'asc' } })).id;
   return {
     userId,
     teamId,

@@ -12,9 +12,15 @@ export type SyncedFeed = (typeof SYNCED_FEEDS)[number];
 export const syncRequests: EventEmitter<{ request: [] }> = new EventEmitter();
 
 /** Returns the feeds that will be synced: all that have an address, if none is named. */
-export async function requestSync({ store }: Actor, wanted: FeedKind[] | null | undefined): Promise<FeedKind[]> {
+export async function requestSync(
+  { store }: Actor,
+  wanted: FeedKind[] | null | undefined,
+): Promise<FeedKind[]> {
   if (wanted?.includes('SUPPLEMENT')) {
-    throw invalidInput('A supplement has no address to sync from. Load it with `glacis import feed`.', 'kinds');
+    throw invalidInput(
+      'A supplement has no address to sync from. Load it with `glacis import feed`.',
+      'kinds',
+    );
   }
   const kinds = wanted?.length ? wanted : [...SYNCED_FEEDS];
   await store.prisma.feed.updateMany({ where: { kind: { in: kinds } }, data: { isSyncWanted: true } });

@@ -1,5 +1,3 @@
-import { knownAs } from './knowledge.js';
-import { hasPriority } from './priority.js';
 import { anyOf, escapeLike, sql, TEAM, type Sql } from '../../db/sql.js';
 import { lowerCased } from '../../primitives/text.js';
 import {
@@ -17,6 +15,8 @@ import {
   type Conditions,
   type EndpointFields,
 } from '../lists/conditions.js';
+import { knownAs } from './knowledge.js';
+import { hasPriority } from './priority.js';
 
 export interface FindingFields extends EndpointFields {
   severities: Severity[];

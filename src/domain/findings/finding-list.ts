@@ -1,9 +1,9 @@
-import { findingsForCve, findingsForTemplate, knowledgeWhere } from './knowledge.js';
-import { urgencyOf } from './priority.js';
 import { sql } from '../../db/sql.js';
 import { findingConditions, type FindingFilter } from '../linked-filters.js';
 import { byNumber, byText, byTime, type List, type ParentLink } from '../lists/list.js';
 import { matchedByScan } from './finding-conditions.js';
+import { findingsForCve, findingsForTemplate, knowledgeWhere } from './knowledge.js';
+import { urgencyOf } from './priority.js';
 
 const sortKeys = {
   FIRST_SEEN: byTime(sql`f.first_seen_at`),
@@ -38,6 +38,9 @@ export const FINDINGS_OF_ASSET: ParentLink = {
 
 export const FINDINGS_OF_SCAN: ParentLink = { parentTable: 'scan', condition: matchedByScan(sql`parent.id`) };
 
-export const FINDINGS_OF_TEMPLATE: ParentLink = { parentTable: 'template', condition: findingsForTemplate(sql`parent.key`) };
+export const FINDINGS_OF_TEMPLATE: ParentLink = {
+  parentTable: 'template',
+  condition: findingsForTemplate(sql`parent.key`),
+};
 
 export const FINDINGS_OF_VULNERABILITY: ParentLink = { condition: findingsForCve(sql`parent.id`) };

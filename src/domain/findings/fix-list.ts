@@ -34,4 +34,6 @@ export const FIX_LIST: List<FindingFilter, 'PRIORITY' | 'FINDING_COUNT'> = {
   ],
 };
 
-export const FINDINGS_OF_FIX: ParentLink = { condition: allOf([IS_LIVE, findingsForTemplate(sql`parent.id`)]) };
+export const FINDINGS_OF_FIX: ParentLink = {
+  condition: allOf([IS_LIVE, findingsForTemplate(sql`parent.id`)]),
+};

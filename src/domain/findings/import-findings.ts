@@ -1,10 +1,24 @@
+import type { TeamSql } from '../../db/team-store.js';
 import { nucleiImporter } from '../../importers/findings/nuclei.js';
 import type { Actor } from '../access/actor.js';
+import type { BatchContext } from '../imports/batch-context.js';
+import { withNote, type Progress, type Reckoning } from '../imports/import-progress.js';
 import { runImport, type ImportRequest } from '../imports/run-import.js';
 import { sumOf } from '../imports/tally.js';
 import { SCAN } from '../runs/run-kinds.js';
 import { recordMatches } from './record-matches.js';
-import { recordMisses, settleMisses } from './record-misses.js';
+import { discardMisses, recordMisses, settleMisses } from './record-misses.js';
+
+async function concludeFromMisses(
+  tx: TeamSql,
+  context: BatchContext,
+  progress: Reckoning,
+): Promise<Partial<Progress>> {
+  if (!progress.isIncomplete) return sumOf(progress, await settleMisses(tx, context));
+  // The line that could not be read may be the very match that a miss would be weighed against.
+  const note = 'Its lines without a match closed no finding, because not all of the file could be read.';
+  return (await discardMisses(tx, context)) > 0 ? withNote(progress, note) : {};
+}
 
 /** Returns the receipt's id. */
 export function importFindings(actor: Actor, request: ImportRequest): Promise<string> {
@@ -25,7 +39,7 @@ export function importFindings(actor: Actor, request: ImportRequest): Promise<st
             context,
           ),
         ),
-      finish: async (tx, context, progress) => sumOf(progress, await settleMisses(tx, context)),
+      finish: concludeFromMisses,
       tables: ['finding', 'evidence', 'scan_match', 'definition', 'asset', 'enumeration_asset'],
     },
   });

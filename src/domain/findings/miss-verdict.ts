@@ -15,13 +15,17 @@ export function sendsSeveralRequests({
   return encodedSource ? callsForSeveralRequests(Buffer.from(encodedSource, 'base64').toString()) : false;
 }
 
-function doubtAbout({ error, response }: MissRecord): string | undefined {
+function doubtAbout({ error, response, seenAt, definition }: MissRecord): string | undefined {
   if (error) return `The scanner could not complete the check: ${error.slice(0, 500)}`;
   if (!response?.trim())
     return 'The scanner recorded no response. Scan without -omit-raw to let it prove fixes.';
-  const status = Number(/^\s*HTTP\/[\d.]+ +(\d{3})/i.exec(response)?.[1]);
-  if (REFUSALS.has(status) || status >= 500)
-    return `The target answered ${status}, so the check may not have reached it.`;
+  if (!seenAt) return 'The line has no timestamp, so it may be older than the last match.';
+  // A response may hold several: each redirect's, or a 100 Continue.
+  const statuses = [...response.matchAll(/^[ \t]*HTTP\/[\d.]+ +(\d{3})/gim)].map(([, code]) => Number(code));
+  const refusal = statuses.find((status) => REFUSALS.has(status) || status >= 500);
+  if (refusal) return `The target answered ${refusal}, so the check may not have reached it.`;
+  if (definition.protocol === 'http' && statuses.length === 0)
+    return 'The recorded response has no HTTP status.';
   const dnsFailure = /^;; opcode: \w+, status: (SERVFAIL|REFUSED)/.exec(response)?.[1];
   return dnsFailure && `The resolver answered ${excerpt(dnsFailure)}.`;
 }

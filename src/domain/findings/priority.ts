@@ -16,8 +16,13 @@ export interface Priority {
 }
 
 /** The best tier that any ground gives, with the grounds that give it. */
-export function priorityOf(severity: Severity, { isKnownExploited, kevIds, epssScore, isEpssFromFeed }: Knowledge): Priority {
-  const exploited = kevIds ? `Known to be exploited (KEV): ${kevIds.join(', ')}.` : 'The template is tagged as known to be exploited (KEV).';
+export function priorityOf(
+  severity: Severity,
+  { isKnownExploited, kevIds, epssScore, isEpssFromFeed }: Knowledge,
+): Priority {
+  const exploited = kevIds
+    ? `Known to be exploited (KEV): ${kevIds.join(', ')}.`
+    : 'The template is tagged as known to be exploited (KEV).';
   const likely = `The EPSS score is ${epssScore}${isEpssFromFeed ? '' : ', as the scanner reported it'}.`;
   const grounds: [number, string][] = [
     [isKnownExploited ? 1 : Infinity, exploited],
@@ -46,7 +51,8 @@ export function urgencyOf(severity: Sql): Sql {
 
 /** The findings `f` in these tiers. Each severity is asked apart, so that the rest is decided for each definition. */
 export function hasPriority(tiers: number[]): Sql {
-  if (tiers.some((tier) => tier < 1 || tier > LAST_TIER)) throw invalidInput(`A priority is from 1 to ${LAST_TIER}.`, 'priorities');
+  if (tiers.some((tier) => tier < 1 || tier > LAST_TIER))
+    throw invalidInput(`A priority is from 1 to ${LAST_TIER}.`, 'priorities');
   const alike = groupBy(SEVERITIES, (severity) => SEVERITY_TIERS[severity]);
   return anyOf(
     [...alike.values()].map(

@@ -34,6 +34,9 @@ interface Candidate {
   checkKey: string;
   matcherName: string | null;
   checkedAt: Date;
+  path: string | null;
+  /** It was found by fuzzing or by a callback, neither of which one answer can rule out. */
+  isIndirect: boolean;
   metadata: unknown;
   encodedSource: string | null;
 }
@@ -82,7 +85,10 @@ export async function recordMisses(
   const lines = records.map((record) => ({ record, checkKey: checkKeyOf(record) }));
   const candidates = await tx.query<Candidate>(sql`
     SELECT f.id, f.check_key AS "checkKey", f.matcher_name AS "matcherName", f.checked_at AS "checkedAt",
-           d.metadata, d.encoded_source AS "encodedSource"
+           f.path, d.metadata, d.encoded_source AS "encodedSource",
+           f.fuzzing_parameter IS NOT NULL OR EXISTS (
+             SELECT 1 FROM evidence e WHERE e.team_id = f.team_id AND e.finding_id = f.id
+             AND (e.details->'interaction' IS NOT NULL OR e.details->>'is_fuzzing_result' = 'true')) AS "isIndirect"
     FROM finding f JOIN definition d ON d.team_id = f.team_id AND d.id = f.definition_id
     WHERE f.team_id = ${TEAM} AND f.host = ANY(${distinct(records.map(({ host }) => host))}::text[])
     AND f.check_key = ANY(${lines.map(({ checkKey }) => checkKey)}::uuid[]) AND NOT ${scanMatchedSameCheck(context.runId)}`);
@@ -95,7 +101,10 @@ export async function recordMisses(
     );
     if (findings.length === 0) return 'skipped';
     const { at } = timeOf(record.seenAt, context.now);
-    const judgement = judgeMiss(record, [record.definition, ...findings].some(sendsSeveralRequests));
+    const isOneOfSeveral =
+      findings.some(({ isIndirect, path }) => isIndirect || path !== findings[0]?.path) ||
+      [record.definition, ...findings].some(sendsSeveralRequests);
+    const judgement = judgeMiss(record, isOneOfSeveral);
     for (const { id } of findings) misses.push({ findingId: id, ...judgement, checkedAt: at });
     return findings.some(({ checkedAt }) => at > checkedAt) ? 'updated' : 'unchanged';
   });
@@ -139,6 +148,14 @@ function missedFindings(scanId: string, condition: Sql): Sql {
 }
 
 type MissedFinding = CheckedFinding & Omit<Check, 'scanId'> & { checkKey: string };
+
+/** Returns how many of this upload's misses would have proved a fix. */
+export async function discardMisses(tx: TeamSql, { runId, receiptId }: BatchContext): Promise<number> {
+  const discarded = await tx.query(sql`
+    DELETE FROM scan_miss WHERE team_id = ${TEAM} AND scan_id = ${runId} AND receipt_id = ${receiptId}
+    AND verdict = 'NOT_REPRODUCED' RETURNING 1`);
+  return discarded.length;
+}
 
 /** Lets the misses of a finished upload take effect. */
 export async function settleMisses(tx: TeamSql, context: BatchContext): Promise<Tally> {

@@ -19,6 +19,13 @@ export interface Progress extends Tally, RunState {
   warning: string | null;
 }
 
+/** Part of the input is missing or damaged, so nothing may be concluded from what it does not say. */
+export type Reckoning = Progress & { isIncomplete: boolean };
+
+export function withNote({ warning }: Progress, note: string): Pick<Progress, 'warning'> {
+  return { warning: [warning, note].filter(Boolean).join(' ') };
+}
+
 const STATE_COLUMNS: Columns<RunState> = {
   status: 'run_status',
   failureReason: 'text',

@@ -10,6 +10,7 @@ import {
   saveProgress,
   type ImportIdentity,
   type Progress,
+  type Reckoning,
 } from './import-progress.js';
 import { emptyTally, sumOf, type Tally } from './tally.js';
 
@@ -17,7 +18,7 @@ import { emptyTally, sumOf, type Tally } from './tally.js';
 export interface RecordSink<Record> {
   write(tx: TeamSql, records: Record[], context: BatchContext): Promise<Partial<Tally>>;
   /** Whatever may be concluded only from input that was read to its end. */
-  finish?(tx: TeamSql, context: BatchContext, progress: Progress): Promise<Partial<Progress>>;
+  finish?(tx: TeamSql, context: BatchContext, progress: Reckoning): Promise<Partial<Progress>>;
   /** The team's tables that grow with each record created. */
   tables: string[];
 }
@@ -57,6 +58,7 @@ export function importWriter<Record>(
 ): ImportWriter<Record> {
   const { run, receiptId, userId } = identity;
   let committed: Progress | undefined;
+  let isIncomplete = false;
   let nextStatisticsAt = FIRST_STATISTICS_AT;
 
   async function commit(
@@ -91,6 +93,9 @@ export function importWriter<Record>(
 
   return {
     async save(entries) {
+      isIncomplete ||= entries.some(
+        (entry) => entry.type === 'warning' || (entry.type === 'rejected' && !entry.isForeign),
+      );
       const records = entries.filter((entry) => entry.type === 'record').map(({ record }) => record);
       const { created } = await commit(async (tx, context, before) => {
         const progress = withEntries(before, entries);
@@ -105,7 +110,7 @@ export function importWriter<Record>(
     async finish() {
       await commit(async (tx, context, progress) => ({
         ...progress,
-        ...(await sink.finish?.(tx, context, progress)),
+        ...(await sink.finish?.(tx, context, { ...progress, isIncomplete })),
         status: 'FINISHED',
         finishedAt: context.now,
       }));

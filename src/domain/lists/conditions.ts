@@ -18,7 +18,8 @@ function setsNoCondition(key: string, value: unknown): boolean {
     if (value.length > LIMITS.searchLength) {
       throw invalidInput(`${key} is over the limit of ${formatCount(LIMITS.searchLength)} characters.`, key);
     }
-    return value.trim() === '';
+    // A blank id, like an empty list of ids, names nothing.
+    return value.trim() === '' && !key.endsWith('Id');
   }
   if (!Array.isArray(value)) return false;
   if (value.length > LIMITS.filterValues) {

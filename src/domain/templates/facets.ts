@@ -36,8 +36,13 @@ function facetValues(): Record<string, Sql> {
 type Counted = Pick<Facet, 'name' | 'missing' | 'total'> & { buckets: Facet['buckets'] | null };
 
 /** All ten facets of the templates that a filter selects, in one statement. */
-export async function templateFacets({ store }: Actor, filter: TemplateFilter, size: number): Promise<Facet[]> {
-  if (size < 0 || size > LIMITS.pageSize) throw invalidInput(`size must be from 0 to the limit of ${formatCount(LIMITS.pageSize)}.`, 'size');
+export async function templateFacets(
+  { store }: Actor,
+  filter: TemplateFilter,
+  size: number,
+): Promise<Facet[]> {
+  if (size < 0 || size > LIMITS.pageSize)
+    throw invalidInput(`size must be from 0 to the limit of ${formatCount(LIMITS.pageSize)}.`, 'size');
   const facets = Object.entries(facetValues()).map(
     ([name, value]) => sql`(
       WITH counts AS (SELECT value, count(*) AS count FROM (SELECT ${value} AS value FROM listed) each_value GROUP BY value)
@@ -49,11 +54,14 @@ export async function templateFacets({ store }: Actor, filter: TemplateFilter, s
           SELECT * FROM counts WHERE value IS NOT NULL ORDER BY count DESC, value COLLATE "C" LIMIT ${size}) top)
       ) FROM counts)`,
   );
-  const counted = await evaluate<Counted[]>(store, sql`(
+  const counted = await evaluate<Counted[]>(
+    store,
+    sql`(
     WITH listed AS MATERIALIZED (
       SELECT created_at, authors, directory, product, severity, tags, protocol, vendor
       FROM template t WHERE ${visibleRows('template', 't')} AND ${allOf(templateConditions(filter))})
-    SELECT json_build_array(${commaSeparated(facets)}))`);
+    SELECT json_build_array(${commaSeparated(facets)}))`,
+  );
   return (counted ?? []).map(({ buckets, ...facet }) => ({
     ...facet,
     buckets: buckets ?? [],

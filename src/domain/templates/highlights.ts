@@ -7,7 +7,13 @@ export interface Highlight {
   fragments: string[];
 }
 
-const ESCAPES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&#39;' };
+const ESCAPES: Record<string, string> = {
+  '&': '&amp;',
+  '<': '&lt;',
+  '>': '&gt;',
+  '"': '&quot;',
+  "'": '&#39;',
+};
 
 function escapeHtml(text: string): string {
   return text.replaceAll(/[&<>"']/g, (character) => ESCAPES[character] ?? character);
@@ -21,7 +27,9 @@ function fitsWildcards(word: string, pattern: string): boolean {
     ends = new Set(
       symbol === '*'
         ? Array.from({ length: Math.max(0, word.length - first + 1) }, (_, offset) => first + offset)
-        : [...ends].filter((end) => end < word.length && (symbol === '?' || word[end] === symbol)).map((end) => end + 1),
+        : [...ends]
+            .filter((end) => end < word.length && (symbol === '?' || word[end] === symbol))
+            .map((end) => end + 1),
     );
   }
   return ends.has(word.length);
@@ -35,11 +43,16 @@ function marked(text: string, phrases: string[][]): string | undefined {
   const parts = text.split(/([\p{L}\p{N}]+)/u);
   const fits = (index: number, pattern: string): boolean => {
     const word = parts[index]?.toLowerCase() ?? '';
-    return word === pattern || (/[*?]/.test(pattern) && word !== '' && word.length <= LONGEST_WORD && fitsWildcards(word, pattern));
+    return (
+      word === pattern ||
+      (/[*?]/.test(pattern) && word !== '' && word.length <= LONGEST_WORD && fitsWildcards(word, pattern))
+    );
   };
   const isMarked = parts.map(() => false);
   for (let start = 1; start < parts.length; start += 2) {
-    for (const phrase of phrases.filter((words) => words.every((pattern, offset) => fits(start + 2 * offset, pattern)))) {
+    for (const phrase of phrases.filter((words) =>
+      words.every((pattern, offset) => fits(start + 2 * offset, pattern)),
+    )) {
       isMarked.fill(true, start, start + 2 * phrase.length - 1);
     }
   }
@@ -47,7 +60,9 @@ function marked(text: string, phrases: string[][]): string | undefined {
   return parts
     .map((part, index) => {
       const html = escapeHtml(part);
-      return isMarked[index] ? `${isMarked[index - 1] ? '' : '<mark>'}${html}${isMarked[index + 1] ? '' : '</mark>'}` : html;
+      return isMarked[index]
+        ? `${isMarked[index - 1] ? '' : '<mark>'}${html}${isMarked[index + 1] ? '' : '</mark>'}`
+        : html;
     })
     .join('');
 }
@@ -59,7 +74,11 @@ export function highlighter(query: string): (texts: Record<string, (string | nul
     Object.entries(texts).flatMap(([field, values]) => {
       const phrases = terms
         .filter((term) => !term.field || term.field.name === field)
-        .flatMap((term) => (term.field && !term.isQuoted ? splitList(term.text) : [term.text]).map((text) => wordsOf({ ...term, text })))
+        .flatMap((term) =>
+          (term.field && !term.isQuoted ? splitList(term.text) : [term.text]).map((text) =>
+            wordsOf({ ...term, text }),
+          ),
+        )
         .filter((words) => words.length > 0);
       const fragments = values.flatMap((value) => (value && marked(value, phrases)) || []);
       return fragments.length > 0 ? [{ field, fragments }] : [];

@@ -1,4 +1,5 @@
 import { Readable } from 'node:stream';
+import type { Importer } from '../../importers/entries.js';
 import { asFreeForm } from '../../importers/fields.js';
 import {
   EXPECTED_TEMPLATES,
@@ -8,7 +9,6 @@ import {
   type Refusal,
   type TemplateRecord,
 } from '../../importers/templates/template-files.js';
-import type { Importer } from '../../importers/entries.js';
 import type { Optional } from '../../primitives/collections.js';
 import { GlacisError } from '../../primitives/errors.js';
 import { formatCount, LIMITS } from '../../primitives/limits.js';
@@ -17,7 +17,11 @@ import { requirePermission, type Actor } from '../access/actor.js';
 import { importContent } from '../imports/run-import.js';
 import { storeTemplates } from './store-templates.js';
 
-export type TemplateImport = { content: AsyncIterable<Uint8Array> } & Optional<{ filename: string; isPublic: boolean; release: string }>;
+export type TemplateImport = { content: AsyncIterable<Uint8Array> } & Optional<{
+  filename: string;
+  isPublic: boolean;
+  release: string;
+}>;
 
 function load(actor: Actor, request: TemplateImport, importer: Importer<TemplateRecord>): Promise<string> {
   const release = request.release ? requireText(request.release, 'release') : undefined;
@@ -26,7 +30,12 @@ function load(actor: Actor, request: TemplateImport, importer: Importer<Template
     importer,
     sink: {
       write: (tx, records, context) =>
-        storeTemplates(tx, records.map((record) => ({ ...record, release: release ?? record.release })), context, request.isPublic ?? false),
+        storeTemplates(
+          tx,
+          records.map((record) => ({ ...record, release: release ?? record.release })),
+          context,
+          request.isPublic ?? false,
+        ),
       tables: ['template'],
     },
   });
@@ -38,7 +47,11 @@ export function importTemplates(actor: Actor, request: TemplateImport): Promise<
   return load(actor, request, templateImporter(request.filename ?? '', request.isPublic ?? false));
 }
 
-export type UploadedFile = { source: AsyncIterable<Uint8Array> } & Optional<{ directory: string; filename: string; aiMeta: object }>;
+export type UploadedFile = { source: AsyncIterable<Uint8Array> } & Optional<{
+  directory: string;
+  filename: string;
+  aiMeta: object;
+}>;
 
 export interface UploadResult {
   receiptId: string;
@@ -50,7 +63,11 @@ export interface UploadResult {
 /** Stores files as the team's own templates, and accounts for each. */
 export async function uploadTemplates(actor: Actor, uploads: UploadedFile[]): Promise<UploadResult> {
   if (uploads.length > LIMITS.templateUploadFiles) {
-    throw new GlacisError('TOO_LARGE', `An upload is limited to ${formatCount(LIMITS.templateUploadFiles)} files.`, 'files');
+    throw new GlacisError(
+      'TOO_LARGE',
+      `An upload is limited to ${formatCount(LIMITS.templateUploadFiles)} files.`,
+      'files',
+    );
   }
   const files = uploads.map(({ source, directory, filename, aiMeta }) => ({
     path: directory ? `${directory.replace(/\/$/, '')}/${filename ?? ''}` : (filename ?? ''),
@@ -59,15 +76,19 @@ export async function uploadTemplates(actor: Actor, uploads: UploadedFile[]): Pr
   }));
   const keys: string[] = [];
   const refusals: Refusal[] = [];
-  const receiptId = await load(actor, { content: Readable.from([]) }, {
-    expects: EXPECTED_TEMPLATES,
-    async *read() {
-      for await (const outcome of readTemplateFiles(files, { isPublic: false, isAlone: () => true })) {
-        if (outcome.kind === 'TEMPLATE') keys.push(outcome.record.slug.toLowerCase());
-        else refusals.push(outcome);
-        yield [toEntry(outcome)];
-      }
+  const receiptId = await load(
+    actor,
+    { content: Readable.from([]) },
+    {
+      expects: EXPECTED_TEMPLATES,
+      async *read() {
+        for await (const outcome of readTemplateFiles(files, { isPublic: false, isAlone: () => true })) {
+          if (outcome.kind === 'TEMPLATE') keys.push(outcome.record.slug.toLowerCase());
+          else refusals.push(outcome);
+          yield [toEntry(outcome)];
+        }
+      },
     },
-  });
+  );
   return { receiptId, keys, refusals };
 }

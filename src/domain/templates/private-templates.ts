@@ -3,7 +3,10 @@ import { notFound } from '../../primitives/errors.js';
 import type { Actor } from '../access/actor.js';
 
 /** One of the team's own templates, by the id in its YAML or by ours. */
-export async function requirePrivateTemplate({ store, teamId }: Actor, slugOrId: string): Promise<Pick<Template, 'id'>> {
+export async function requirePrivateTemplate(
+  { store, teamId }: Actor,
+  slugOrId: string,
+): Promise<Pick<Template, 'id'>> {
   const template = await store.prisma.template.findFirst({
     where: { teamId, OR: [{ key: slugOrId.trim().toLowerCase() }, { id: slugOrId }] },
     select: { id: true },

@@ -16,7 +16,11 @@ import { byTime, type List } from '../lists/list.js';
 import { requirePrivateTemplate } from './private-templates.js';
 import { TEMPLATE_COLUMNS } from './store-templates.js';
 
-export type ShareTerms = { audience: ShareAudience } & Optional<{ emails: string[]; teams: string[]; ttl: string }>;
+export type ShareTerms = { audience: ShareAudience } & Optional<{
+  emails: string[];
+  teams: string[];
+  ttl: string;
+}>;
 
 export type ShareFilter = Optional<{ audiences: ShareAudience[] }>;
 
@@ -24,19 +28,33 @@ export const SHARE_LIST: List<ShareFilter, 'CREATED'> = {
   table: 'template_share',
   alias: 's',
   conditions: (filter) =>
-    compileFilter({ audiences: (audiences: ShareAudience[]) => sql`s.audience = ANY(${audiences}::share_audience[])` }, filter),
+    compileFilter(
+      { audiences: (audiences: ShareAudience[]) => sql`s.audience = ANY(${audiences}::share_audience[])` },
+      filter,
+    ),
   sortKeys: { CREATED: byTime(sql`s.created_at`) },
   defaultOrder: [{ field: 'CREATED', direction: 'DESC' }],
 };
 
 // "m" could be minutes or months. The shorter is the safer guess.
-const UNITS_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: DAY_MS, w: 7 * DAY_MS, mo: 30 * DAY_MS, y: 365 * DAY_MS };
+const UNITS_MS: Record<string, number> = {
+  s: 1000,
+  m: 60_000,
+  h: 3_600_000,
+  d: DAY_MS,
+  w: 7 * DAY_MS,
+  mo: 30 * DAY_MS,
+  y: 365 * DAY_MS,
+};
 
 function expiryOf(ttl: string): Date {
   const [, count, unit = ''] = /^(\d{1,5}) ?(mo|[smhdwy])$/.exec(ttl.toLowerCase()) ?? [];
   const duration = Number(count) * (UNITS_MS[unit] ?? 0);
   if (!(duration > 0 && duration <= 100 * 365 * DAY_MS)) {
-    throw invalidInput(`The ttl ${excerpt(ttl)} is not a duration like 30m (minutes), 12h, 7d, 2w or 3mo.`, 'ttl');
+    throw invalidInput(
+      `The ttl ${excerpt(ttl)} is not a duration like 30m (minutes), 12h, 7d, 2w or 3mo.`,
+      'ttl',
+    );
   }
   return new Date(Date.now() + duration);
 }
@@ -48,18 +66,30 @@ async function teamIdsOf(actor: Actor, idsOrNames: string[]): Promise<string[]> 
     const [team, namesake] = own.filter(({ name }) => name.toLowerCase() === text.trim().toLowerCase());
     if (isId(text)) return text;
     if (team && !namesake) return team.id;
-    throw invalidInput(`${excerpt(text)} is not a team's id, or the name of just one of your own teams.`, 'teams');
+    throw invalidInput(
+      `${excerpt(text)} is not a team's id, or the name of just one of your own teams.`,
+      'teams',
+    );
   });
 }
 
-async function settle(actor: Actor, terms: ShareTerms): Promise<Pick<TemplateShare, 'audience' | 'emails' | 'teamIds' | 'ttl' | 'expiresAt'>> {
+async function settle(
+  actor: Actor,
+  terms: ShareTerms,
+): Promise<Pick<TemplateShare, 'audience' | 'emails' | 'teamIds' | 'ttl' | 'expiresAt'>> {
   const { audience } = terms;
-  for (const [param, owner, given] of [['emails', 'USERS', terms.emails], ['teams', 'TEAMS', terms.teams]] as const) {
+  for (const [param, owner, given] of [
+    ['emails', 'USERS', terms.emails],
+    ['teams', 'TEAMS', terms.teams],
+  ] as const) {
     const count = given?.length ?? 0;
-    if (count > LIMITS.pageSize) throw invalidInput(`${param} is over the limit of ${formatCount(LIMITS.pageSize)}.`, param);
-    if (audience === owner && count === 0) throw invalidInput(`Name at least one recipient in ${param}.`, param);
+    if (count > LIMITS.pageSize)
+      throw invalidInput(`${param} is over the limit of ${formatCount(LIMITS.pageSize)}.`, param);
+    if (audience === owner && count === 0)
+      throw invalidInput(`Name at least one recipient in ${param}.`, param);
     // Whoever names recipients believes that nobody else can read it.
-    if (audience !== owner && count > 0) throw invalidInput(`Recipients in ${param} do not fit this kind of share.`, param);
+    if (audience !== owner && count > 0)
+      throw invalidInput(`Recipients in ${param} do not fit this kind of share.`, param);
   }
   const ttl = terms.ttl?.trim() || null;
   return {
@@ -72,7 +102,11 @@ async function settle(actor: Actor, terms: ShareTerms): Promise<Pick<TemplateSha
 }
 
 /** A template has one share. Sharing it again changes that, unless it has expired: a dead link stays dead. */
-export async function shareTemplate(actor: Actor, slugOrId: string, terms: ShareTerms): Promise<TemplateShare> {
+export async function shareTemplate(
+  actor: Actor,
+  slugOrId: string,
+  terms: ShareTerms,
+): Promise<TemplateShare> {
   const { teamId, store } = actor;
   const { id: templateId } = await requirePrivateTemplate(actor, slugOrId);
   const settled = await settle(actor, terms);
@@ -94,7 +128,10 @@ export async function updateShare(actor: Actor, id: string, terms: ShareTerms): 
   const share = await templateShare.findFirst({ where: named(id) });
   if (!share || (share.expiresAt && share.expiresAt <= new Date())) throw notFound('share');
   const { ttl, expiresAt, ...recipients } = await settle(actor, terms);
-  return templateShare.update({ where: { id: share.id }, data: { ...recipients, ...(ttl && { ttl, expiresAt }) } });
+  return templateShare.update({
+    where: { id: share.id },
+    data: { ...recipients, ...(ttl && { ttl, expiresAt }) },
+  });
 }
 
 export async function revokeShare({ store }: Actor, id: string): Promise<number> {
@@ -105,13 +142,26 @@ export async function revokeShare({ store }: Actor, id: string): Promise<number>
 
 export type SharedTemplate = TemplateShare & { template: Template };
 
-const SHARE_COLUMNS = { teamId: '', id: '', templateId: '', audience: '', emails: '', teamIds: '', ttl: '', expiresAt: '', createdAt: '' };
+const SHARE_COLUMNS = {
+  teamId: '',
+  id: '',
+  templateId: '',
+  audience: '',
+  emails: '',
+  teamIds: '',
+  ttl: '',
+  expiresAt: '',
+  createdAt: '',
+};
 
 /**
  * The one read that crosses teams. A pinned key counts only for its own team: any admin can add an
  * address to their team and make such a key for it.
  */
-export async function readSharedTemplate({ store, userId, key }: Actor, id: string): Promise<SharedTemplate | undefined> {
+export async function readSharedTemplate(
+  { store, userId, key }: Actor,
+  id: string,
+): Promise<SharedTemplate | undefined> {
   const [share] = await store.query<TemplateShare>(sql`
     SELECT ${selectList('s', SHARE_COLUMNS)} FROM template_share s
     WHERE s.id = ${id} AND (s.expires_at IS NULL OR s.expires_at > ${new Date()}) AND (

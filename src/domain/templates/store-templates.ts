@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import { asFreeForm } from '../../importers/fields.js';
 import { insertRows, takeIncoming, type Columns } from '../../db/bulk-rows.js';
 import { lockShared, SHARED } from '../../db/shared-tables.js';
 import { raw, sql, TEAM } from '../../db/sql.js';
 import type { TeamSql } from '../../db/team-store.js';
+import { asFreeForm } from '../../importers/fields.js';
 import type { TemplateRecord } from '../../importers/templates/template-files.js';
 import { indexBy } from '../../primitives/collections.js';
 import { newId } from '../../primitives/ids.js';
@@ -12,9 +12,16 @@ import { DESCRIPTION_COLUMNS } from '../findings/store-definitions.js';
 import type { BatchContext } from '../imports/batch-context.js';
 import { tallyOf, type Outcome, type Tally } from '../imports/tally.js';
 
-type TemplateRow = Omit<TemplateRecord, 'source'> & { key: string; words: string; nameWords: string; isFromUploadKey: boolean; updatedAt: Date };
+type TemplateRow = Omit<TemplateRecord, 'source'> & {
+  key: string;
+  words: string;
+  nameWords: string;
+  isFromUploadKey: boolean;
+  updatedAt: Date;
+};
 
-type Stored = Pick<TemplateRow, 'key' | 'digest' | 'isFromUploadKey'> & Record<'directory' | 'filename' | 'category' | 'release', string | null> & { aiMeta: unknown };
+type Stored = Pick<TemplateRow, 'key' | 'digest' | 'isFromUploadKey'> &
+  Record<'directory' | 'filename' | 'category' | 'release', string | null> & { aiMeta: unknown };
 
 export const TEMPLATE_COLUMNS: Columns<TemplateRow> = {
   ...DESCRIPTION_COLUMNS,
@@ -33,13 +40,21 @@ export const TEMPLATE_COLUMNS: Columns<TemplateRow> = {
   updatedAt: 'timestamptz',
 };
 
-function toRow({ source, ...record }: TemplateRecord, stored: Stored | undefined, context: BatchContext): TemplateRow & { base64: string } {
+function toRow(
+  { source, ...record }: TemplateRecord,
+  stored: Stored | undefined,
+  context: BatchContext,
+): TemplateRow & { base64: string } {
   const { slug, name, description, tags, authors, vendor, product, cveIds } = record;
   const isSameSource = stored?.digest === record.digest;
   return {
     ...record,
     // A file sent by itself says nothing of where it belongs.
-    ...(stored && !record.directory && { directory: stored.directory ?? undefined, category: stored.category ?? undefined }),
+    ...(stored &&
+      !record.directory && {
+        directory: stored.directory ?? undefined,
+        category: stored.category ?? undefined,
+      }),
     filename: record.filename ?? stored?.filename ?? undefined,
     release: (isSameSource && stored.release) || record.release,
     aiMeta: record.aiMeta ?? (isSameSource ? asFreeForm(stored.aiMeta) : undefined),
@@ -54,12 +69,19 @@ function toRow({ source, ...record }: TemplateRecord, stored: Stored | undefined
 
 function outcomeOf(row: TemplateRow, stored: Stored | undefined): Outcome {
   if (!stored) return 'created';
-  const isSame = (Object.keys(stored) as (keyof Stored)[]).every((key) => isDeepStrictEqual(row[key] ?? null, stored[key]));
+  const isSame = (Object.keys(stored) as (keyof Stored)[]).every((key) =>
+    isDeepStrictEqual(row[key] ?? null, stored[key]),
+  );
   return isSame ? 'unchanged' : 'updated';
 }
 
 /** Creates or updates templates by their id, in the public library or among the team's own. */
-export async function storeTemplates(tx: TeamSql, records: TemplateRecord[], context: BatchContext, isPublic: boolean): Promise<Tally> {
+export async function storeTemplates(
+  tx: TeamSql,
+  records: TemplateRecord[],
+  context: BatchContext,
+  isPublic: boolean,
+): Promise<Tally> {
   if (isPublic) await lockShared(tx, 'template');
   const owner = isPublic ? sql`CASE WHEN ${SHARED} THEN NULL::text END` : sql`${TEAM}::text`;
   const stored = await tx.query<Stored>(sql`
@@ -75,7 +97,11 @@ export async function storeTemplates(tx: TeamSql, records: TemplateRecord[], con
   const changed: TemplateRow[] = steps.filter(({ outcome }) => outcome !== 'unchanged').map(({ row }) => row);
   await insertRows(tx, 'template', TEMPLATE_COLUMNS, changed, {
     owner,
-    computed: { id: raw('r."newId"'), source: raw(`decode(r.base64, 'base64')`), createdAt: raw('r."updatedAt"') },
+    computed: {
+      id: raw('r."newId"'),
+      source: raw(`decode(r.base64, 'base64')`),
+      createdAt: raw('r."updatedAt"'),
+    },
     helperColumns: { newId: 'text', base64: 'text' },
     onConflict: sql`ON CONFLICT ((coalesce(team_id, '')), key) DO UPDATE SET ${takeIncoming([...Object.keys(TEMPLATE_COLUMNS), 'source'])}`,
   });

@@ -75,4 +75,6 @@ export const TEMPLATE_LIST: List<TemplateFilter, keyof typeof sortKeys> = {
   ],
 };
 
-export const TEMPLATES_OF_VULNERABILITY: ParentLink = { condition: sql`t.cve_ids @> ARRAY[parent.id COLLATE "default"]` };
+export const TEMPLATES_OF_VULNERABILITY: ParentLink = {
+  condition: sql`t.cve_ids @> ARRAY[parent.id COLLATE "default"]`,
+};

@@ -32,7 +32,9 @@ export const TEMPLATE_VOCABULARY: QueryVocabulary = {
   bare: wordsField(sql`t.words`),
   fields: {
     ...CLASSIFICATION,
-    ...Object.fromEntries(Object.entries(CLASSIFICATION).map(([name, field]) => [`classification.${name}`, field])),
+    ...Object.fromEntries(
+      Object.entries(CLASSIFICATION).map(([name, field]) => [`classification.${name}`, field]),
+    ),
     id: keywordField(sql`t.slug`),
     template_id: keywordField(sql`t.slug`),
     name: textField(sql`t.name`),

@@ -30,7 +30,10 @@ export interface Facet {
 const MOST_FACETS = 20;
 
 function fieldNamed(name: string, isFit: (field: SearchField) => boolean, param: string): SearchField {
-  const wanted = name.trim().toLowerCase().replace(/^[^.]+/, (key) => wireName(key, 'neutral'));
+  const wanted = name
+    .trim()
+    .toLowerCase()
+    .replace(/^[^.]+/, (key) => wireName(key, 'neutral'));
   const fit = new Map(Object.entries(SEARCH_FIELDS).filter(([, field]) => isFit(field)));
   const field = fit.get(wanted);
   if (field) return field;
@@ -40,7 +43,10 @@ function fieldNamed(name: string, isFit: (field: SearchField) => boolean, param:
 function termFacet({ field, size }: TermFacetRequest, rows: Sql): Sql {
   const { facetValues } = fieldNamed(field, (each) => each.facetValues !== undefined, 'terms');
   if (size < 1 || size > LIMITS.pageSize) {
-    throw invalidInput(`A facet has from 1 to the limit of ${formatCount(LIMITS.pageSize)} buckets.`, 'terms');
+    throw invalidInput(
+      `A facet has from 1 to the limit of ${formatCount(LIMITS.pageSize)} buckets.`,
+      'terms',
+    );
   }
   // A row without a value joins as one null, and so is counted as missing.
   return sql`(
@@ -64,7 +70,14 @@ function rangeFacet(name: string, ranges: RangeRequest[], rows: Sql): Sql {
   const { condition } = fieldNamed(name, ({ type }) => type === 'NUMBER' || type === 'DATE', 'ranges');
   const compare = (comparison: Term['comparison'], text: string): Sql => {
     try {
-      return condition({ type: 'term', position: 0, field: { name, position: 0 }, comparison, text, isQuoted: false });
+      return condition({
+        type: 'term',
+        position: 0,
+        field: { name, position: 0 },
+        comparison,
+        text,
+        isQuoted: false,
+      });
     } catch (error) {
       if (!(error instanceof GlacisError)) throw error;
       throw invalidInput(`${excerpt(text)} cannot be a bound of ${name}.`, 'ranges');
@@ -74,7 +87,10 @@ function rangeFacet(name: string, ranges: RangeRequest[], rows: Sql): Sql {
   const buckets = ranges.map(({ name: value, from, to }) => {
     // A range includes its end, unless another starts there.
     const end = ranges.some((next) => next.from === to) ? '<' : '<=';
-    return { value, isIn: allOf([isKnown, ...(from ? [compare('>=', from)] : []), ...(to ? [compare(end, to)] : [])]) };
+    return {
+      value,
+      isIn: allOf([isKnown, ...(from ? [compare('>=', from)] : []), ...(to ? [compare(end, to)] : [])]),
+    };
   });
   const count = (which: Sql): Sql => sql`count(*) FILTER (WHERE ${which})`;
   return sql`(SELECT jsonb_build_object(

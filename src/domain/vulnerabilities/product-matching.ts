@@ -37,12 +37,24 @@ const ALIASES = new Map([
 ]);
 
 /** Too many vendors have a product of such a name for it to mean anything alone. */
-const GENERIC_NAMES = new Set(['server', 'httpserver', 'webserver', 'core', 'cms', 'gateway', 'portal', 'firmware']);
+const GENERIC_NAMES = new Set([
+  'server',
+  'httpserver',
+  'webserver',
+  'core',
+  'cms',
+  'gateway',
+  'portal',
+  'firmware',
+]);
 const EDITION = /[ _](?:server|data[ _]center)$/i;
 const LONGEST_DETECTION = 500;
 
 function keyOf(...names: (string | undefined)[]): string {
-  const key = names.join('').toLowerCase().replaceAll(/[^\p{L}\p{N}+#]/gu, '');
+  const key = names
+    .join('')
+    .toLowerCase()
+    .replaceAll(/[^\p{L}\p{N}+#]/gu, '');
   return ALIASES.get(key) ?? key;
 }
 
@@ -88,7 +100,10 @@ function weigh(detections: Detection[], products: AffectedProduct[]): ProductEvi
 }
 
 /** One item for each affected product that was detected at all. */
-export function evidenceFor(products: AffectedProduct[], detected: Map<string, Detection[]>): ProductEvidence[] {
+export function evidenceFor(
+  products: AffectedProduct[],
+  detected: Map<string, Detection[]>,
+): ProductEvidence[] {
   // Entries that one detected name fits are the same product.
   let groups: { keys: string[]; products: AffectedProduct[] }[] = [];
   for (const product of products) {
@@ -103,7 +118,12 @@ export function evidenceFor(products: AffectedProduct[], detected: Map<string, D
       },
     ];
   }
-  return groups.map((group) => weigh(group.keys.flatMap((key) => detected.get(key) ?? []), group.products));
+  return groups.map((group) =>
+    weigh(
+      group.keys.flatMap((key) => detected.get(key) ?? []),
+      group.products,
+    ),
+  );
 }
 
 export function indexDetections(texts: string[]): Map<string, Detection[]> {

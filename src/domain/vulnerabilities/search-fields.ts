@@ -28,7 +28,13 @@ export interface SearchField {
 }
 
 function keyword(value: Sql, description: string, example: string): SearchField {
-  return { type: 'STRING', description, example, condition: keywordField(value), facetValues: sql`ARRAY[${value}]` };
+  return {
+    type: 'STRING',
+    description,
+    example,
+    condition: keywordField(value),
+    facetValues: sql`ARRAY[${value}]`,
+  };
 }
 
 function keywords(values: Sql, description: string, example: string): SearchField {
@@ -37,7 +43,14 @@ function keywords(values: Sql, description: string, example: string): SearchFiel
 
 function ranked(value: Sql, description: string, members: readonly string[], example: string): SearchField {
   const facetValues = sql`ARRAY[lower(${value}::text)]`;
-  return { type: 'STRING', description, example, condition: rankedField(value, members), facetValues, members };
+  return {
+    type: 'STRING',
+    description,
+    example,
+    condition: rankedField(value, members),
+    facetValues,
+    members,
+  };
 }
 
 function text(value: Sql, description: string, example: string): SearchField {
@@ -86,7 +99,12 @@ export const AGE_IN_DAYS: Sql = sql`CASE WHEN v.published_at > now() THEN 0
 const CWE_IDS = keywords(each('weaknesses', '[*].cweId'), 'Its weaknesses.', 'CWE-79');
 const CVE_ID = keyword(sql`v.id`, 'Its CVE id.', 'CVE-2021-*');
 
-const PRODUCT_SUPPLEMENTS = { product_category: 'category', product_type: 'type', industry: 'industry', tech_domain: 'domain' };
+const PRODUCT_SUPPLEMENTS = {
+  product_category: 'category',
+  product_type: 'type',
+  industry: 'industry',
+  tech_domain: 'domain',
+};
 
 const SUPPLIED_NUMBERS = {
   ntps: 'Its threat priority score',
@@ -129,15 +147,26 @@ export const SEARCH_FIELDS: Record<string, SearchField> = {
   is_remote: flag(sql`v.is_remote`, 'Whether it can be exploited over a network.'),
   cwe: CWE_IDS,
   'weaknesses.cwe_id': CWE_IDS,
-  'affected_products.vendor': keywords(each('products', '[*].vendor'), 'The vendors of its products.', 'apache'),
+  'affected_products.vendor': keywords(
+    each('products', '[*].vendor'),
+    'The vendors of its products.',
+    'apache',
+  ),
   'affected_products.product': keywords(each('products', '[*].product'), 'Its products.', 'log4j'),
   'affected_products.cpe': keywords(each('products', '[*].cpes[*]'), 'Their CPE names.', '*log4j*'),
   is_template: flag(HAS_TEMPLATE, "Whether one of the team's templates checks for it."),
   tags: keywords(ofTemplates('tags', 'tags'), 'The tags of its templates.', 'rce'),
   author: keywords(ofTemplates('authors', 'author'), 'The authors of its templates.', 'alice'),
-  is_vkev: flag(supplied('is_vkev', 'boolean'), 'Whether another list has it as exploited, from a supplement.'),
+  is_vkev: flag(
+    supplied('is_vkev', 'boolean'),
+    'Whether another list has it as exploited, from a supplement.',
+  ),
   is_oss: flag(supplied('is_oss', 'boolean'), 'Whether it is in open-source software, from a supplement.'),
-  vulnerability_type: keyword(supplied('vulnerability_type'), 'Its kind, from a supplement.', 'sql_injection'),
+  vulnerability_type: keyword(
+    supplied('vulnerability_type'),
+    'Its kind, from a supplement.',
+    'sql_injection',
+  ),
   ...Object.fromEntries(
     Object.entries(SUPPLIED_NUMBERS).map(([path, meaning]) => [
       path,
@@ -147,7 +176,11 @@ export const SEARCH_FIELDS: Record<string, SearchField> = {
   ...Object.fromEntries(
     Object.entries(PRODUCT_SUPPLEMENTS).map(([key, noun]) => [
       `affected_products.${key}`,
-      keywords(each('products', `[*].supplement.${key}`), `The ${noun} of its products, from a supplement.`, '*'),
+      keywords(
+        each('products', `[*].supplement.${key}`),
+        `The ${noun} of its products, from a supplement.`,
+        '*',
+      ),
     ]),
   ),
 };

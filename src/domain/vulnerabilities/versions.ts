@@ -8,7 +8,11 @@ const END: Part = [1, 0n, ''];
 const ZERO: Part = [3, 0n, ''];
 const PRE_RELEASES = ['dev', 'snapshot', 'alpha', 'beta', 'milestone', 'pre', 'rc'];
 /** Before a number, as in `3.9a1` and `9.0.0.M4`. Alone, as in `1.1.1a`, a letter is a later patch. */
-const SHORT_PRE_RELEASES = new Map([['a', 'alpha'], ['b', 'beta'], ['m', 'milestone']]);
+const SHORT_PRE_RELEASES = new Map([
+  ['a', 'alpha'],
+  ['b', 'beta'],
+  ['m', 'milestone'],
+]);
 /** What a distribution or a build adds to the version that it packages. */
 const PACKAGING = /(?:\+|[-~][\d.]{0,12}(?:ubuntu|deb|el\d|alpine)|[-.](?:final|release|ga)$).*/;
 
@@ -19,7 +23,8 @@ function toPart(token: string, next: string | undefined): Part {
 }
 
 function partsOf(version: string): { release: Part[]; suffix: Part[] } {
-  const [, release = '', suffix = ''] = /^v?([\d.]*)(.*)$/s.exec(version.toLowerCase().replace(PACKAGING, '')) ?? [];
+  const [, release = '', suffix = ''] =
+    /^v?([\d.]*)(.*)$/s.exec(version.toLowerCase().replace(PACKAGING, '')) ?? [];
   const split = (text: string): Part[] =>
     (text.match(/\d+|[a-z]+/g) ?? []).map((token, index, all) => toPart(token, all[index + 1]));
   return { release: split(release), suffix: split(suffix) };
@@ -28,7 +33,8 @@ function partsOf(version: string): { release: Part[]; suffix: Part[] } {
 function compareParts(first: Part[], second: Part[], padding: Part): number {
   for (let index = 0; index < Math.max(first.length, second.length); index += 1) {
     const [left, right] = [first[index] ?? padding, second[index] ?? padding];
-    for (const key of [0, 1, 2] as const) if (left[key] !== right[key]) return left[key] < right[key] ? -1 : 1;
+    for (const key of [0, 1, 2] as const)
+      if (left[key] !== right[key]) return left[key] < right[key] ? -1 : 1;
   }
   return 0;
 }
@@ -55,6 +61,11 @@ export function describeRange(range: VersionRange): string {
   const { atLeast, above, atMost, below } = range;
   if (!isBounded(range)) return '*';
   if (atLeast && atLeast === atMost) return `= ${atLeast}`;
-  const bounds = [atLeast && `>= ${atLeast}`, above && `> ${above}`, atMost && `<= ${atMost}`, below && `< ${below}`];
+  const bounds = [
+    atLeast && `>= ${atLeast}`,
+    above && `> ${above}`,
+    atMost && `<= ${atMost}`,
+    below && `< ${below}`,
+  ];
   return bounds.filter(Boolean).join(', ');
 }

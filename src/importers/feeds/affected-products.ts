@@ -59,7 +59,9 @@ function rangeOfText(text: string): VersionRange {
   if (below) return { atLeast: asVersion(text.slice(0, -2)), below };
   const comparisons = [...text.matchAll(/(?:^|,)\s*([<>]=?)\s*v?(\d[\w.+~-]*)/gi)];
   if (comparisons.length === 0) return exactly(asVersion(text.replace(/^=\s*/, '')));
-  return Object.fromEntries(comparisons.map(([, sign, version]) => [BOUNDS[sign as keyof typeof BOUNDS], version]));
+  return Object.fromEntries(
+    comparisons.map(([, sign, version]) => [BOUNDS[sign as keyof typeof BOUNDS], version]),
+  );
 }
 
 function rangesOfEntry(entry: JsonObject): VersionRange[] {
@@ -68,7 +70,8 @@ function rangesOfEntry(entry: JsonObject): VersionRange[] {
   if (last === undefined) return isAffected ? [rangeOfText(asText(entry.version) ?? '')] : [];
 
   const seriesEnd = endOfSeries(last);
-  const end = seriesEnd || entry.lessThan ? { below: seriesEnd ?? asVersion(last) } : { atMost: asVersion(last) };
+  const end =
+    seriesEnd || entry.lessThan ? { below: seriesEnd ?? asVersion(last) } : { atMost: asVersion(last) };
   // Some authors repeat the end as the start, to mean "everything before".
   let atLeast = entry.version === last ? undefined : asVersion(entry.version);
   const ranges: VersionRange[] = [];
@@ -86,7 +89,8 @@ export function productsOfAffected(affected: unknown): AffectedProduct[] {
   return objectsIn(affected).flatMap((item) => {
     const product = asStated(item.product) ?? asStated(item.packageName);
     const entries = objectsIn(item.versions);
-    const isAnyAffected = item.defaultStatus === 'affected' || (entries.length === 0 && item.defaultStatus !== 'unaffected');
+    const isAnyAffected =
+      item.defaultStatus === 'affected' || (entries.length === 0 && item.defaultStatus !== 'unaffected');
     const versions = isAnyAffected
       ? [ANY_VERSION]
       : entries.flatMap((entry) => (entry.versionType === 'git' ? [ANY_VERSION] : rangesOfEntry(entry)));

@@ -8,7 +8,9 @@ export interface Cpe {
 const FORMATTED_PART = /:((?:\\.|[^:\\])*)/gs;
 
 function percentDecoded(part: string): string {
-  return part.replaceAll(/%([2-7][\da-f])/gi, (_escape, hex: string) => String.fromCodePoint(parseInt(hex, 16)));
+  return part.replaceAll(/%([2-7][\da-f])/gi, (_escape, hex: string) =>
+    String.fromCodePoint(parseInt(hex, 16)),
+  );
 }
 
 /** Reads `cpe:2.3:a:vendor:product:…`, where a colon may be escaped, and the older `cpe:/a:vendor:product`. */

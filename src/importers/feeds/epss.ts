@@ -52,7 +52,8 @@ function headerOf(text: string): Header | undefined {
 function requireFraction(cell: string | undefined, column: string): number {
   const number = cell?.replace(',', '.').replace(/\s*%$/, 'e-2');
   const fraction = asNumberUpTo(number, 1);
-  if (fraction === undefined) throw invalidInput(`the ${column} ${excerpt(cell ?? '')} is not a number from 0 to 1`);
+  if (fraction === undefined)
+    throw invalidInput(`the ${column} ${excerpt(cell ?? '')} is not a number from 0 to 1`);
   return fraction;
 }
 
@@ -77,7 +78,10 @@ function whyForeign(firstLine: string): string {
 }
 
 /** Reads an EPSS CSV file. Those from 2021 have their date only in their name. */
-export async function* readEpss(chunks: AsyncIterable<string>, path: string): AsyncIterable<Entry<EpssRecord>[]> {
+export async function* readEpss(
+  chunks: AsyncIterable<string>,
+  path: string,
+): AsyncIterable<Entry<EpssRecord>[]> {
   const splitter = lineSplitter();
   const preamble: string[] = [];
   let header: Header | undefined;

@@ -49,7 +49,10 @@ function severityOfScore(score: number, version: string | undefined): Severity {
 }
 
 /** `version` is put before a vector that does not name its own. */
-export function asCvss({ baseScore, vectorString, baseSeverity }: JsonObject, version?: string): Cvss | undefined {
+export function asCvss(
+  { baseScore, vectorString, baseSeverity }: JsonObject,
+  version?: string,
+): Cvss | undefined {
   const score = asNumberUpTo(baseScore, 10);
   if (score === undefined) return undefined;
   const vector = asText(vectorString)?.replaceAll(/^CVSS:|[()]/gi, '');

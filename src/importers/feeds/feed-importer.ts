@@ -12,7 +12,10 @@ const HIDDEN_FILE = /(?:^|\/)\.[^./]/;
 /** The CVE list keeps these lists of changed ids beside its records. */
 const CHANGE_LOG = /(?:^|\/)delta(?:Log)?\.json$/i;
 
-async function* readFeeds(bytes: AsyncIterable<Uint8Array>, filename: string): AsyncIterable<Entry<FeedRecord>[]> {
+async function* readFeeds(
+  bytes: AsyncIterable<Uint8Array>,
+  filename: string,
+): AsyncIterable<Entry<FeedRecord>[]> {
   let hasContent = false;
   for await (const file of filesIn(bytes, filename)) {
     const isArchived = file.path !== filename.replace(/\.gz$/i, '');
@@ -27,10 +30,13 @@ async function* readFeeds(bytes: AsyncIterable<Uint8Array>, filename: string): A
     hasContent = true;
     const isJson = /^[[{]/.test(opening) || /\.(?:jsonl|ndjson)$/i.test(file.path);
     for await (const entries of isJson ? readJsonFeed(chunks) : readEpss(chunks, file.path)) {
-      yield entries.map((entry) => (isArchived && entry.type === 'rejected' ? { ...entry, file: file.path } : entry));
+      yield entries.map((entry) =>
+        isArchived && entry.type === 'rejected' ? { ...entry, file: file.path } : entry,
+      );
     }
   }
-  if (!hasContent) throw invalidInput(`Expected ${EXPECTS}. The upload is empty, or holds no such file.`, 'content');
+  if (!hasContent)
+    throw invalidInput(`Expected ${EXPECTS}. The upload is empty, or holds no such file.`, 'content');
 }
 
 /** One file or an archive of them, in any mixture of feeds. Content, not the name, tells which feed a file is. */

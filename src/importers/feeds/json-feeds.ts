@@ -30,7 +30,8 @@ function readRecord(record: JsonObject): FactRecord {
   if ('vulnStatus' in record || 'lastModified' in record) return readNvdRecord(record);
   const described = [record, asObject(record.data)].find((each) => 'cve_id' in each || 'doc_id' in each);
   if (described) return readSupplementRecord(described);
-  if ('cveID' in record) throw new ForeignRecordError('a KEV entry, which counts only within its whole catalogue');
+  if ('cveID' in record)
+    throw new ForeignRecordError('a KEV entry, which counts only within its whole catalogue');
   if ('CVE_Items' in record) throw new ForeignRecordError("NVD's retired 1.1 format, not 2.0");
   throw new ForeignRecordError('no field names a CVE');
 }
@@ -50,12 +51,15 @@ function parseDocument(text: string | undefined): JsonObject {
 
 function readDocument(document: JsonObject, { line, item, text }: Frame): Entry<FeedRecord>[] {
   const size = text?.length ?? 0;
-  if (!Array.isArray(document.vulnerabilities)) return [entryOf({ line, item, size }, () => readRecord(document))];
+  if (!Array.isArray(document.vulnerabilities))
+    return [entryOf({ line, item, size }, () => readRecord(document))];
   const items = objectsIn(document.vulnerabilities);
   if ('catalogVersion' in document || 'dateReleased' in document || items.some((each) => 'cveID' in each)) {
     return readKevCatalogue(document, line);
   }
-  return items.map((each, index) => entryOf({ line, item: index + 1, size: size / items.length }, () => readRecord(each)));
+  return items.map((each, index) =>
+    entryOf({ line, item: index + 1, size: size / items.length }, () => readRecord(each)),
+  );
 }
 
 function entriesOf(frame: Frame): Entry<FeedRecord>[] {
@@ -70,7 +74,8 @@ export async function* readJsonFeed(source: AsyncIterable<string>): AsyncIterabl
   const envelope = NVD_ENVELOPE.exec(opening)?.[0] ?? '';
   const splitter = envelope || SPANS_LINES.test(opening) ? new ValueSplitter() : lineSplitter();
   // After the list come the envelope's last keys and its brace, and perhaps another page.
-  const isRecord = ({ item, text }: Frame): boolean => !envelope || item !== undefined || !/^["}]/.test(text ?? '');
+  const isRecord = ({ item, text }: Frame): boolean =>
+    !envelope || item !== undefined || !/^["}]/.test(text ?? '');
 
   splitter.push(envelope.replaceAll(/[^\n]/g, ''));
   let toSkip = envelope.length;

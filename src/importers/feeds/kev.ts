@@ -46,8 +46,10 @@ export function readKevCatalogue(document: JsonObject, line: number): Entry<KevR
     );
   }
   if (count === 0) throw new ForeignRecordError('the KEV catalogue lists nothing, so it was not used');
-  const releasedAt = asTime(document.dateReleased) ?? asTime(asText(document.catalogVersion)?.replaceAll('.', '-'));
-  if (!releasedAt) throw new ForeignRecordError('the KEV catalogue has no dateReleased like 2026-03-02T12:00:00Z');
+  const releasedAt =
+    asTime(document.dateReleased) ?? asTime(asText(document.catalogVersion)?.replaceAll('.', '-'));
+  if (!releasedAt)
+    throw new ForeignRecordError('the KEV catalogue has no dateReleased like 2026-03-02T12:00:00Z');
 
   const catalogue: KevCatalogue = { releasedAt, entries: [], isWhole: false };
   const entries = items.map((item, index) =>
@@ -58,5 +60,8 @@ export function readKevCatalogue(document: JsonObject, line: number): Entry<KevR
   );
   catalogue.isWhole = catalogue.entries.length === count;
   if (catalogue.isWhole) return entries;
-  return [...entries, { type: 'warning', message: 'Some KEV entries could not be read, so no CVE was taken off the list.' }];
+  return [
+    ...entries,
+    { type: 'warning', message: 'Some KEV entries could not be read, so no CVE was taken off the list.' },
+  ];
 }

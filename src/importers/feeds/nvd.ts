@@ -1,7 +1,15 @@
 import type { JsonObject } from '../../primitives/text.js';
 import { asObject, asText } from '../fields.js';
 import { byProduct, productOfCpeMatch, productsOfAffected } from './affected-products.js';
-import { asCvss, asTime, asWeakness, citationsIn, inEnglish, objectsIn, requireCveId } from './feed-fields.js';
+import {
+  asCvss,
+  asTime,
+  asWeakness,
+  citationsIn,
+  inEnglish,
+  objectsIn,
+  requireCveId,
+} from './feed-fields.js';
 import { UNDATED, type CveStatus, type Cvss, type FactRecord } from './feed-record.js';
 
 const STATUSES = new Map<string, CveStatus>([
@@ -21,7 +29,9 @@ function cvssOf(metrics: JsonObject): Cvss | undefined {
   return Object.entries(METRICS).flatMap(([key, version]) =>
     objectsIn(metrics[key])
       .toSorted((first, second) => Number(second.type === 'Primary') - Number(first.type === 'Primary'))
-      .flatMap(({ baseSeverity, cvssData }) => asCvss({ baseSeverity, ...asObject(cvssData) }, version) ?? []),
+      .flatMap(
+        ({ baseSeverity, cvssData }) => asCvss({ baseSeverity, ...asObject(cvssData) }, version) ?? [],
+      ),
   )[0];
 }
 
@@ -57,7 +67,10 @@ export function readNvdRecord(cve: JsonObject): FactRecord {
         .flatMap(({ value }) => asWeakness(value) ?? []),
       citations: citationsIn(cve.references),
       products: byProduct(analysed.length > 0 ? analysed : named),
-      ...(addedAt && { isKev: true, kevEntries: [{ source: 'cisa', addedAt, dueAt: asTime(cve.cisaActionDue) }] }),
+      ...(addedAt && {
+        isKev: true,
+        kevEntries: [{ source: 'cisa', addedAt, dueAt: asTime(cve.cisaActionDue) }],
+      }),
     },
   };
 }

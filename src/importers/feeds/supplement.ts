@@ -9,13 +9,23 @@ import { wireName } from '../../primitives/wire-names.js';
 import { exactly } from './affected-products.js';
 import { parseCpe } from './cpe.js';
 import { asCvss, asTime, asWeakness, citationsIn, requireCveId } from './feed-fields.js';
-import { CVE_STATUSES, UNDATED, type AffectedProduct, type CveFacts, type FactRecord } from './feed-record.js';
+import {
+  CVE_STATUSES,
+  UNDATED,
+  type AffectedProduct,
+  type CveFacts,
+  type FactRecord,
+} from './feed-record.js';
 
 const text = z.string();
 const fraction = z.number().min(0).max(1);
 const time = text.refine(parseTimestamp, 'expected a time like 2026-03-02T09:00:00Z').transform(asTime);
 
-const Supplement = VulnerabilitySupplement.extend({ ttl_from: time, created_at: time, updated_at: time }).partial();
+const Supplement = VulnerabilitySupplement.extend({
+  ttl_from: time,
+  created_at: time,
+  updated_at: time,
+}).partial();
 
 /** What a feed would say too. It counts only where none does. */
 const Described = z
@@ -45,7 +55,14 @@ const Described = z
     citations: z.array(z.unknown()),
     pocs: z.array(z.object({ url: text, source: text.optional(), added_at: time.optional() })),
     kev: z.array(
-      z.object({ source: text, added_date: time, due_date: time, known_ransomware_campaign_use: z.boolean() }).partial(),
+      z
+        .object({
+          source: text,
+          added_date: time,
+          due_date: time,
+          known_ransomware_campaign_use: z.boolean(),
+        })
+        .partial(),
     ),
     affected_products: z.array(
       ProductSupplement.extend({ vendor: text, product: text, cpe: z.array(text), category: text }).partial(),
@@ -62,7 +79,9 @@ function normalized(value: unknown): unknown {
   return Object.fromEntries(
     Object.entries(value)
       .filter(([, item]) => item !== null && item !== '')
-      .map(([key, item]) => (FREE_FORM_KEYS.has(key) ? [key, item] : [wireName(key, 'neutral'), normalized(item)])),
+      .map(([key, item]) =>
+        FREE_FORM_KEYS.has(key) ? [key, item] : [wireName(key, 'neutral'), normalized(item)],
+      ),
   );
 }
 
@@ -70,7 +89,9 @@ function checked<Shape extends z.ZodType>(shape: Shape, record: unknown): z.outp
   const result = shape.safeParse(record);
   if (result.success) return result.data;
   const [issue] = result.error.issues;
-  throw invalidInput(`${issue?.path.join('.')} is not valid: ${issue?.message.replace(/^Invalid input: /, '')}`);
+  throw invalidInput(
+    `${issue?.path.join('.')} is not valid: ${issue?.message.replace(/^Invalid input: /, '')}`,
+  );
 }
 
 type Given = z.output<typeof Described>;
@@ -98,7 +119,10 @@ function factsOf(given: Given): CveFacts {
     vendor,
     product,
     assignee,
-    status: given.vuln_status === undefined ? undefined : (memberNamed(CVE_STATUSES, given.vuln_status) ?? 'UNKNOWN'),
+    status:
+      given.vuln_status === undefined
+        ? undefined
+        : (memberNamed(CVE_STATUSES, given.vuln_status) ?? 'UNKNOWN'),
     publishedAt: given.cve_created_at,
     modifiedAt: given.cve_updated_at,
     cvss:

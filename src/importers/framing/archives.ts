@@ -83,8 +83,10 @@ export function filesIn(
   async function* unpack(file: ArchivedFile, depth: number): AsyncIterable<ArchivedFile, void> {
     const path = storableText(file.path);
     // Inside an archive only names tell, so that a file of no interest is not even decompressed.
-    if (depth > 0 && !/\.(?:zip|tar|tgz|gz)$/i.test(path))
-      { yield { path, bytes: counted(refusingDamage(file.bytes), depth) }; return; }
+    if (depth > 0 && !/\.(?:zip|tar|tgz|gz)$/i.test(path)) {
+      yield { path, bytes: counted(refusingDamage(file.bytes), depth) };
+      return;
+    }
     const content = counted(decompress(depth > 0 ? refusingDamage(file.bytes) : file.bytes), depth);
     const { head, all } = await peek(content, (chunks) => Buffer.concat(chunks).length > TAR_MAGIC_AT + 5);
     const opening = Buffer.concat(head).toString('latin1', 0, TAR_MAGIC_AT + 5);
@@ -93,7 +95,10 @@ export function filesIn(
       : opening.startsWith('ustar', TAR_MAGIC_AT)
         ? filesOfTar
         : undefined;
-    if (!read) { yield { path: path.replace(/\.gz$/i, ''), bytes: all }; return; }
+    if (!read) {
+      yield { path: path.replace(/\.gz$/i, ''), bytes: all };
+      return;
+    }
     if (depth >= DEEPEST_NESTING)
       throw invalidInput(`Archives are nested over the limit of ${DEEPEST_NESTING} deep.`);
     for await (const inner of refusingDamage(read(all))) yield* unpack(inner, depth + 1);

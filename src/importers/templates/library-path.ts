@@ -8,9 +8,13 @@ export interface Place {
 
 /** With `isInLibrary`, whatever the library was unpacked into or packed under is dropped from the path. */
 export function placeOf(path: string, isInLibrary: boolean): Place {
-  const folders = path.split(/[\\/]/).filter((step, index, all) => index === all.length - 1 || (step !== '' && step !== '.'));
+  const folders = path
+    .split(/[\\/]/)
+    .filter((step, index, all) => index === all.length - 1 || (step !== '' && step !== '.'));
   const filename = folders.pop() || undefined;
-  const belowRoot = folders.slice(folders.findLastIndex((folder) => folder.startsWith('nuclei-templates')) + 1);
+  const belowRoot = folders.slice(
+    folders.findLastIndex((folder) => folder.startsWith('nuclei-templates')) + 1,
+  );
   const protocolAt = belowRoot.findIndex((folder) => PROTOCOL_FOLDERS.has(folder));
   const directory = (isInLibrary ? belowRoot.slice(Math.max(0, protocolAt)) : folders).join('/') || undefined;
   return { directory, filename, category: directory && categoryOf(`${directory}/`, false) };

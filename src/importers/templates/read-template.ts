@@ -9,7 +9,10 @@ import type { DefinitionRecord } from '../findings/finding-record.js';
 import { readDefinition } from '../findings/nuclei-definition.js';
 import { parseSafeYaml, YamlMistake, type Yaml } from './safe-yaml.js';
 
-export interface TemplateContent extends Omit<DefinitionRecord, 'category' | 'path' | 'url' | 'encodedSource'> {
+export interface TemplateContent extends Omit<
+  DefinitionRecord,
+  'category' | 'path' | 'url' | 'encodedSource'
+> {
   protocol: string;
   severity?: Severity;
   vendor?: string;
@@ -24,7 +27,9 @@ export type Reading =
 
 /** By the top-level key that holds its requests. */
 const PROTOCOLS = new Map([
-  ...'http dns tcp ssl file headless websocket whois code javascript'.split(' ').map((key) => [key, key] as const),
+  ...'http dns tcp ssl file headless websocket whois code javascript'
+    .split(' ')
+    .map((key) => [key, key] as const),
   ['requests', 'http'],
   ['network', 'tcp'],
   ['workflows', 'workflow'],
@@ -41,15 +46,23 @@ function readContent(yaml: Yaml, template: JsonObject, source: Buffer): Template
     throw new YamlMistake(yaml.lineOf(...path), reason);
   };
   const slug = textAt(yaml, 'id') ?? refuse('the template has no id', 'id');
-  if (!/^[a-z\d][\w.-]{0,199}$/i.test(slug)) refuse(`the id ${excerpt(slug)} must be up to 200 letters, digits, dots, - and _`, 'id');
+  if (!/^[a-z\d][\w.-]{0,199}$/i.test(slug))
+    refuse(`the id ${excerpt(slug)} must be up to 200 letters, digits, dots, - and _`, 'id');
   const name = textAt(yaml, 'info', 'name') ?? refuse('the template has no info.name', 'info', 'name');
   const severity = textAt(yaml, 'info', 'severity');
   if (severity && !memberNamed(SEVERITIES, severity)) {
-    refuse(`the severity ${excerpt(severity)} is not one of ${SEVERITIES.join(', ').toLowerCase()}`, 'info', 'severity');
+    refuse(
+      `the severity ${excerpt(severity)} is not one of ${SEVERITIES.join(', ').toLowerCase()}`,
+      'info',
+      'severity',
+    );
   }
-  const key = Object.keys(template).find((each) => PROTOCOLS.has(each)) ?? refuse('the template has no requests: add http, tcp, ssl or dns');
+  const key =
+    Object.keys(template).find((each) => PROTOCOLS.has(each)) ??
+    refuse('the template has no requests: add http, tcp, ssl or dns');
   const requests = template[key];
-  if (!Array.isArray(requests) || requests.length === 0 || !requests.every(isJsonObject)) refuse(`${key} must be a list of requests`, key);
+  if (!Array.isArray(requests) || requests.length === 0 || !requests.every(isJsonObject))
+    refuse(`${key} must be a list of requests`, key);
 
   const { metadata } = asObject(template.info);
   return {
@@ -66,11 +79,13 @@ function readContent(yaml: Yaml, template: JsonObject, source: Buffer): Template
 
 export function readTemplate(source: Buffer): Reading {
   const text = source.toString();
-  if (!isUtf8(source) || source.includes(0)) return { kind: 'INVALID', line: 1, reason: 'the file is not UTF-8 text' };
+  if (!isUtf8(source) || source.includes(0))
+    return { kind: 'INVALID', line: 1, reason: 'the file is not UTF-8 text' };
   try {
     const yaml = parseSafeYaml(text);
     const { value } = yaml;
-    if (isJsonObject(value) && ('id' in value || 'info' in value)) return { kind: 'TEMPLATE', content: readContent(yaml, value, source) };
+    if (isJsonObject(value) && ('id' in value || 'info' in value))
+      return { kind: 'TEMPLATE', content: readContent(yaml, value, source) };
     return { kind: 'NOT_A_TEMPLATE', line: 1, reason: 'it has neither id nor info' };
   } catch (error) {
     if (error instanceof GlacisError) return { kind: 'INVALID', line: 1, reason: error.message };

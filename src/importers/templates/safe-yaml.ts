@@ -1,4 +1,15 @@
-import { Composer, isMap, isScalar, Lexer, LineCounter, Parser, visit, type CST, type Document, type Node } from 'yaml';
+import {
+  Composer,
+  isMap,
+  isScalar,
+  Lexer,
+  LineCounter,
+  Parser,
+  visit,
+  type CST,
+  type Document,
+  type Node,
+} from 'yaml';
 import { messageOf } from '../../primitives/errors.js';
 import { LIMITS } from '../../primitives/limits.js';
 import { excerpt } from '../../primitives/text.js';
@@ -26,7 +37,10 @@ function* tokensOf(source: string, lines: LineCounter): Iterable<CST.Token> {
   for (const lexeme of new Lexer().lex(source)) {
     yield* parser.next(lexeme);
     if (parser.stack.length > LIMITS.templateNesting) {
-      throw new YamlMistake(lines.lineStarts.length, `the YAML is nested over the limit of ${LIMITS.templateNesting} deep`);
+      throw new YamlMistake(
+        lines.lineStarts.length,
+        `the YAML is nested over the limit of ${LIMITS.templateNesting} deep`,
+      );
     }
   }
   yield* parser.end();
@@ -43,7 +57,8 @@ function refuseUnsafeNodes(document: Document, lineAt: (node: Node) => number): 
       const seen = new Set<unknown>();
       for (const { key } of node.items) {
         if (!isScalar(key)) continue;
-        if (seen.has(key.value)) throw new YamlMistake(lineAt(key), `the key ${excerpt(String(key.value))} is repeated`);
+        if (seen.has(key.value))
+          throw new YamlMistake(lineAt(key), `the key ${excerpt(String(key.value))} is repeated`);
         seen.add(key.value);
       }
     },
@@ -58,9 +73,14 @@ export function parseSafeYaml(source: string): Yaml {
   const [document, ...others] = composer.compose(tokensOf(source, lines), true, source.length);
   if (!document) throw new YamlMistake(1, 'the file is empty');
   const [error] = document.errors;
-  if (error) throw new YamlMistake(lines.linePos(error.pos[0]).line, `not valid YAML: ${error.message.slice(0, 200)}`);
+  if (error)
+    throw new YamlMistake(lines.linePos(error.pos[0]).line, `not valid YAML: ${error.message.slice(0, 200)}`);
   const second = others.find(({ contents }) => isMap(contents))?.contents;
-  if (second) throw new YamlMistake(lineAt(second), 'a second YAML document starts here: give each template a file of its own');
+  if (second)
+    throw new YamlMistake(
+      lineAt(second),
+      'a second YAML document starts here: give each template a file of its own',
+    );
   refuseUnsafeNodes(document, lineAt);
 
   let value: unknown;

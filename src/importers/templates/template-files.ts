@@ -29,7 +29,11 @@ async function readFile({ bytes }: TemplateFile): Promise<Reading> {
   for await (const chunk of bytes) {
     length += chunk.length;
     if (length > LIMITS.templateBytes) {
-      return { kind: 'INVALID', line: 1, reason: `the file is over the limit of ${formatBytes(LIMITS.templateBytes)}` };
+      return {
+        kind: 'INVALID',
+        line: 1,
+        reason: `the file is over the limit of ${formatBytes(LIMITS.templateBytes)}`,
+      };
     }
     chunks.push(chunk);
   }
@@ -52,9 +56,14 @@ export async function* readTemplateFiles(
   for await (const file of files) {
     const { path, aiMeta } = file;
     if (!isPublic && ++fileCount > LIMITS.templateUploadFiles) {
-      throw new GlacisError('TOO_LARGE', `An upload is limited to ${formatCount(LIMITS.templateUploadFiles)} files.`);
+      throw new GlacisError(
+        'TOO_LARGE',
+        `An upload is limited to ${formatCount(LIMITS.templateUploadFiles)} files.`,
+      );
     }
-    const reading: Reading = mayBeTemplate(path, isAlone(file)) ? await readFile(file) : { kind: 'NOT_A_TEMPLATE', line: 1, reason: 'it is not a YAML file' };
+    const reading: Reading = mayBeTemplate(path, isAlone(file))
+      ? await readFile(file)
+      : { kind: 'NOT_A_TEMPLATE', line: 1, reason: 'it is not a YAML file' };
     // Parsing takes a millisecond or so, and thousands in a row would hold up every other request.
     await setImmediate();
     if (reading.kind !== 'TEMPLATE') {
@@ -65,17 +74,28 @@ export async function* readTemplateFiles(
     const earlier = filesByKey.get(content.slug.toLowerCase());
     if (earlier === undefined) {
       filesByKey.set(content.slug.toLowerCase(), path);
-      yield { kind: 'TEMPLATE', record: { ...content, ...placeOf(path, isPublic), release: releaseOf(path), aiMeta } };
+      yield {
+        kind: 'TEMPLATE',
+        record: { ...content, ...placeOf(path, isPublic), release: releaseOf(path), aiMeta },
+      };
     } else {
-      yield { kind: 'DUPLICATE', file: path, line: 1, reason: `the id ${excerpt(content.slug)} is also that of ${excerpt(earlier)}, which came first` };
+      yield {
+        kind: 'DUPLICATE',
+        file: path,
+        line: 1,
+        reason: `the id ${excerpt(content.slug)} is also that of ${excerpt(earlier)}, which came first`,
+      };
     }
   }
 }
 
 export function toEntry(outcome: FileOutcome): Entry<TemplateRecord> {
-  if (outcome.kind === 'TEMPLATE') return { type: 'record', record: outcome.record, size: outcome.record.source.length * 2 };
+  if (outcome.kind === 'TEMPLATE')
+    return { type: 'record', record: outcome.record, size: outcome.record.source.length * 2 };
   const { kind, file, line, reason } = outcome;
-  return kind === 'NOT_A_TEMPLATE' ? { type: 'skipped' } : { type: 'rejected', file: file || undefined, line, reason, isForeign: false };
+  return kind === 'NOT_A_TEMPLATE'
+    ? { type: 'skipped' }
+    : { type: 'rejected', file: file || undefined, line, reason, isForeign: false };
 }
 
 export const EXPECTED_TEMPLATES = 'nuclei templates in YAML, or a zip or tar.gz of them';
@@ -86,12 +106,26 @@ export function templateImporter(filename: string, isPublic: boolean): Importer<
     async *read(bytes) {
       const files = filesIn(bytes, filename, isPublic ? LIMITS.importBytes : LIMITS.templateUploadBytes);
       const isAlone = ({ path }: TemplateFile): boolean => path === filename.replace(/\.gz$/i, '');
-      let passedOver: Refusal | undefined = { kind: 'NOT_A_TEMPLATE', file: filename, line: 1, reason: 'it holds no files' };
+      let passedOver: Refusal | undefined = {
+        kind: 'NOT_A_TEMPLATE',
+        file: filename,
+        line: 1,
+        reason: 'it holds no files',
+      };
       for await (const outcome of readTemplateFiles(files, { isPublic, isAlone })) {
         passedOver = passedOver && outcome.kind === 'NOT_A_TEMPLATE' ? outcome : undefined;
         yield [toEntry(outcome)];
       }
-      if (passedOver) yield [{ type: 'rejected', file: passedOver.file || undefined, line: 1, reason: passedOver.reason, isForeign: true }];
+      if (passedOver)
+        yield [
+          {
+            type: 'rejected',
+            file: passedOver.file || undefined,
+            line: 1,
+            reason: passedOver.reason,
+            isForeign: true,
+          },
+        ];
     },
   };
 }

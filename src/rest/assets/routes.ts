@@ -84,7 +84,6 @@ function listVariables(
   query: z.output<typeof ContentsQuery>,
   searchParams: URLSearchParams,
 ): ListAssetsVariables {
-  
   if (query.only_dns && query.only_ip)
     throw invalidInput('only_dns and only_ip exclude each other.', 'only_ip');
   return {

@@ -55,16 +55,21 @@ export const ScanEvent = z
   .meta({ id: 'ScanEvent' });
 
 export function toClassification(
- definition: Pick<ScanResultFragment['definition'], 'cpe' | 'cweIds' | 'cvssVector' | 'cvssScore' | 'epssPercentile' | 'epssScore'>, cveIds: string[]): Draft<z.output<typeof Classification>> {
- return {
-      cpe: definition.cpe,
-      'cve-id': cveIds,
-      'cwe-id': definition.cweIds,
-      'cvss-metrics': definition.cvssVector,
-      'cvss-score': definition.cvssScore,
-      'epss-percentile': definition.epssPercentile,
-      'epss-score': definition.epssScore,
-    };
+  definition: Pick<
+    ScanResultFragment['definition'],
+    'cpe' | 'cweIds' | 'cvssVector' | 'cvssScore' | 'epssPercentile' | 'epssScore'
+  >,
+  cveIds: string[],
+): Draft<z.output<typeof Classification>> {
+  return {
+    cpe: definition.cpe,
+    'cve-id': cveIds,
+    'cwe-id': definition.cweIds,
+    'cvss-metrics': definition.cvssVector,
+    'cvss-score': definition.cvssScore,
+    'epss-percentile': definition.epssPercentile,
+    'epss-score': definition.epssScore,
+  };
 }
 
 function toInfo({

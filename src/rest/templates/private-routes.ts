@@ -44,13 +44,21 @@ export const privateTemplateRoutes: Route[] = [
       not_templates: z.int(),
       insert_errors: z.int().describe('Sound, but with the id of an earlier file of this upload.'),
       templates: z.array(TemplateRecord),
-      rejected: z.array(z.object({ file: z.string(), line: z.int(), reason: z.string(), counted_as: z.string() })),
+      rejected: z.array(
+        z.object({ file: z.string(), line: z.int(), reason: z.string(), counted_as: z.string() }),
+      ),
     }),
     async handle({ body, execute, naming }) {
-      const files = body.templates.map((file) => ({ source: file.template ?? '', directory: file.dir, filename: file.filename, aiMeta: file.ai_meta }));
+      const files = body.templates.map((file) => ({
+        source: file.template ?? '',
+        directory: file.dir,
+        filename: file.filename,
+        aiMeta: file.ai_meta,
+      }));
       const upload = succeeded((await execute('UploadTemplates', { files })).templatesUpload);
       const [templates, refusals] = [upload.templates ?? [], upload.refusals ?? []];
-      const countOf = (kind: TemplateRefusalKind): number => refusals.filter((refusal) => refusal.kind === kind).length;
+      const countOf = (kind: TemplateRefusalKind): number =>
+        refusals.filter((refusal) => refusal.kind === kind).length;
       return {
         total_files: files.length,
         inserted: templates.length,
@@ -68,7 +76,9 @@ export const privateTemplateRoutes: Route[] = [
     operationId: 'importTemplates',
     summary: 'Import a template, or an archive of them',
     query: z.object({
-      scope: wordFor({ private: false, public: true }).optional().describe('`private` by default. `public` is for operators.'),
+      scope: wordFor({ private: false, public: true })
+        .optional()
+        .describe('`private` by default. `public` is for operators.'),
       filename: text("A single file's path."),
       release: text("The library's release."),
     }),
@@ -77,7 +87,12 @@ export const privateTemplateRoutes: Route[] = [
     response: Receipt,
     async handle(request) {
       const { scope: isPublic, filename, release } = request.query;
-      const data = await request.execute('ImportTemplates', { content: request.stream(), isPublic, filename, release });
+      const data = await request.execute('ImportTemplates', {
+        content: request.stream(),
+        isPublic,
+        filename,
+        release,
+      });
       return toReceipt(found(succeeded(data.templatesImport).receipt, 'receipt'));
     },
   }),
@@ -87,7 +102,12 @@ export const privateTemplateRoutes: Route[] = [
     operationId: 'listPrivateTemplates',
     summary: "List the team's own templates",
     query: z.object({ ...FIELDS, ...paging() }),
-    response: z.object({ message: z.string(), count: z.int(), total: z.int(), results: z.array(TemplateRecord) }),
+    response: z.object({
+      message: z.string(),
+      count: z.int(),
+      total: z.int(),
+      results: z.array(TemplateRecord),
+    }),
     async handle({ query, execute, naming }) {
       const variables = { filter: { scope: 'PRIVATE' as const }, first: query.limit, offset: query.offset };
       const { nodes, totalCount } = (await execute('ListTemplates', variables)).templates;

@@ -3,7 +3,18 @@ import { notFound } from '../../primitives/errors.js';
 import { LIMITS } from '../../primitives/limits.js';
 import { SEVERITIES } from '../../primitives/vocabulary.js';
 import type { SearchTemplatesVariables, TemplateOrderField, TemplateScope } from '../generated/operations.js';
-import { dateBound, flag, list, orderOf, paging, sorting, text, wholeNumber, wordFor, wordList } from '../parameters.js';
+import {
+  dateBound,
+  flag,
+  list,
+  orderOf,
+  paging,
+  sorting,
+  text,
+  wholeNumber,
+  wordFor,
+  wordList,
+} from '../parameters.js';
 import { defineRoute, type Draft, type RestRequest, type Route } from '../route.js';
 import { picked, texts } from '../shapes.js';
 import { found } from '../stored-documents.js';
@@ -27,7 +38,11 @@ const SORT_FIELDS: Record<string, TemplateOrderField> = {
   'classification.epss-score': 'EPSS_SCORE',
 };
 
-const SCOPES: Record<string, TemplateScope> = { public: 'PUBLIC', private: 'PRIVATE', public_private: 'EFFECTIVE' };
+const SCOPES: Record<string, TemplateScope> = {
+  public: 'PUBLIC',
+  private: 'PRIVATE',
+  public_private: 'EFFECTIVE',
+};
 
 const Facet = z
   .object({ buckets: z.record(z.string(), z.int()), missing: z.int(), other: z.int(), total: z.int() })
@@ -35,7 +50,9 @@ const Facet = z
 
 const Results = z.object({
   message: z.string(),
-  results: z.array(TemplateRecord.extend({ highlight: z.record(z.string(), texts).optional().describe('HTML, by field.') })),
+  results: z.array(
+    TemplateRecord.extend({ highlight: z.record(z.string(), texts).optional().describe('HTML, by field.') }),
+  ),
   count: z.int().describe('Rows on this page.'),
   total: z.int(),
   facets: z.record(z.string(), Facet),
@@ -66,7 +83,9 @@ async function search(
     message: 'OK',
     results: templates.nodes.map((template) => ({
       ...picked(toTemplateRecord(template, naming), query.fields),
-      highlight: template.highlights && Object.fromEntries(template.highlights.map(({ field, fragments }) => [field, fragments])),
+      highlight:
+        template.highlights &&
+        Object.fromEntries(template.highlights.map(({ field, fragments }) => [field, fragments])),
     })),
     count: templates.nodes.length,
     total: templates.totalCount,
@@ -99,7 +118,8 @@ export const templateSearchRoutes: Route[] = [
     }),
     params: { query: 'q' },
     response: Results,
-    handle: (request) => search(request, { scope: request.query.scope, query: request.query.q }, request.query.highlight),
+    handle: (request) =>
+      search(request, { scope: request.query.scope, query: request.query.q }, request.query.highlight),
   }),
   defineRoute({
     method: 'GET',
@@ -127,16 +147,31 @@ export const templateSearchRoutes: Route[] = [
       created_at_gte: dateBound('from', 'First loaded at or after this.'),
       created_at_lte: dateBound('to', 'First loaded at or before this.'),
     }),
-    response: z.object({ message: z.string(), count: z.int(), total: z.int(), results: z.array(Contributor) }),
+    response: z.object({
+      message: z.string(),
+      count: z.int(),
+      total: z.int(),
+      results: z.array(Contributor),
+    }),
     async handle({ query, execute }) {
-      const templates = { severities: query.severity, protocols: query.type, created: { from: query.created_at_gte, to: query.created_at_lte } };
-      const variables = { filter: { templates, kinds: query.category }, first: query.limit, offset: query.offset };
+      const templates = {
+        severities: query.severity,
+        protocols: query.type,
+        created: { from: query.created_at_gte, to: query.created_at_lte },
+      };
+      const variables = {
+        filter: { templates, kinds: query.category },
+        first: query.limit,
+        offset: query.offset,
+      };
       const { nodes, totalCount } = (await execute('ListTemplateAuthors', variables)).templateAuthors;
       const results = nodes.map(({ name, score, templateCount, contributions }) => ({
         contributor: name,
         score,
         total_templates: templateCount,
-        category_breakdown: Object.fromEntries(contributions.map(({ kind, count }) => [kind.toLowerCase(), count])),
+        category_breakdown: Object.fromEntries(
+          contributions.map(({ kind, count }) => [kind.toLowerCase(), count]),
+        ),
       }));
       return { message: 'OK', count: results.length, total: totalCount, results };
     },
@@ -149,8 +184,12 @@ export const templateSearchRoutes: Route[] = [
     query: z.object(FIELDS),
     response: z.object({ message: z.string(), data: TemplateRecord }),
     async handle({ id, query, execute, naming }) {
-      const { nodes } = (await execute('ListTemplates', { filter: { scope: 'PUBLIC', slugs: [id] } })).templates;
-      return { message: 'OK', data: picked(toTemplateRecord(found(nodes[0], 'public template'), naming), query.fields) };
+      const { nodes } = (await execute('ListTemplates', { filter: { scope: 'PUBLIC', slugs: [id] } }))
+        .templates;
+      return {
+        message: 'OK',
+        data: picked(toTemplateRecord(found(nodes[0], 'public template'), naming), query.fields),
+      };
     },
   }),
 ];

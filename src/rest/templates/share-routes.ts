@@ -6,10 +6,24 @@ import { Message, optionalText, picked, texts, timestamp, wireTime } from '../sh
 import { found, succeeded } from '../stored-documents.js';
 import { FIELDS, TemplateRecord, toTemplateRecord } from './template-record.js';
 
-const SHARE_TYPES: Record<ShareAudience, string> = { UNLISTED: 'unlisted', USERS: 'users', TEAMS: 'organization' };
-const AUDIENCES: Record<string, ShareAudience> = { unlisted: 'UNLISTED', users: 'USERS', organization: 'TEAMS', organizations: 'TEAMS' };
+const SHARE_TYPES: Record<ShareAudience, string> = {
+  UNLISTED: 'unlisted',
+  USERS: 'users',
+  TEAMS: 'organization',
+};
+const AUDIENCES: Record<string, ShareAudience> = {
+  unlisted: 'UNLISTED',
+  users: 'USERS',
+  organization: 'TEAMS',
+  organizations: 'TEAMS',
+};
 
-const Grant = z.object({ share_type: z.string(), ttl: optionalText, users_email: texts, organizations: texts });
+const Grant = z.object({
+  share_type: z.string(),
+  ttl: optionalText,
+  users_email: texts,
+  organizations: texts,
+});
 
 const Share = Grant.extend({
   template_id: z.string().describe("The share's id, by which recipients read it."),
@@ -30,7 +44,12 @@ const Terms = z.strictObject({
 
 const TERM_PARAMS = { teams: 'organizations', email: 'emails' };
 
-function toTerms({ share_type: audience, ttl, emails, organizations: teams }: z.output<typeof Terms>): ShareTerms {
+function toTerms({
+  share_type: audience,
+  ttl,
+  emails,
+  organizations: teams,
+}: z.output<typeof Terms>): ShareTerms {
   return { audience, ttl, emails, teams };
 }
 
@@ -39,7 +58,12 @@ function toGrant({ audience, ttl, emails, teamIds }: ShareFragment): Draft<z.out
 }
 
 function toShare(share: ShareFragment): Draft<z.output<typeof Share>> {
-  return { ...toGrant(share), template_id: share.id, origin_template_id: share.template?.slug, expires_at: wireTime(share.expiresAt) };
+  return {
+    ...toGrant(share),
+    template_id: share.id,
+    origin_template_id: share.template?.slug,
+    expires_at: wireTime(share.expiresAt),
+  };
 }
 
 export const shareRoutes: Route[] = [
@@ -53,7 +77,13 @@ export const shareRoutes: Route[] = [
     async handle({ id, query, execute, naming }) {
       const share = found((await execute('GetSharedTemplate', { id })).sharedTemplate, 'shared template');
       const record = toTemplateRecord(found(share.template, 'shared template'), naming);
-      return { message: 'OK', result: picked({ ...record, ...toGrant(share), uri: share.id, template_type: 'shared' }, query.fields) };
+      return {
+        message: 'OK',
+        result: picked(
+          { ...record, ...toGrant(share), uri: share.id, template_type: 'shared' },
+          query.fields,
+        ),
+      };
     },
   }),
   defineRoute({
@@ -64,7 +94,9 @@ export const shareRoutes: Route[] = [
     query: z.object(paging()),
     response: z.object({ message: z.string(), count: z.int(), total: z.int(), results: z.array(Share) }),
     async handle({ query, execute }) {
-      const { nodes, totalCount } = (await execute('ListShares', { first: query.limit, offset: query.offset })).templateShares;
+      const { nodes, totalCount } = (
+        await execute('ListShares', { first: query.limit, offset: query.offset })
+      ).templateShares;
       return { message: 'OK', count: nodes.length, total: totalCount, results: nodes.map(toShare) };
     },
   }),
@@ -78,7 +110,10 @@ export const shareRoutes: Route[] = [
     response: ShareReply,
     async handle({ body, execute }) {
       const data = await execute('ShareTemplate', { id: body.template_id, terms: toTerms(body) });
-      return { message: 'Shared the template.', result: toShare(found(succeeded(data.templateShare).share, 'share')) };
+      return {
+        message: 'Shared the template.',
+        result: toShare(found(succeeded(data.templateShare).share, 'share')),
+      };
     },
   }),
   defineRoute({
@@ -91,7 +126,10 @@ export const shareRoutes: Route[] = [
     response: ShareReply,
     async handle({ id, body, execute }) {
       const data = await execute('UpdateShare', { id, terms: toTerms(body) });
-      return { message: 'Changed the share.', result: toShare(found(succeeded(data.templateShareUpdate).share, 'share')) };
+      return {
+        message: 'Changed the share.',
+        result: toShare(found(succeeded(data.templateShareUpdate).share, 'share')),
+      };
     },
   }),
   defineRoute({

@@ -41,7 +41,10 @@ builder.mutationFields((t) => ({
     description: 'Adds a user to the team, or changes their role. The last admin must stay one. For admins.',
     args: {
       email: t.arg.string(EMAIL),
-      role: t.arg({ type: RoleEnum, required: true, description: 'Their role in this team.' }),
+      role: t.arg({
+        type: RoleEnum,
+        description: 'Their role in this team. If left out: MEMBER, or the one they have.',
+      }),
       name: t.arg.string({ description: 'Used only if the user is new to the instance.' }),
     },
     resolve: (_root, args, { actor }) => attempt(async () => ({ member: await setMember(actor, args) })),

@@ -30,7 +30,7 @@ const TeamAccessType = builder.objectRef<TeamAccess>('TeamAccess').implement({
       description: 'Yours there. An operator is an admin everywhere.',
     }),
     isDefault: t.exposeBoolean('isDefault', {
-      description: 'Used when `X-Team-Id` is absent: the one joined first.',
+      description: 'Used when `X-Team-Id` is absent: the one that the key was made in.',
     }),
     isCurrent: t.exposeBoolean('isCurrent', { description: 'The team of this request.' }),
     memberCount: t.exposeInt('memberCount', { description: 'How many members it has.' }),

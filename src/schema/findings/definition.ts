@@ -27,7 +27,9 @@ const ifStated = (description: string): { nullable: true; description: string } 
 });
 
 /** What a definition and a template have in common. */
-export function addDescriptionFields(type: ObjectRef<SchemaTypes, Omit<LightDefinition, 'teamId' | 'path' | 'url'>>): void {
+export function addDescriptionFields(
+  type: ObjectRef<SchemaTypes, Omit<LightDefinition, 'teamId' | 'path' | 'url'>>,
+): void {
   builder.objectFields(type, (t) => ({
     protocol: t.exposeString('protocol', ifStated('Like `http`, `dns` or `tcp`.')),
     category: t.exposeString('category', ifStated("The template's folder under its protocol, like `cves`.")),

@@ -6,7 +6,8 @@ import { loadDefinition } from './definition.js';
 import { SeverityEnum } from './enums.js';
 
 export const FixType = builder.objectRef<Fix>('Fix').implement({
-  description: 'The live findings that have one cause, which is their template. The most urgent of them describes it.',
+  description:
+    'The live findings that have one cause, which is their template. The most urgent of them describes it.',
   fields: (t) => ({
     templateSlug: t.string({
       description: "The id in the template's YAML.",
@@ -17,7 +18,9 @@ export const FixType = builder.objectRef<Fix>('Fix').implement({
       resolve: async ({ definitionId }, _args, context) => (await loadDefinition(context, definitionId)).name,
     }),
     severity: t.expose('severity', { type: SeverityEnum, description: 'Of its most urgent finding.' }),
-    findingCount: t.exposeInt('findingCount', { description: "Its live findings that the list's filter selects." }),
+    findingCount: t.exposeInt('findingCount', {
+      description: "Its live findings that the list's filter selects.",
+    }),
   }),
 });
 
@@ -27,5 +30,11 @@ defineConnection({
   list: FIX_LIST,
   filter: FindingFilterInput,
   defaultOrder: 'Most urgent first, then most findings',
-  sortFields: { PRIORITY: 'Most urgent first: by priority, then EPSS, then severity.', FINDING_COUNT: 'How many findings.' },
-}).addToQuery('fixes', 'What to fix first: the live findings that a filter selects, one row for each template.');
+  sortFields: {
+    PRIORITY: 'Most urgent first: by priority, then EPSS, then severity.',
+    FINDING_COUNT: 'How many findings.',
+  },
+}).addToQuery(
+  'fixes',
+  'What to fix first: the live findings that a filter selects, one row for each template.',
+);

@@ -20,7 +20,10 @@ interface Described {
 
 async function loadKnowledge(context: Context, { definitionId }: Described): Promise<Knowledge> {
   const knowledge = await context.batch('knowledge', definitionId, async (ids) =>
-    indexBy(await context.actor.store.query<Knowledge>(knowledgeWhere(sql`d.id = ANY(${ids}::uuid[])`)), ({ id }) => id),
+    indexBy(
+      await context.actor.store.query<Knowledge>(knowledgeWhere(sql`d.id = ANY(${ids}::uuid[])`)),
+      ({ id }) => id,
+    ),
   );
   if (!knowledge) throw notFound('finding any more');
   return knowledge;
@@ -36,8 +39,14 @@ export async function loadKnownVulnerabilities(
 }
 
 async function loadRemediation(context: Context, described: Described): Promise<string | null | undefined> {
-  const [{ templateId, cveIds }, definition] = await Promise.all([loadKnowledge(context, described), loadDefinition(context, described.definitionId)]);
-  const [template, vulnerabilities] = await Promise.all([loadTemplates(context, templateId), loadKnownVulnerabilities(context, cveIds)]);
+  const [{ templateId, cveIds }, definition] = await Promise.all([
+    loadKnowledge(context, described),
+    loadDefinition(context, described.definitionId),
+  ]);
+  const [template, vulnerabilities] = await Promise.all([
+    loadTemplates(context, templateId),
+    loadKnownVulnerabilities(context, cveIds),
+  ]);
   return [template, definition, ...vulnerabilities].find((source) => source?.remediation)?.remediation;
 }
 
@@ -45,14 +54,17 @@ export function addKnowledgeFields(type: ObjectRef<SchemaTypes, Described>): voi
   builder.objectFields(type, (t) => ({
     priority: t.int({
       description: '1 known to be exploited; 2 critical, or an EPSS of 0.1 or more; 3 high; 4 the rest.',
-      resolve: async (row, _args, context) => priorityOf(row.severity, await loadKnowledge(context, row)).tier,
+      resolve: async (row, _args, context) =>
+        priorityOf(row.severity, await loadKnowledge(context, row)).tier,
     }),
     priorityReasons: t.stringList({
       description: 'Why it has that priority.',
-      resolve: async (row, _args, context) => priorityOf(row.severity, await loadKnowledge(context, row)).reasons,
+      resolve: async (row, _args, context) =>
+        priorityOf(row.severity, await loadKnowledge(context, row)).reasons,
     }),
     isKnownExploited: t.boolean({
-      description: "One of its CVEs is in the KEV catalogue or, where that cannot say, its template is tagged `kev`.",
+      description:
+        'One of its CVEs is in the KEV catalogue or, where that cannot say, its template is tagged `kev`.',
       resolve: async (row, _args, context) => (await loadKnowledge(context, row)).isKnownExploited,
     }),
     epssScore: t.float({
@@ -62,19 +74,22 @@ export function addKnowledgeFields(type: ObjectRef<SchemaTypes, Described>): voi
     }),
     remediation: t.string({
       nullable: true,
-      description: "How to fix it: from its template, else the scanner's report, else its CVE. Null if none says.",
+      description:
+        "How to fix it: from its template, else the scanner's report, else its CVE. Null if none says.",
       resolve: (row, _args, context) => loadRemediation(context, row),
     }),
     template: t.field({
       type: TemplateType,
       nullable: true,
       description: "The team's own template with its id, or else the public one. Null until one is loaded.",
-      resolve: async (row, _args, context) => loadTemplates(context, (await loadKnowledge(context, row)).templateId),
+      resolve: async (row, _args, context) =>
+        loadTemplates(context, (await loadKnowledge(context, row)).templateId),
     }),
     vulnerabilities: t.field({
       type: [VulnerabilityType],
       description: 'Those of the CVEs that it or its template names which a feed knows.',
-      resolve: async (row, _args, context) => loadKnownVulnerabilities(context, (await loadKnowledge(context, row)).cveIds),
+      resolve: async (row, _args, context) =>
+        loadKnownVulnerabilities(context, (await loadKnowledge(context, row)).cveIds),
     }),
   }));
 }

@@ -1,9 +1,9 @@
-import { indexBy } from '../../primitives/collections.js';
 import type { InputObjectRef, ObjectRef, OutputType } from '@pothos/core';
 import { responsePathAsArray, type GraphQLResolveInfo } from 'graphql';
 import type { Sql } from '../../db/sql.js';
 import type { List, Ordering, ParentLink } from '../../domain/lists/list.js';
 import { evaluate, planList, type ListQuery, type ListRequest, type Page } from '../../domain/lists/pages.js';
+import { indexBy } from '../../primitives/collections.js';
 import { formatCount, LIMITS } from '../../primitives/limits.js';
 import { builder, type SchemaTypes } from '../builder.js';
 import type { Context } from '../context.js';
@@ -76,7 +76,9 @@ function connectionType<Row>({
   ): Promise<{ row: Page['rows'][number]; node: unknown }[]> => {
     const { rows } = await connection.page();
     context.spendRows(rows.length);
-    const nodes = await Promise.all(rows.map(({ id }) => load?.(context, id) ?? connection.derived(context, id)));
+    const nodes = await Promise.all(
+      rows.map(({ id }) => load?.(context, id) ?? connection.derived(context, id)),
+    );
     return rows.flatMap((row, index) => (nodes[index] === undefined ? [] : [{ row, node: nodes[index] }]));
   };
   return builder.objectRef<Connection>(`${name}Connection`).implement({
@@ -117,14 +119,19 @@ function placeOf(info: GraphQLResolveInfo): string {
     .join('.');
 }
 
-function connect(place: string, query: ListQuery,
+function connect(
+  place: string,
+  query: ListQuery,
   run: <Value>(name: string, subquery: Sql) => Promise<Value | undefined>,
 ): Connection {
   let page: Promise<Page> | undefined;
   return {
     page: () => (page ??= run<string[][]>('page', query.sortValues).then((rows) => query.toPage(rows ?? []))),
     count: () => run('count', query.count),
-    derived: (context, id) => context.batch(`${place} rows`, id, async (ids) => indexBy(await context.actor.store.query<{ id: string }>(query.rows(ids)), (row) => row.id)),
+    derived: (context, id) =>
+      context.batch(`${place} rows`, id, async (ids) =>
+        indexBy(await context.actor.store.query<{ id: string }>(query.rows(ids)), (row) => row.id),
+      ),
   };
 }
 
@@ -174,7 +181,8 @@ export function defineConnection<Row, Filter, Field extends string>(
           type,
           description,
           args: args(),
-          resolve: (_root, request, { actor }, info) => connect(placeOf(info),planList(list, request as ListRequest<Filter, Field>), (_name, subquery) =>
+          resolve: (_root, request, { actor }, info) =>
+            connect(placeOf(info), planList(list, request as ListRequest<Filter, Field>), (_name, subquery) =>
               evaluate(actor.store, subquery),
             ),
         }),

@@ -1,5 +1,5 @@
-import { isJsonObject } from '../../primitives/text.js';
 import { GraphQLError } from 'graphql';
+import { isJsonObject } from '../../primitives/text.js';
 import { parseTimestamp } from '../../primitives/time.js';
 import { builder } from '../builder.js';
 
@@ -18,7 +18,11 @@ builder.scalarType('DateTime', {
 builder.scalarType('JSONObject', {
   description: 'A JSON object of no fixed shape.',
   serialize: (value) => value,
- parseValue(value) { if (!isJsonObject(value)) throw new GraphQLError('Expected a JSON object.'); return value; } });
+  parseValue(value) {
+    if (!isJsonObject(value)) throw new GraphQLError('Expected a JSON object.');
+    return value;
+  },
+});
 
 async function* bytesOf(text: string): AsyncIterable<Uint8Array> {
   yield Buffer.from(text);

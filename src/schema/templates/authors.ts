@@ -1,31 +1,45 @@
-import { AUTHOR_LIST, CONTRIBUTION_KINDS, type Author, type AuthorFilter, type ContributionKind } from '../../domain/templates/authors.js';
+import {
+  AUTHOR_LIST,
+  CONTRIBUTION_KINDS,
+  type Author,
+  type AuthorFilter,
+  type ContributionKind,
+} from '../../domain/templates/authors.js';
 import { builder } from '../builder.js';
 import { defineConnection } from '../shared/connections.js';
 import { describedEnum } from '../shared/enums.js';
 import { FILTER_RULES } from '../shared/inputs.js';
 import { TemplateFilterInput } from './queries.js';
 
-const KindEnum = describedEnum<ContributionKind>('ContributionKind', 'A template is of the first kind that fits.', {
-  KEV: 'Tagged as known to be exploited.',
-  CVE: 'Checks for a CVE.',
-  DAST: 'Fuzzes an application.',
-  CLOUD: "Checks a cloud provider's settings.",
-  OTHER: 'Anything else.',
-});
+const KindEnum = describedEnum<ContributionKind>(
+  'ContributionKind',
+  'A template is of the first kind that fits.',
+  {
+    KEV: 'Tagged as known to be exploited.',
+    CVE: 'Checks for a CVE.',
+    DAST: 'Fuzzes an application.',
+    CLOUD: "Checks a cloud provider's settings.",
+    OTHER: 'Anything else.',
+  },
+);
 
-const ContributionType = builder.objectRef<{ kind: ContributionKind; count: number }>('Contribution').implement({
-  description: "An author's templates of one kind.",
-  fields: (t) => ({
-    kind: t.expose('kind', { type: KindEnum, description: 'The kind.' }),
-    count: t.exposeInt('count', { description: 'How many.' }),
-  }),
-});
+const ContributionType = builder
+  .objectRef<{ kind: ContributionKind; count: number }>('Contribution')
+  .implement({
+    description: "An author's templates of one kind.",
+    fields: (t) => ({
+      kind: t.expose('kind', { type: KindEnum, description: 'The kind.' }),
+      count: t.exposeInt('count', { description: 'How many.' }),
+    }),
+  });
 
 const AuthorType = builder.objectRef<Author>('TemplateAuthor').implement({
   description: 'An author of public templates.',
   fields: (t) => ({
     name: t.exposeString('id', { description: 'In lower case.' }),
-    score: t.exposeInt('score', { description: 'For each template: 5 if critical, 4 high, 3 medium, 2 low, else 1.' }),
+    score: t.exposeInt('score', {
+      description: 'For each template: 5 if critical, 4 high, 3 medium, 2 low, else 1.',
+    }),
     templateCount: t.exposeInt('templateCount', { description: 'How many they wrote or helped to write.' }),
     contributions: t.field({
       type: [ContributionType],

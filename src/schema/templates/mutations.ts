@@ -1,5 +1,9 @@
 import type { Template } from '../../db/generated/prisma/client.js';
-import { importTemplates, uploadTemplates, type UploadResult } from '../../domain/templates/import-templates.js';
+import {
+  importTemplates,
+  uploadTemplates,
+  type UploadResult,
+} from '../../domain/templates/import-templates.js';
 import { deleteTemplate } from '../../domain/templates/private-templates.js';
 import type { Refusal } from '../../importers/templates/template-files.js';
 import { indexBy } from '../../primitives/collections.js';
@@ -27,26 +31,33 @@ const RefusalType = builder.objectRef<Refusal>('TemplateRefusal').implement({
   }),
 });
 
-const UploadPayload = payloadType<UploadResult>('TemplatesUploadPayload', 'What became of each file.', (t) => ({
-  templates: t.field({
-    type: [TemplateType],
-    nullable: true,
-    description: 'Those that are now stored, in the order given.',
-    async resolve({ keys }, _args, { actor: { store, teamId } }) {
-      if (!keys) return null;
-      const rows = await store.prisma.template.findMany({ where: { teamId, key: { in: keys } }, omit: UNLOADED });
-      const byKey = indexBy(rows as Template[], ({ key }) => key);
-      return keys.flatMap((key) => byKey.get(key) ?? []);
-    },
+const UploadPayload = payloadType<UploadResult>(
+  'TemplatesUploadPayload',
+  'What became of each file.',
+  (t) => ({
+    templates: t.field({
+      type: [TemplateType],
+      nullable: true,
+      description: 'Those that are now stored, in the order given.',
+      async resolve({ keys }, _args, { actor: { store, teamId } }) {
+        if (!keys) return null;
+        const rows = await store.prisma.template.findMany({
+          where: { teamId, key: { in: keys } },
+          omit: UNLOADED,
+        });
+        const byKey = indexBy(rows as Template[], ({ key }) => key);
+        return keys.flatMap((key) => byKey.get(key) ?? []);
+      },
+    }),
+    refusals: t.expose('refusals', { type: [RefusalType], nullable: true, description: 'The other files.' }),
+    receipt: t.field({
+      type: ReceiptType,
+      nullable: true,
+      description: 'Its receipt.',
+      resolve: ({ receiptId }, _args, context) => loadReceipts(context, receiptId),
+    }),
   }),
-  refusals: t.expose('refusals', { type: [RefusalType], nullable: true, description: 'The other files.' }),
-  receipt: t.field({
-    type: ReceiptType,
-    nullable: true,
-    description: 'Its receipt.',
-    resolve: ({ receiptId }, _args, context) => loadReceipts(context, receiptId),
-  }),
-}));
+);
 
 const FileInput = builder.inputType('TemplateFile', {
   description: 'One template to upload.',
@@ -63,7 +74,13 @@ builder.mutationFields((t) => ({
     ...needs('import'),
     type: UploadPayload,
     description: "Stores the team's own templates. One with a known id is updated. For members.",
-    args: { files: t.arg({ type: [FileInput], required: true, description: 'A refused file does not hold up the rest.' }) },
+    args: {
+      files: t.arg({
+        type: [FileInput],
+        required: true,
+        description: 'A refused file does not hold up the rest.',
+      }),
+    },
     resolve: (_root, { files }, { actor }) => attempt(() => uploadTemplates(actor, files)),
   }),
   templatesImport: t.field({
@@ -74,15 +91,19 @@ builder.mutationFields((t) => ({
       content: t.arg({ type: 'ImportContent', required: true, description: 'YAML, or a zip or tar.gz.' }),
       filename: t.arg.string({ description: "A single file's path." }),
       isPublic: t.arg.boolean({ description: 'Into the public library. For operators.' }),
-      release: t.arg.string({ description: "The library's release, if the archive's top folder does not say." }),
+      release: t.arg.string({
+        description: "The library's release, if the archive's top folder does not say.",
+      }),
     },
-    resolve: (_root, request, { actor }) => attempt(async () => ({ id: await importTemplates(actor, request) })),
+    resolve: (_root, request, { actor }) =>
+      attempt(async () => ({ id: await importTemplates(actor, request) })),
   }),
   templateDelete: t.field({
     ...needs('triage'),
     type: DeletePayload,
     description: "Deletes one of the team's own templates, and its share. Findings stay. For members.",
     args: { id: t.arg.id({ required: true, description: 'Its id or its slug.' }) },
-    resolve: (_root, { id }, { actor }) => attempt(async () => ({ deletedCount: await deleteTemplate(actor, id) })),
+    resolve: (_root, { id }, { actor }) =>
+      attempt(async () => ({ deletedCount: await deleteTemplate(actor, id) })),
   }),
 }));

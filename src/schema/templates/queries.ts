@@ -1,5 +1,9 @@
 import { templateFacets, type Facet } from '../../domain/templates/facets.js';
-import { TEMPLATE_LIST, type TemplateFilter, type TemplateScope } from '../../domain/templates/template-list.js';
+import {
+  TEMPLATE_LIST,
+  type TemplateFilter,
+  type TemplateScope,
+} from '../../domain/templates/template-list.js';
 import { builder } from '../builder.js';
 import { SeverityEnum } from '../findings/enums.js';
 import { needs } from '../guard.js';
@@ -20,7 +24,9 @@ export const TemplateFilterInput = builder.inputRef<TemplateFilter>('TemplateFil
     scope: t.field({ type: ScopeEnum, description: 'EFFECTIVE by default.' }),
     ids: t.idList({ description: 'Just these. An empty list matches nothing.' }),
     slugs: t.stringList({ description: 'Ids as in the YAML, in any letter case.' }),
-    query: t.string({ description: 'In the query language, like `wordpress severity:>=high NOT tags:intrusive`.' }),
+    query: t.string({
+      description: 'In the query language, like `wordpress severity:>=high NOT tags:intrusive`.',
+    }),
     authors: t.stringList({ description: 'Authors.' }),
     tags: t.stringList({ description: 'Tags.' }),
     severities: t.field({ type: [SeverityEnum], description: 'Severities.' }),
@@ -68,9 +74,13 @@ const BucketType = builder.objectRef<Facet['buckets'][number]>('TemplateFacetBuc
 const FacetType = builder.objectRef<Facet>('TemplateFacet').implement({
   description: 'The commonest values of one field among some templates. Every figure is exact.',
   fields: (t) => ({
-    name: t.exposeString('name', { description: 'The field. `creation_stats` is the month of first loading.' }),
+    name: t.exposeString('name', {
+      description: 'The field. `creation_stats` is the month of first loading.',
+    }),
     buckets: t.expose('buckets', { type: [BucketType], description: 'Commonest first.' }),
-    total: t.exposeInt('total', { description: 'All values counted. A template with three tags gives three.' }),
+    total: t.exposeInt('total', {
+      description: 'All values counted. A template with three tags gives three.',
+    }),
     other: t.exposeInt('other', { description: 'Those of them that are in no bucket.' }),
     missing: t.exposeInt('missing', { description: 'Templates that have no value.' }),
   }),

@@ -1,5 +1,13 @@
 import type { ShareAudience, TemplateShare } from '../../db/generated/prisma/client.js';
-import { readSharedTemplate, revokeShare, SHARE_LIST, shareTemplate, updateShare, type SharedTemplate, type ShareFilter } from '../../domain/templates/shares.js';
+import {
+  readSharedTemplate,
+  revokeShare,
+  SHARE_LIST,
+  shareTemplate,
+  updateShare,
+  type SharedTemplate,
+  type ShareFilter,
+} from '../../domain/templates/shares.js';
 import { builder } from '../builder.js';
 import { needs } from '../guard.js';
 import { defineConnection } from '../shared/connections.js';
@@ -9,11 +17,15 @@ import { attempt, DeletePayload, payloadType } from '../shared/payloads.js';
 import { rowLoader } from '../shared/rows.js';
 import { loadTemplates, TemplateType } from './template.js';
 
-const AudienceEnum = describedEnum<ShareAudience>('ShareAudience', 'Who may read a shared template, besides its own team.', {
-  UNLISTED: "Anyone with a key to this instance and the share's id.",
-  USERS: 'The users named, with a key that is not pinned.',
-  TEAMS: 'The members of the teams named.',
-});
+const AudienceEnum = describedEnum<ShareAudience>(
+  'ShareAudience',
+  'Who may read a shared template, besides its own team.',
+  {
+    UNLISTED: "Anyone with a key to this instance and the share's id.",
+    USERS: 'The users named, with a key that is not pinned.',
+    TEAMS: 'The members of the teams named.',
+  },
+);
 
 const ShareType = builder.objectRef<TemplateShare & Partial<SharedTemplate>>('TemplateShare').implement({
   description: "A grant to read one of a team's templates, as it is at the time of reading.",
@@ -67,9 +79,13 @@ const TermsInput = builder.inputType('ShareTerms', {
   }),
 });
 
-const SharePayload = payloadType<{ share: TemplateShare }>('TemplateSharePayload', 'A share after a change.', (t) => ({
-  share: t.expose('share', { type: ShareType, nullable: true, description: 'The share.' }),
-}));
+const SharePayload = payloadType<{ share: TemplateShare }>(
+  'TemplateSharePayload',
+  'A share after a change.',
+  (t) => ({
+    share: t.expose('share', { type: ShareType, nullable: true, description: 'The share.' }),
+  }),
+);
 
 const TERMS = { type: TermsInput, required: true, description: 'They replace any earlier ones.' } as const;
 const SHARE_ID = { required: true, description: "The share's id, or its template's slug." } as const;
@@ -78,22 +94,29 @@ builder.mutationFields((t) => ({
   templateShare: t.field({
     ...needs('triage'),
     type: SharePayload,
-    description: "Shares one of the team's own templates. A share that is in force keeps its id. For members.",
-    args: { id: t.arg.id({ required: true, description: "The template's id or slug." }), terms: t.arg(TERMS) },
-    resolve: (_root, { id, terms }, { actor }) => attempt(async () => ({ share: await shareTemplate(actor, id, terms) })),
+    description:
+      "Shares one of the team's own templates. A share that is in force keeps its id. For members.",
+    args: {
+      id: t.arg.id({ required: true, description: "The template's id or slug." }),
+      terms: t.arg(TERMS),
+    },
+    resolve: (_root, { id, terms }, { actor }) =>
+      attempt(async () => ({ share: await shareTemplate(actor, id, terms) })),
   }),
   templateShareUpdate: t.field({
     ...needs('triage'),
     type: SharePayload,
     description: 'Changes a share that is in force. Without a ttl, its end stays. For members.',
     args: { id: t.arg.id(SHARE_ID), terms: t.arg(TERMS) },
-    resolve: (_root, { id, terms }, { actor }) => attempt(async () => ({ share: await updateShare(actor, id, terms) })),
+    resolve: (_root, { id, terms }, { actor }) =>
+      attempt(async () => ({ share: await updateShare(actor, id, terms) })),
   }),
   templateShareRevoke: t.field({
     ...needs('triage'),
     type: DeletePayload,
     description: 'Ends a share at once. Sharing again gives a new id. For members.',
     args: { id: t.arg.id(SHARE_ID) },
-    resolve: (_root, { id }, { actor }) => attempt(async () => ({ deletedCount: await revokeShare(actor, id) })),
+    resolve: (_root, { id }, { actor }) =>
+      attempt(async () => ({ deletedCount: await revokeShare(actor, id) })),
   }),
 }));

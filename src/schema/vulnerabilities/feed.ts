@@ -38,18 +38,32 @@ const FeedType = builder.prismaObject('Feed', {
       description: 'Whole days since `releasedAt`, or else `loadedAt`. Null if it was never loaded.',
       resolve: ({ releasedAt, loadedAt }) => daysSince(releasedAt ?? loadedAt),
     }),
-    syncedAt: t.expose('syncedAt', { type: 'DateTime', nullable: true, description: 'When a sync last succeeded.' }),
-    isSyncing: t.exposeBoolean('isSyncWanted', { description: 'Whether a sync is running or waiting its turn.' }),
+    syncedAt: t.expose('syncedAt', {
+      type: 'DateTime',
+      nullable: true,
+      description: 'When a sync last succeeded.',
+    }),
+    isSyncing: t.exposeBoolean('isSyncWanted', {
+      description: 'Whether a sync is running or waiting its turn.',
+    }),
     syncMessage: t.exposeString('syncMessage', {
       nullable: true,
       description: 'How far the running sync has got, or what the last one did.',
     }),
-    lastError: t.exposeString('lastError', { nullable: true, description: 'Why the last sync failed. Null if it did not.' }),
+    lastError: t.exposeString('lastError', {
+      nullable: true,
+      description: 'Why the last sync failed. Null if it did not.',
+    }),
   }),
 });
 
 const FeedsSyncPayload = payloadType<{ feeds: Feed[] }>('FeedsSyncPayload', 'What will be synced.', (t) => ({
-  feeds: t.field({ type: [FeedType], nullable: true, description: 'Those feeds.', resolve: ({ feeds }) => feeds }),
+  feeds: t.field({
+    type: [FeedType],
+    nullable: true,
+    description: 'Those feeds.',
+    resolve: ({ feeds }) => feeds,
+  }),
 }));
 
 builder.queryField('feeds', (t) =>
@@ -65,7 +79,8 @@ builder.mutationFields((t) => ({
   feedImport: t.field({
     ...needs('operate'),
     type: ImportPayload,
-    description: 'Loads vulnerability knowledge for all teams. Safe to repeat, and in any order. For operators.',
+    description:
+      'Loads vulnerability knowledge for all teams. Safe to repeat, and in any order. For operators.',
     args: {
       content: t.arg({
         type: 'ImportContent',
@@ -79,7 +94,8 @@ builder.mutationFields((t) => ({
   feedsSync: t.field({
     ...needs('operate'),
     type: FeedsSyncPayload,
-    description: 'Has the server fetch what has changed. It answers at once: follow `Feed.isSyncing`. For operators.',
+    description:
+      'Has the server fetch what has changed. It answers at once: follow `Feed.isSyncing`. For operators.',
     args: { kinds: t.arg({ type: [FeedKindEnum], description: 'All that have an address, by default.' }) },
     resolve: (_root, { kinds }, { actor }) =>
       attempt(async () => {

@@ -1,5 +1,8 @@
 import type { Asset, Vulnerability } from '../../db/generated/prisma/client.js';
-import { findPossiblyAffected, type PossiblyAffected } from '../../domain/vulnerabilities/possibly-affected.js';
+import {
+  findPossiblyAffected,
+  type PossiblyAffected,
+} from '../../domain/vulnerabilities/possibly-affected.js';
 import type { ProductMatch } from '../../domain/vulnerabilities/product-matching.js';
 import { describeRange } from '../../domain/vulnerabilities/versions.js';
 import { formatCount, LIMITS } from '../../primitives/limits.js';
@@ -29,7 +32,10 @@ const ProductMatchType = builder.objectRef<ProductMatch>('ProductMatch').impleme
       description: 'The version in that. Null if the scanner saw none.',
       resolve: ({ detection }) => detection.version,
     }),
-    product: t.expose('product', { type: AffectedProductType, description: 'The affected product that it names.' }),
+    product: t.expose('product', {
+      type: AffectedProductType,
+      description: 'The affected product that it names.',
+    }),
     affectedRange: t.string({
       nullable: true,
       description: 'The affected range that holds the version. Null if only the name could be compared.',
@@ -69,7 +75,11 @@ const ConnectionType = builder.objectRef<PossiblyAffected>('PossiblyAffectedAsse
       description: 'The assets of this page, each with what matched.',
       resolve: (found, _args, context) => loadEdges(found, context),
     }),
-    pageInfo: t.field({ type: 'PageInfo' as never, description: 'For paging on.', resolve: ({ page }) => page as never }),
+    pageInfo: t.field({
+      type: 'PageInfo' as never,
+      description: 'For paging on.',
+      resolve: ({ page }) => page as never,
+    }),
     totalCount: t.exposeInt('totalCount', { description: 'Exactly how many there are, on all pages.' }),
   }),
 });
@@ -93,8 +103,15 @@ builder.objectField(VulnerabilityType, 'possiblyAffectedAssets', (t) =>
     async resolve(vulnerability, request, context) {
       const parents = context.once('possibly affected parents', () => new Map<string, Vulnerability>());
       parents.set(vulnerability.id, vulnerability);
-      const found = await context.batch(`possibly affected ${JSON.stringify(request)}`, vulnerability.id, (ids) =>
-        findPossiblyAffected(context.actor.store, ids.flatMap((id) => parents.get(id) ?? []), request),
+      const found = await context.batch(
+        `possibly affected ${JSON.stringify(request)}`,
+        vulnerability.id,
+        (ids) =>
+          findPossiblyAffected(
+            context.actor.store,
+            ids.flatMap((id) => parents.get(id) ?? []),
+            request,
+          ),
       );
       return found as PossiblyAffected;
     },

@@ -10,19 +10,23 @@ import { defineConnection } from '../shared/connections.js';
 import { FILTER_RULES, TimeRangeInput } from '../shared/inputs.js';
 import { loadVulnerabilities, VulnerabilityType } from './vulnerability.js';
 
-export const VulnerabilityFilterInput = builder.inputRef<VulnerabilityFilter>('VulnerabilityFilter').implement({
-  description: FILTER_RULES,
-  fields: (t) => ({
-    ids: t.idList({ description: 'Just these, in any letter case. An empty list matches nothing.' }),
-    query: t.string({ description: 'In the query language, over the fields that `vulnerabilitySearchFields` lists.' }),
-    severities: t.field({ type: [SeverityEnum], description: 'Has one of these severities.' }),
-    isKnownExploited: t.boolean({ description: "Is in CISA's KEV catalogue." }),
-    hasTemplate: t.boolean({ description: "A public template or one of the team's checks for it." }),
-    minEpssScore: t.float({ description: 'Its EPSS score is at least this.' }),
-    minCvssScore: t.float({ description: 'Its CVSS score is at least this.' }),
-    published: t.field({ type: TimeRangeInput, description: 'When it was published.' }),
-  }),
-});
+export const VulnerabilityFilterInput = builder
+  .inputRef<VulnerabilityFilter>('VulnerabilityFilter')
+  .implement({
+    description: FILTER_RULES,
+    fields: (t) => ({
+      ids: t.idList({ description: 'Just these, in any letter case. An empty list matches nothing.' }),
+      query: t.string({
+        description: 'In the query language, over the fields that `vulnerabilitySearchFields` lists.',
+      }),
+      severities: t.field({ type: [SeverityEnum], description: 'Has one of these severities.' }),
+      isKnownExploited: t.boolean({ description: "Is in CISA's KEV catalogue." }),
+      hasTemplate: t.boolean({ description: "A public template or one of the team's checks for it." }),
+      minEpssScore: t.float({ description: 'Its EPSS score is at least this.' }),
+      minCvssScore: t.float({ description: 'Its CVSS score is at least this.' }),
+      published: t.field({ type: TimeRangeInput, description: 'When it was published.' }),
+    }),
+  });
 
 export const vulnerabilityConnection = defineConnection({
   name: 'Vulnerability',

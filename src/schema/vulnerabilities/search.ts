@@ -1,4 +1,9 @@
-import { countFacets, type Facet, type RangeRequest, type TermFacetRequest } from '../../domain/vulnerabilities/facets.js';
+import {
+  countFacets,
+  type Facet,
+  type RangeRequest,
+  type TermFacetRequest,
+} from '../../domain/vulnerabilities/facets.js';
 import { SEARCH_FIELDS, type SearchField } from '../../domain/vulnerabilities/search-fields.js';
 import { lowerCased } from '../../primitives/text.js';
 import { builder } from '../builder.js';
@@ -6,31 +11,37 @@ import { needs } from '../guard.js';
 import { describedEnum } from '../shared/enums.js';
 import { VulnerabilityFilterInput } from './queries.js';
 
-const FieldTypeEnum = describedEnum<SearchField['type']>('VulnerabilitySearchFieldType', 'How a field is matched.', {
-  STRING: 'Whole values, in any letter case, with wildcards.',
-  TEXT: 'Anywhere within the text.',
-  NUMBER: 'By value or comparison.',
-  BOOLEAN: '`true` or `false`.',
-  DATE: 'By year, month, day or time, or by comparison with one.',
-});
+const FieldTypeEnum = describedEnum<SearchField['type']>(
+  'VulnerabilitySearchFieldType',
+  'How a field is matched.',
+  {
+    STRING: 'Whole values, in any letter case, with wildcards.',
+    TEXT: 'Anywhere within the text.',
+    NUMBER: 'By value or comparison.',
+    BOOLEAN: '`true` or `false`.',
+    DATE: 'By year, month, day or time, or by comparison with one.',
+  },
+);
 
-const SearchFieldType = builder.objectRef<SearchField & { name: string }>('VulnerabilitySearchField').implement({
-  description: 'A field of the query language for vulnerabilities.',
-  fields: (t) => ({
-    name: t.exposeString('name', { description: 'What comes before the colon.' }),
-    type: t.expose('type', { type: FieldTypeEnum, description: 'How it is matched.' }),
-    description: t.exposeString('description', { description: 'What it holds.' }),
-    example: t.exposeString('example', { description: 'What might come after the colon.' }),
-    values: t.stringList({
-      description: 'All that it may be. Empty unless that is a closed set.',
-      resolve: ({ members }) => lowerCased(members ?? []),
+const SearchFieldType = builder
+  .objectRef<SearchField & { name: string }>('VulnerabilitySearchField')
+  .implement({
+    description: 'A field of the query language for vulnerabilities.',
+    fields: (t) => ({
+      name: t.exposeString('name', { description: 'What comes before the colon.' }),
+      type: t.expose('type', { type: FieldTypeEnum, description: 'How it is matched.' }),
+      description: t.exposeString('description', { description: 'What it holds.' }),
+      example: t.exposeString('example', { description: 'What might come after the colon.' }),
+      values: t.stringList({
+        description: 'All that it may be. Empty unless that is a closed set.',
+        resolve: ({ members }) => lowerCased(members ?? []),
+      }),
+      isFacet: t.boolean({
+        description: 'Whether it can be counted by value.',
+        resolve: ({ facetValues }) => facetValues !== undefined,
+      }),
     }),
-    isFacet: t.boolean({
-      description: 'Whether it can be counted by value.',
-      resolve: ({ facetValues }) => facetValues !== undefined,
-    }),
-  }),
-});
+  });
 
 const BucketType = builder.objectRef<Facet['buckets'][number]>('VulnerabilityFacetBucket').implement({
   description: 'The vulnerabilities with one value, or in one range.',
@@ -44,10 +55,15 @@ const FacetType = builder.objectRef<Facet>('VulnerabilityFacet').implement({
   description: 'Vulnerabilities counted by one field.',
   fields: (t) => ({
     field: t.exposeString('field', { description: 'The field, as it was asked for.' }),
-    buckets: t.expose('buckets', { type: [BucketType], description: 'The commonest values first, or the ranges as given.' }),
+    buckets: t.expose('buckets', {
+      type: [BucketType],
+      description: 'The commonest values first, or the ranges as given.',
+    }),
     missing: t.exposeInt('missing', { description: 'Vulnerabilities without a value.' }),
     other: t.exposeInt('other', { description: 'Values that are in none of the buckets.' }),
-    total: t.exposeInt('total', { description: 'All values. A vulnerability counts once for each that it has.' }),
+    total: t.exposeInt('total', {
+      description: 'All values. A vulnerability counts once for each that it has.',
+    }),
   }),
 });
 
