@@ -75,6 +75,34 @@ test.each(['custom_filter=size:1', 'ip=10.0', 'status_code=ok', 'sort_desc=size'
   },
 );
 
+test.each([
+  ['technologies:nginx OR status_code:>=400', 'a b'],
+  ['domain:example.com NOT title:"hello, w"', 'b'],
+  ['ip:198.51.100.0/24 labels:legacy type:port', '198.51.100.1'],
+  ['NOT port:* source:crtsh', 'badexample.com'],
+  ['login', 'b'],
+  [
+    'host:*.example.com created_at:2026-03-03 vulnerabilities:0 tls_expired:false enumeration_name:import',
+    'b',
+  ],
+  ['title:100%', ''],
+])('custom_filter %s, encoded twice or once', async (filter, expected) => {
+  const once = encodeURIComponent(filter);
+  for (const value of [encodeURIComponent(once), encodeURIComponent(once.replaceAll('%20', '+')), once]) {
+    expect(hostsOf(await team.get(`/v1/asset/enumerate/contents?custom_filter=${value}`)), value).toBe(
+      expected,
+    );
+  }
+});
+
+test('every field that custom_filter names can be asked about', async () => {
+  const ask = (filter) => team.request('GET', `/v1/asset/enumerate/contents?custom_filter=${filter}`);
+  const fields = /The fields are (.*)\./.exec((await ask('size:1')).body.message)[1].split(', ');
+  expect(fields).not.toContain('body');
+  for (const field of fields)
+    expect([(await ask(`${field}:*`)).status, (await ask(`${field}:true`)).status], field).toContain(200);
+});
+
 test("one enumeration's contents take the same parameters", async () => {
   const page = await team.get(`/v1/asset/enumerate/${enumerationId}/contents?only_dns=true&limit=1&offset=1`);
   expect([hostsOf(page), page]).toMatchObject([

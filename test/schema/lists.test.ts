@@ -115,7 +115,7 @@ describe('a request that makes no sense is refused, naming the argument', () => 
     ['filter: {asset: {ips: ["10.0"]}}', 'ips', 'not an IP address'],
     ['filter: {asset: {findings: {asset: {isNew: true}}}}', 'filter', 'nested'],
     [`filter: {search: "${'x'.repeat(4001)}"}`, 'search', 'limit of 4,000'],
-  ])('%.60s', async (args, param, words) => {
+  ])('mistake %#', async (args, param, words) => {
     expect(await errorOf(args)).toMatchObject({
       message: expect.stringContaining(words),
       extensions: { code: 'INVALID_INPUT', param },

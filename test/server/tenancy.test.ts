@@ -1,15 +1,17 @@
-// Walks the whole schema and route table with two teams' data. What is added later is covered as it appears.
 import { buildClientSchema, getIntrospectionQuery } from 'graphql';
-import { beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test } from 'vitest';
 import { ROUTES } from '../../src/rest/routes.js';
 import { createClient, newTeam, toLines } from '../support/client.js';
 import { fillTeam } from '../support/filled-team.js';
+// Walks the whole schema and route table with two teams' data. What is added later is covered as it appears.
+import { newDatabase } from '../support/instances.js';
+import { serve } from '../support/processes.js';
 import { match } from '../support/records.js';
 import { operationOn, sampleArguments } from '../support/schema-walk.js';
 
 const THEIR_MARK = 'theirsecret';
 const UNKNOWN_ID = 'z'.repeat(20);
-let ours, theirs, rootFields, theirIds, theirPicture;
+let server, ours, theirs, rootFields, theirIds, theirPicture;
 
 const TEXTS = {
   content: toLines([match('new.example.com')]),
@@ -34,7 +36,9 @@ function idsIn(value, ids = {}) {
 }
 
 beforeAll(async () => {
-  const [first, second] = [await newTeam(), await newTeam()];
+  // An instance of its own, since it loads what all teams share.
+  server = await serve(await newDatabase());
+  const [first, second] = [await newTeam(server), await newTeam(server)];
   // Admins with pinned keys: the operator's own key may enter any team.
   [ours, theirs] = [
     await first.withMember('ADMIN', { isPinned: true }),
@@ -58,6 +62,8 @@ beforeAll(async () => {
   theirIds = Object.values(idsIn(theirPicture)).filter((id) => id !== 'T-1' && !ourText.includes(id));
 });
 
+afterAll(() => server.stop());
+
 const BODIES = (id) => [
   { ids: [id], vuln_status: 'fixed' },
   { ids: [id], labels: ['walked'] },
@@ -65,6 +71,8 @@ const BODIES = (id) => [
   { scan_id: id },
   { scan_ids: [id] },
   { id, name: 'walked' },
+  { template_id: id, share_type: 'unlisted' },
+  { templates: [] },
 ];
 
 /** One call for each body that the route accepts. */

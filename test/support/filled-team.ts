@@ -1,4 +1,5 @@
 import { match, probe } from './records.js';
+import { loadLibrary, template, uploadTemplates } from './templates.js';
 
 /**
  * Gives a team rows of every kind, each carrying the mark. Every team gets the same hosts and template ids,
@@ -19,11 +20,21 @@ export async function fillTeam(admin, operator, mark) {
     `/v1/assets?name=${mark}`,
     JSON.stringify(probe('shared.example.com', { title: mark, tech: [mark] })),
   );
+  await uploadTemplates(admin, template('git-config', info));
+  await admin.rest('POST', '/v1/template/share', {
+    template_id: 'git-config',
+    share_type: 'users',
+    emails: [`${mark}@example.com`],
+  });
+  await loadLibrary(operator, {
+    'http/public.yaml': template('public', { classification: info.classification }),
+  });
+  await operator.rest('POST', '/v1/import/feed', 'cve,epss,percentile\nCVE-2099-0001,0.05,0.5\n');
   await admin.setStatus({ isLive: true }, 'TRIAGED', mark);
   await admin.graphql(`mutation {
     findingsLabel(filter: {isLive: true}, labels: ["${mark}"]) { changedCount }
     assetsLabel(filter: {ports: [443]}, labels: ["${mark}"]) { changedCount }
     apiKeyCreate(input: {name: "${mark}"}) { secret }
-    teamRename(name: "${mark}") { team { id } } }`);
+    teamRename(name: "${mark} ${admin.teamId}") { team { id } } }`);
   await operator.graphql(`mutation { scopeAdd(entries: ["${mark}.example.com"]) { scope { value } } }`);
 }

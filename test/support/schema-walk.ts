@@ -33,7 +33,11 @@ export function sampleArguments(args, { id, texts }, depth = 0) {
     if (isEnumType(bare)) return bare.getValues().at(-1).name;
     if (isInputObjectType(bare))
       return sampleArguments(Object.values(bare.getFields()), { id, texts }, depth + 1);
-    return { ID: id, Boolean: true, Int: 1, Float: 1 }[bare.name] ?? texts[name] ?? 'walked';
+    return (
+      { ID: id, Boolean: true, Int: 1, Float: 1, DateTime: '2026-01-01' }[bare.name] ??
+      texts[name] ??
+      'walked'
+    );
   };
   const wanted = args.filter(({ name, type }) => {
     const isRequired = getNullableType(type) !== type;

@@ -1,6 +1,5 @@
 // Compiles the query language to SQL, over whatever fields a list offers.
 import { allOf, anyOf, escapeLike, raw, sql, type Sql } from '../../db/sql.js';
-import { GlacisError } from '../../primitives/errors.js';
 import { parseQuery, type Query, type Term } from '../../primitives/query/parse.js';
 import { mistakeAt } from '../../primitives/query/tokens.js';
 import { wordsOf } from '../../primitives/query/words.js';
@@ -152,10 +151,6 @@ function compile(query: Query, vocabulary: QueryVocabulary): Sql {
 
 /** A mistake is thrown with its position, and `query` as the field at fault. */
 export function queryCondition(text: string, vocabulary: QueryVocabulary): Sql | undefined {
-  try {
-    const query = parseQuery(text);
-    return query && compile(query, vocabulary);
-  } catch (error) {
-    throw error instanceof GlacisError ? new GlacisError(error.code, error.message, 'query') : error;
-  }
+  const query = parseQuery(text);
+  return query && compile(query, vocabulary);
 }

@@ -11,7 +11,7 @@ export type Token = { position: number } & (
 );
 
 export function mistakeAt(position: number, problem: string): GlacisError {
-  return invalidInput(`Mistake at position ${position}: ${problem}.`);
+  return invalidInput(`Mistake at position ${position}: ${problem}.`, 'query');
 }
 
 const SPACE = /\s*/y;
