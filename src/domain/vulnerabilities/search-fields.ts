@@ -1,6 +1,5 @@
 // The fields of the query language for vulnerabilities, named as in the REST record.
-import { visibleRows } from '../../db/shared-tables.js';
-import { raw, sql, TEAM, type Sql } from '../../db/sql.js';
+import { raw, sql, type Sql } from '../../db/sql.js';
 import { CVE_STATUSES } from '../../importers/feeds/feed-record.js';
 import { SEVERITIES } from '../../primitives/vocabulary.js';
 import {
@@ -15,6 +14,7 @@ import {
   type QueryField,
   type QueryVocabulary,
 } from '../lists/query-conditions.js';
+import { IN_SCOPE } from '../templates/template-list.js';
 
 export interface SearchField {
   type: 'STRING' | 'TEXT' | 'NUMBER' | 'BOOLEAN' | 'DATE';
@@ -80,16 +80,13 @@ export function supplied(path: string, type = 'text'): Sql {
   return raw(`(v.supplement #>> '{${path.replaceAll('.', ',')}}')::${type}`);
 }
 
-const IS_EFFECTIVE_TEMPLATE = sql`${visibleRows('template', 't')} AND (t.team_id IS NOT NULL
-  OR t.key NOT IN (SELECT key FROM template WHERE team_id = ${TEAM}))`;
-
-export const HAS_TEMPLATE: Sql = sql`v.id IN (SELECT unnest(t.cve_ids) FROM template t WHERE ${IS_EFFECTIVE_TEMPLATE})`;
+export const HAS_TEMPLATE: Sql = sql`v.id IN (SELECT unnest(t.cve_ids) FROM template t WHERE ${IN_SCOPE.EFFECTIVE})`;
 
 /** Few CVEs have a template, so that is asked first. The collation is the one that the index has. */
 function ofTemplates(column: string, supplementKey: string): Sql {
   return sql`CASE WHEN ${HAS_TEMPLATE} THEN ARRAY(
       SELECT unnest(t.${raw(column)}) FROM template t
-      WHERE t.cve_ids @> ARRAY[v.id COLLATE "default"] AND ${IS_EFFECTIVE_TEMPLATE})
+      WHERE t.cve_ids @> ARRAY[v.id COLLATE "default"] AND ${IN_SCOPE.EFFECTIVE})
     ELSE ${each('supplement', `.${supplementKey}[*]`)} END`;
 }
 
