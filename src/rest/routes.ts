@@ -1,6 +1,8 @@
 import { assetRoutes } from './assets/routes.js';
 import { findingListRoutes } from './findings/list-routes.js';
 import { findingTriageRoutes } from './findings/triage-routes.js';
+import { inventoryRoutes } from './inventory/routes.js';
+import { leakRoutes } from './leaks/routes.js';
 import type { Route } from './route.js';
 import { enumerationRoutes } from './runs/enumeration-routes.js';
 import { scanRoutes } from './runs/scan-routes.js';
@@ -26,4 +28,6 @@ export const ROUTES: readonly Route[] = [
   ...privateTemplateRoutes,
   ...shareRoutes,
   ...vulnerabilityRoutes,
+  ...inventoryRoutes,
+  ...leakRoutes,
 ].toSorted((first, second) => hasParameter(first) - hasParameter(second));

@@ -12,6 +12,8 @@ import './vulnerabilities/index.js';
 import './templates/authors.js';
 import './templates/mutations.js';
 import './templates/shares.js';
+import './leaks/index.js';
+import './inventory/index.js';
 import './knowledge-links.js';
 import './links.js';
 import { builder } from './builder.js';

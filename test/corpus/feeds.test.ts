@@ -15,10 +15,13 @@ async function loadInOrder(files) {
   return team;
 }
 
-const everything = async (team) => (await team.get('/v2/vulnerability/search?limit=10000&sort_asc=cve_id')).results;
+const everything = async (team) =>
+  (await team.get('/v2/vulnerability/search?limit=10000&sort_asc=cve_id')).results;
 
 test('every feed file loads with nothing refused, and alike in the opposite order', async () => {
-  const files = readdirSync(corpusPath('feeds'), { recursive: true, encoding: 'utf8' }).filter((file) => /\.(?:json|csv|gz)$/.test(file));
+  const files = readdirSync(corpusPath('feeds'), { recursive: true, encoding: 'utf8' }).filter((file) =>
+    /\.(?:json|csv|gz)$/.test(file),
+  );
   const [team, reversed] = [await loadInOrder(files), await loadInOrder(files.toReversed())];
   expect(await everything(reversed)).toEqual(await everything(team));
 
@@ -35,9 +38,17 @@ test('every feed file loads with nothing refused, and alike in the opposite orde
   expect(await recordOf(team, 'CVE-2024-40946')).toMatchObject({ vuln_status: 'rejected' });
 
   await team.importAssets(
-    ['2.14.1', '2.17.1'].map((version, index) => ({ url: `https://app${index}.example.com`, status_code: 200, tech: [`Apache Log4j:${version}`] })),
+    ['2.14.1', '2.17.1'].map((version, index) => ({
+      url: `https://app${index}.example.com`,
+      status_code: 200,
+      tech: [`Apache Log4j:${version}`],
+    })),
   );
-  expect(await team.graphql('{ vulnerability(id: "CVE-2021-44228") { possiblyAffectedAssets { nodes { host } } } }')).toEqual({
+  expect(
+    await team.graphql(
+      '{ vulnerability(id: "CVE-2021-44228") { possiblyAffectedAssets { nodes { host } } } }',
+    ),
+  ).toEqual({
     possiblyAffectedAssets: { nodes: [{ host: 'app0.example.com' }] },
   });
 });

@@ -4,7 +4,17 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { newTeam } from '../support/client.js';
-import { affecting, cveRecord, epssFile, importFeed, kevFile, nvdFile, nvdRecord, recordOf, scored } from '../support/feed-records.js';
+import {
+  affecting,
+  cveRecord,
+  epssFile,
+  importFeed,
+  kevFile,
+  nvdFile,
+  nvdRecord,
+  recordOf,
+  scored,
+} from '../support/feed-records.js';
 import { newDatabase, newFolder } from '../support/instances.js';
 import { serve } from '../support/processes.js';
 import { pluck, readCase } from '../support/records.js';
@@ -20,11 +30,25 @@ beforeAll(async () => {
 afterAll(() => server.stop());
 
 const listed = async () =>
-  pluck((await operator.graphql('{ vulnerabilities(filter: {isKnownExploited: true}, orderBy: {field: ID}) { nodes { id } } }')).nodes, 'id');
+  pluck(
+    (
+      await operator.graphql(
+        '{ vulnerabilities(filter: {isKnownExploited: true}, orderBy: {field: ID}) { nodes { id } } }',
+      )
+    ).nodes,
+    'id',
+  );
 
 test('case 12: values that NVD added later', async () => {
-  const { steps: [step], checks } = cases.find((each) => each.case === '12');
-  expect(await importFeed(operator, readCase(step.file))).toMatchObject({ read: step.records_read, created: 4, rejected: [] });
+  const {
+    steps: [step],
+    checks,
+  } = cases.find((each) => each.case === '12');
+  expect(await importFeed(operator, readCase(step.file))).toMatchObject({
+    read: step.records_read,
+    created: 4,
+    rejected: [],
+  });
   expect(await operator.count('vulnerabilities')).toBe(step.vulnerabilities);
   for (const [id, fields] of Object.entries(checks)) {
     expect({ cvss_score: 'absent', ...(await recordOf(operator, id)) }).toMatchObject(Object(fields));
@@ -34,7 +58,10 @@ test('case 12: values that NVD added later', async () => {
 
 test("NVD's copy of KEV counts until a catalogue is loaded", async () => {
   await importFeed(operator, [nvdRecord('CVE-2098-0001', { cisaExploitAdd: '2025-01-01' })]);
-  expect(await recordOf(operator, 'cve-2098-0001')).toMatchObject({ is_kev: true, kev: [{ added_date: '2025-01-01T00:00:00Z' }] });
+  expect(await recordOf(operator, 'cve-2098-0001')).toMatchObject({
+    is_kev: true,
+    kev: [{ added_date: '2025-01-01T00:00:00Z' }],
+  });
 });
 
 test('case 13: a CVE leaves KEV, and an incomplete catalogue changes nothing', async () => {
@@ -52,9 +79,15 @@ test('case 13: a CVE leaves KEV, and an incomplete catalogue changes nothing', a
 
 test('a cut-off, older or partly unreadable catalogue takes nothing off the list', async () => {
   const before = await listed();
-  const cutOff = await operator.request('POST', '/v1/import/feed', kevFile('2026-04-01', ['CVE-2099-0001', 'CVE-2099-0003']).slice(0, -30));
+  const cutOff = await operator.request(
+    'POST',
+    '/v1/import/feed',
+    kevFile('2026-04-01', ['CVE-2099-0001', 'CVE-2099-0003']).slice(0, -30),
+  );
   expect(cutOff).toMatchObject({ status: 400, body: { message: expect.stringContaining('cut off') } });
-  expect((await importFeed(operator, kevFile('2025-01-01', ['CVE-2099-0002']))).warning).toContain('A newer KEV catalogue');
+  expect((await importFeed(operator, kevFile('2025-01-01', ['CVE-2099-0002']))).warning).toContain(
+    'A newer KEV catalogue',
+  );
   expect(await importFeed(operator, kevFile('2026-04-01', ['CVE-2099-0001', 'CVE-99']))).toMatchObject({
     rejected: [{ reason: expect.stringContaining('item 2') }],
   });
@@ -63,12 +96,21 @@ test('a cut-off, older or partly unreadable catalogue takes nothing off the list
 
 test('a catalogue larger than a batch is counted once', async () => {
   const ids = Array.from({ length: 1500 }, (_, index) => `CVE-2097-${1000 + index}`);
-  expect(await importFeed(operator, kevFile('2026-05-01', ids))).toMatchObject({ read: 1500, created: 1500, warning: 'No longer in KEV: 2 CVEs.' });
-  expect(await importFeed(operator, kevFile('2026-05-01', ids))).toMatchObject({ read: 1500, unchanged: 1500 });
+  expect(await importFeed(operator, kevFile('2026-05-01', ids))).toMatchObject({
+    read: 1500,
+    created: 1500,
+    warning: 'No longer in KEV: 2 CVEs.',
+  });
+  expect(await importFeed(operator, kevFile('2026-05-01', ids))).toMatchObject({
+    read: 1500,
+    unchanged: 1500,
+  });
 });
 
 const permutations = (items) =>
-  items.length <= 1 ? [items] : items.flatMap((item, index) => permutations(items.toSpliced(index, 1)).map((rest) => [item, ...rest]));
+  items.length <= 1
+    ? [items]
+    : items.flatMap((item, index) => permutations(items.toSpliced(index, 1)).map((rest) => [item, ...rest]));
 
 test('the feeds, and old and new files of each, give one result in any order', async () => {
   const results = [];
@@ -82,13 +124,19 @@ test('the feeds, and old and new files of each, give one result in any order', a
       ],
       [
         [cveRecord(id, { title: 'Old' }, { dateUpdated: '2025-01-01' })],
-        [cveRecord(id, { solutions: [{ value: 'Upgrade to 1.1.' }], references: [{ url: 'https://example.com/poc', tags: ['exploit', 'patch'] }] })],
+        [
+          cveRecord(id, {
+            solutions: [{ value: 'Upgrade to 1.1.' }],
+            references: [{ url: 'https://example.com/poc', tags: ['exploit', 'patch'] }],
+          }),
+        ],
       ],
       [kevFile(`${2030 + index}-01-01`, [id, droppedId]), kevFile(`${2030 + index}-02-01`, [id])],
       [epssFile('2026-01-01', { [id]: 0.1 }), epssFile('2026-02-01', { [id]: 0.9 })],
     ];
     for (const feed of order) {
-      for (const content of index % 2 ? feeds[feed] : feeds[feed].toReversed()) await importFeed(operator, content);
+      for (const content of index % 2 ? feeds[feed] : feeds[feed].toReversed())
+        await importFeed(operator, content);
     }
     const records = [await recordOf(operator, id), await recordOf(operator, droppedId)];
     results.push(JSON.parse(JSON.stringify(records).replaceAll(/CVE-209\d-\d+/g, 'it')));
@@ -115,12 +163,23 @@ test('the feeds, and old and new files of each, give one result in any order', a
 test('supplements add up, give way to feeds, and are checked line by line', async () => {
   const id = 'CVE-2094-0001';
   const receipt = await importFeed(operator, [
-    { cve_id: id, description: 'Ours.', epss_score: 0.2, exposure: { max_hosts: 9, values: [{ id: 'widget', shodan: { max_hosts: 9 } }] } },
+    {
+      cve_id: id,
+      description: 'Ours.',
+      epss_score: 0.2,
+      exposure: { max_hosts: 9, values: [{ id: 'widget', shodan: { max_hosts: 9 } }] },
+    },
     '{"cve_id": "CVE-2094-0002", ',
     { cve_id: id, ntps: 1.5 },
-    { data: { cve_id: id.toLowerCase(), h1: { rank: 3 }, is_vkev: true, ttl_from: '2026-03-02', name: null } },
+    {
+      data: { cve_id: id.toLowerCase(), h1: { rank: 3 }, is_vkev: true, ttl_from: '2026-03-02', name: null },
+    },
   ]);
-  expect(receipt).toMatchObject({ created: 1, updated: 1, rejected: [{ line: 2 }, { line: 3, reason: expect.stringContaining('ntps') }] });
+  expect(receipt).toMatchObject({
+    created: 1,
+    updated: 1,
+    rejected: [{ line: 2 }, { line: 3, reason: expect.stringContaining('ntps') }],
+  });
   expect(await recordOf(operator, id)).toMatchObject({ description: 'Ours.', epss_score: 0.2 });
 
   await importFeed(operator, epssFile('2026-01-01', { [id]: 0.7 }));
@@ -143,16 +202,31 @@ test.each([
   ['cveID,vendorProject,dateAdded\nCVE-2099-0001,Acme,2026-01-01', 'import its JSON'],
   [kevFile('2090-01-01', []), 'lists nothing'],
 ])('%j is refused, with the cause', async (content, cause) => {
-  expect(await operator.request('POST', '/v1/import/feed', content)).toMatchObject({ status: 400, body: { message: expect.stringContaining(cause) } });
+  expect(await operator.request('POST', '/v1/import/feed', content)).toMatchObject({
+    status: 400,
+    body: { message: expect.stringContaining(cause) },
+  });
 });
 
 test('the command imports a folder, and only for an operator', async () => {
   const folder = newFolder();
-  writeFileSync(join(folder, 'CVE-2093-0001.json'), JSON.stringify(cveRecord('CVE-2093-0001', {}, { state: 'REJECTED' }), null, 2));
+  writeFileSync(
+    join(folder, 'CVE-2093-0001.json'),
+    JSON.stringify(cveRecord('CVE-2093-0001', {}, { state: 'REJECTED' }), null, 2),
+  );
   writeFileSync(join(folder, 'epss_scores-2021-04-14.csv.gz'), gzipSync('cve,epss\nCVE-2093-0001,0.25\n'));
   const admin = await operator.withMember('ADMIN');
-  expect(await admin.cli(['import', 'feed', folder])).toMatchObject({ code: 1, stderr: expect.stringContaining('operator') });
-  expect(JSON.parse((await operator.cli(['import', 'feed', folder, '--json'])).stdout)).toMatchObject({ read: 2, rejected: [] });
+  expect(await admin.cli(['import', 'feed', folder])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('operator'),
+  });
+  expect(JSON.parse((await operator.cli(['import', 'feed', folder, '--json'])).stdout)).toMatchObject({
+    read: 2,
+    rejected: [],
+  });
   expect(await recordOf(admin, 'CVE-2093-0001')).toMatchObject({ vuln_status: 'rejected', epss_score: 0.25 });
-  expect(await admin.graphql('{ feeds { kind releasedAt } }')).toContainEqual({ kind: 'EPSS', releasedAt: '2026-02-01T00:00:00.000Z' });
+  expect(await admin.graphql('{ feeds { kind releasedAt } }')).toContainEqual({
+    kind: 'EPSS',
+    releasedAt: '2026-02-01T00:00:00.000Z',
+  });
 });

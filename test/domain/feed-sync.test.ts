@@ -11,7 +11,8 @@ import { pluck } from '../support/records.js';
 
 const NVD_KEY = 'nvd-key-that-must-stay-secret';
 const DAY_MS = 86_400_000;
-const TEMPLATE = 'id: CVE-2099-0001\ninfo:\n  name: Widget\n  author: alice\n  severity: high\nhttp:\n  - path: ["{{BaseURL}}"]\n';
+const TEMPLATE =
+  'id: CVE-2099-0001\ninfo:\n  name: Widget\n  author: alice\n  severity: high\nhttp:\n  - path: ["{{BaseURL}}"]\n';
 let feeds;
 let server;
 let operator;
@@ -30,7 +31,9 @@ beforeEach(() => {
 });
 
 const stateOf = async (client, kind) =>
-  (await client.graphql('{ feeds { kind isSyncing syncedAt syncMessage lastError ageInDays } }')).find((feed) => feed.kind === kind);
+  (await client.graphql('{ feeds { kind isSyncing syncedAt syncMessage lastError ageInDays } }')).find(
+    (feed) => feed.kind === kind,
+  );
 
 async function sync(kind, client = operator) {
   await client.graphql(`mutation { feedsSync(kinds: [${kind}]) { userErrors { code } } }`);
@@ -38,34 +41,57 @@ async function sync(kind, client = operator) {
   return stateOf(client, kind);
 }
 
-const nvdRecords = [1, 2, 3, 4, 5].map((number) => nvdRecord(`CVE-2099-000${number}`, { lastModified: '2020-01-01T00:00:00' }));
+const nvdRecords = [1, 2, 3, 4, 5].map((number) =>
+  nvdRecord(`CVE-2099-000${number}`, { lastModified: '2020-01-01T00:00:00' }),
+);
 const pagesAsked = () => feeds.requests.map(({ query }) => Number(query.startIndex));
 
 test('nothing is fetched unasked, and only an operator may ask', async () => {
-  expect(await (await operator.withMember('ADMIN')).cli(['feeds', 'sync'])).toMatchObject({ code: 1, stderr: expect.stringContaining('operator') });
+  expect(await (await operator.withMember('ADMIN')).cli(['feeds', 'sync'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('operator'),
+  });
   expect((await operator.cli(['feeds'])).stdout).toMatch(/kev +not loaded +never/);
   expect(feeds.requests).toEqual([]);
 });
 
 test('NVD is paged through throttling, and goes on after a failure where it stopped', async () => {
   const api = (feeds.routes['/nvd'] = nvdApi(nvdRecords));
-  feeds.mishaps = [failing(403), failing(429, { 'Retry-After': '0' }), api, breakingOff('{"vulner'), ...Array(4).fill(failing(503))];
+  feeds.mishaps = [
+    failing(403),
+    failing(429, { 'Retry-After': '0' }),
+    api,
+    breakingOff('{"vulner'),
+    ...Array(4).fill(failing(503)),
+  ];
   expect(await sync('NVD')).toMatchObject({ lastError: 'GLACIS_NVD_URL answered 503.', syncedAt: null });
   expect(await sync('NVD')).toMatchObject({ lastError: null, syncedAt: expect.any(String) });
   expect(pagesAsked()).toEqual([0, 0, 0, 2, 2, 2, 2, 2, 2, 4, 0]);
-  expect(feeds.requests[0]).toMatchObject({ query: { resultsPerPage: '2000' }, headers: { apikey: NVD_KEY } });
+  expect(feeds.requests[0]).toMatchObject({
+    query: { resultsPerPage: '2000' },
+    headers: { apikey: NVD_KEY },
+  });
   expect(await operator.count('vulnerabilities')).toBe(5);
 });
 
 test('later NVD syncs ask only for changes, in windows of at most 120 days', async () => {
   const since = Date.now() - 300 * DAY_MS;
-  await server.database.pool.query(`UPDATE feed SET sync_cursor = sync_cursor || $1 WHERE kind = 'NVD'`, [{ since }]);
-  const changed = nvdRecord('CVE-2099-0001', { vulnStatus: 'Modified', lastModified: new Date(since + 200 * DAY_MS).toISOString() });
+  await server.database.pool.query(`UPDATE feed SET sync_cursor = sync_cursor || $1 WHERE kind = 'NVD'`, [
+    { since },
+  ]);
+  const changed = nvdRecord('CVE-2099-0001', {
+    vulnStatus: 'Modified',
+    lastModified: new Date(since + 200 * DAY_MS).toISOString(),
+  });
   feeds.routes['/nvd'] = nvdApi([changed, ...nvdRecords.slice(1)]);
   expect(await sync('NVD')).toMatchObject({ syncMessage: 'Read 1 record: 1 updated.' });
-  const windows = feeds.requests.map(({ query }) => [Date.parse(query.lastModStartDate), Date.parse(query.lastModEndDate)]);
+  const windows = feeds.requests.map(({ query }) => [
+    Date.parse(query.lastModStartDate),
+    Date.parse(query.lastModEndDate),
+  ]);
   expect(windows.map(([from, to]) => Math.round((to - from) / DAY_MS))).toEqual([120, 120, 60]);
-  for (const [index, [from]] of windows.entries()) expect(from).toBeLessThanOrEqual(windows[index - 1]?.[1] ?? since);
+  for (const [index, [from]] of windows.entries())
+    expect(from).toBeLessThanOrEqual(windows[index - 1]?.[1] ?? since);
 });
 
 test('no record is missed when the window shrinks between two pages', async () => {
@@ -79,9 +105,13 @@ test('no record is missed when the window shrinks between two pages', async () =
 
 test('the NVD key follows no redirect and is in no error', async () => {
   feeds.mishaps = [failing(302, { Location: '/elsewhere' })];
-  expect((await sync('NVD')).lastError).toBe('GLACIS_NVD_URL answered 302. Check it, and GLACIS_NVD_API_KEY.');
+  expect((await sync('NVD')).lastError).toBe(
+    'GLACIS_NVD_URL answered 302. Check it, and GLACIS_NVD_API_KEY.',
+  );
   expect(pluck(feeds.requests, 'path')).toEqual(['/nvd']);
-  expect(() => readSettings({ GLACIS_NVD_API_KEY: 'a secret' })).toThrow(/^GLACIS_NVD_API_KEY must be printable ASCII, without spaces.$/);
+  expect(() => readSettings({ GLACIS_NVD_API_KEY: 'a secret' })).toThrow(
+    /^GLACIS_NVD_API_KEY must be printable ASCII, without spaces.$/,
+  );
 });
 
 test('the command syncs every feed, and one failure holds up no other', async () => {
@@ -89,11 +119,21 @@ test('the command syncs every feed, and one failure holds up no other', async ()
     '/kev.json': file(kevFile('2026-03-02', ['CVE-2099-0001'])),
     '/epss.csv.gz': failing(302, { Location: '/today.csv.gz' }),
     '/today.csv.gz': file(gzipSync(epssFile('2026-03-02', { 'CVE-2099-0001': 0.5 }))),
-    '/v10.1.2.tar.gz': file(await tarOf({ 'nuclei-templates-10.1.2/http/cves/CVE-2099-0001.yaml': TEMPLATE })),
+    '/v10.1.2.tar.gz': file(
+      await tarOf({ 'nuclei-templates-10.1.2/http/cves/CVE-2099-0001.yaml': TEMPLATE }),
+    ),
   });
   const { code, stdout } = await operator.cli(['feeds', 'sync']);
-  expect([code, stdout]).toEqual([1, expect.stringMatching(/cve-list .*Failed. GLACIS_CVE_LIST_URL answered 404/)]);
-  expect(await recordOf(operator, 'CVE-2099-0001')).toMatchObject({ is_kev: true, epss_score: 0.5, is_template: true, release_tag: 'v10.1.2' });
+  expect([code, stdout]).toEqual([
+    1,
+    expect.stringMatching(/cve-list .*Failed. GLACIS_CVE_LIST_URL answered 404/),
+  ]);
+  expect(await recordOf(operator, 'CVE-2099-0001')).toMatchObject({
+    is_kev: true,
+    epss_score: 0.5,
+    is_template: true,
+    release_tag: 'v10.1.2',
+  });
 
   const again = await operator.cli(['feeds', 'sync', 'KEV', 'epss', 'templates', '--json']);
   expect(pluck(JSON.parse(again.stdout), 'syncMessage')).toEqual(Array(3).fill('Nothing has changed.'));
@@ -105,15 +145,25 @@ test('a broken download is tried again, and a wrong one changes nothing', async 
   expect((await sync('KEV')).lastError).toContain('neither JSON');
   expect((await recordOf(operator, 'CVE-2099-0001')).is_kev).toBe(true);
   feeds.routes['/kev.json'] = file(next, '"2"');
-  expect(await sync('KEV')).toMatchObject({ lastError: null, syncMessage: expect.stringContaining('No longer in KEV: 1 CVE.') });
+  expect(await sync('KEV')).toMatchObject({
+    lastError: null,
+    syncMessage: expect.stringContaining('No longer in KEV: 1 CVE.'),
+  });
 });
 
 test('the CVE list comes whole once, then by its change log while that reaches back far enough', async () => {
-  const change = (daysAgo, cveId) => ({ fetchTime: new Date(Date.now() - daysAgo * DAY_MS), updated: [{ cveId }] });
+  const change = (daysAgo, cveId) => ({
+    fetchTime: new Date(Date.now() - daysAgo * DAY_MS),
+    updated: [{ cveId }],
+  });
   Object.assign(feeds.routes, {
-    '/list.tar.gz': file(await tarOf({ 'cves/CVE-2097-12345.json': JSON.stringify(cveRecord('CVE-2097-12345')) })),
+    '/list.tar.gz': file(
+      await tarOf({ 'cves/CVE-2097-12345.json': JSON.stringify(cveRecord('CVE-2097-12345')) }),
+    ),
     '/cves/deltaLog.json': file(JSON.stringify([change(0, 'CVE-2097-12345'), change(9, 'CVE-2097-0001')])),
-    '/cves/2097/12xxx/CVE-2097-12345.json': file(JSON.stringify(cveRecord('CVE-2097-12345', { title: 'Renamed' }))),
+    '/cves/2097/12xxx/CVE-2097-12345.json': file(
+      JSON.stringify(cveRecord('CVE-2097-12345', { title: 'Renamed' })),
+    ),
   });
   await sync('CVE_LIST');
   await sync('CVE_LIST');
@@ -121,28 +171,44 @@ test('the CVE list comes whole once, then by its change log while that reaches b
   feeds.routes['/cves/deltaLog.json'] = file(JSON.stringify([change(0, 'CVE-2097-12345')]));
   await sync('CVE_LIST');
   expect(feeds.requests.map(({ path }) => path.split('/').at(-1))).toEqual([
-    'list.tar.gz', 'deltaLog.json', 'CVE-2097-12345.json', 'deltaLog.json', 'list.tar.gz',
+    'list.tar.gz',
+    'deltaLog.json',
+    'CVE-2097-12345.json',
+    'deltaLog.json',
+    'list.tar.gz',
   ]);
 });
 
 const onlyKev = () => ({
   ...feeds.settings,
-  ...Object.fromEntries(['EPSS', 'NVD', 'CVE_LIST', 'TEMPLATES'].map((name) => [`GLACIS_${name}_URL`, 'off'])),
+  ...Object.fromEntries(
+    ['EPSS', 'NVD', 'CVE_LIST', 'TEMPLATES'].map((name) => [`GLACIS_${name}_URL`, 'off']),
+  ),
 });
 
 test('a daily sync starts by itself, survives a stop, and is not repeated within the day', async () => {
-  const env = { ...(await newDatabase()), ...onlyKev(), GLACIS_FEED_SYNC: 'daily', GLACIS_ADMIN_KEY: 'a-key-for-this-test' };
+  const env = {
+    ...(await newDatabase()),
+    ...onlyKev(),
+    GLACIS_FEED_SYNC: 'daily',
+    GLACIS_ADMIN_KEY: 'a-key-for-this-test',
+  };
   feeds.mishaps = [() => {}];
   const first = await serveForTest(env);
   await expect.poll(() => feeds.requests).toHaveLength(1);
   expect(await first.stop()).toMatchObject({ code: 0 });
 
   const second = await serveForTest(env);
-  await expect.poll(() => stateOf(createClient(second), 'KEV')).toMatchObject({ syncedAt: expect.any(String) });
+  await expect
+    .poll(() => stateOf(createClient(second), 'KEV'))
+    .toMatchObject({ syncedAt: expect.any(String) });
   await second.stop();
 
   const third = createClient(await serveForTest(env));
-  expect(await sync('EPSS', third)).toMatchObject({ syncMessage: 'Turned off in the settings.', syncedAt: null });
+  expect(await sync('EPSS', third)).toMatchObject({
+    syncMessage: 'Turned off in the settings.',
+    syncedAt: null,
+  });
   expect(pluck(feeds.requests, 'path')).toEqual(['/kev.json', '/kev.json']);
 });
 

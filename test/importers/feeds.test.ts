@@ -9,30 +9,55 @@ import { cveRecord, kevFile, nvdFile, nvdRecord, scored, tarOf } from '../suppor
 import { cuts, entriesOf, holds } from '../support/properties.js';
 
 const read = (content, name = '', places = []) => entriesOf(feedImporter(name), content, places);
-const recordsOf = async (...args) => (await read(args[0], args[1], args[2])).map((entry) => entry.record ?? entry);
+const recordsOf = async (...args) =>
+  (await read(args[0], args[1], args[2])).map((entry) => entry.record ?? entry);
 
 describe('EPSS', () => {
   const DATE = '#model_version:v1,score_date:2026-03-02T00:00:00+0000';
-  const expected = [{ feed: 'EPSS', id: 'CVE-2099-0001', datedAt: '2026-03-02T00:00:00.000Z', score: 0.00005, percentile: 0.25 }];
+  const expected = [
+    {
+      feed: 'EPSS',
+      id: 'CVE-2099-0001',
+      datedAt: '2026-03-02T00:00:00.000Z',
+      score: 0.00005,
+      percentile: 0.25,
+    },
+  ];
 
   test.each([
     ['as published', `${DATE}\ncve,epss,percentile\nCVE-2099-0001,5e-05,0.25\n`],
     ['gzipped', gzipSync(`${DATE}\ncve,epss,percentile\nCVE-2099-0001,5e-05,0.25`)],
-    ['with semicolons and decimal commas', `${DATE.replace(',', ';')};\r\nCVE;EPSS;Percentile\r\nCVE-2099-0001;0,00005;0,25\r\n;;\r\n`],
+    [
+      'with semicolons and decimal commas',
+      `${DATE.replace(',', ';')};\r\nCVE;EPSS;Percentile\r\nCVE-2099-0001;0,00005;0,25\r\n;;\r\n`,
+    ],
     ['with tabs and a BOM', `\uFEFF${DATE}\ncve\tepss\tpercentile\ncve-2099-0001\t0.00005\t0.25\n`],
-    ['with a title, quotes and percentages', `Our EPSS export\n\n"${DATE}"\n"Percentile","CVE ID","EPSS"\n\n"25%","CVE-2099-0001","0.005%"\n`],
+    [
+      'with a title, quotes and percentages',
+      `Our EPSS export\n\n"${DATE}"\n"Percentile","CVE ID","EPSS"\n\n"25%","CVE-2099-0001","0.005%"\n`,
+    ],
   ])('%s', async (_form, content) => {
     expect(await recordsOf(content)).toEqual(expected);
   });
 
   test('a file without a date takes the one in its name, or says that it has none', async () => {
     const content = 'cve,epss\nCVE-2099-0001,0.5\n';
-    expect(await recordsOf(content, 'epss_scores-2021-04-14.csv')).toMatchObject([{ datedAt: '2021-04-14T00:00:00.000Z' }]);
-    expect(await recordsOf(content)).toMatchObject([{ message: expect.stringContaining('no score_date') }, { score: 0.5 }]);
+    expect(await recordsOf(content, 'epss_scores-2021-04-14.csv')).toMatchObject([
+      { datedAt: '2021-04-14T00:00:00.000Z' },
+    ]);
+    expect(await recordsOf(content)).toMatchObject([
+      { message: expect.stringContaining('no score_date') },
+      { score: 0.5 },
+    ]);
   });
 
   test('a bad row is rejected by line, with its cause', async () => {
-    const rows = ['CVE-2099-0001,65,0.5', 'nonsense,0.1,0.1', 'CVE-2099-0002,0,5,0,9', 'CVE-2099-0003,0.1,0.1'];
+    const rows = [
+      'CVE-2099-0001,65,0.5',
+      'nonsense,0.1,0.1',
+      'CVE-2099-0002,0,5,0,9',
+      'CVE-2099-0003,0.1,0.1',
+    ];
     expect(await recordsOf([DATE, 'cve,epss,percentile', ...rows].join('\n'))).toMatchObject([
       { line: 3, reason: 'the score "65" is not a number from 0 to 1' },
       { line: 4, reason: expect.stringContaining('not a CVE id') },
@@ -43,11 +68,17 @@ describe('EPSS', () => {
 });
 
 describe('JSON feeds', () => {
-  const records = [nvdRecord('CVE-2099-0001', scored(9.8)), nvdRecord('CVE-2099-0002', { descriptions: [{ value: 'é "]}' }] })];
+  const records = [
+    nvdRecord('CVE-2099-0001', scored(9.8)),
+    nvdRecord('CVE-2099-0002', { descriptions: [{ value: 'é "]}' }] }),
+  ];
 
   test('NVD reads alike however it is laid out or cut into chunks', async () => {
     const expected = await recordsOf(nvdFile(records));
-    expect(expected).toMatchObject([{ facts: { cvss: { vector: '3.1/AV:N/AC:L', severity: 'CRITICAL' } } }, { facts: { description: 'é "]}' } }]);
+    expect(expected).toMatchObject([
+      { facts: { cvss: { vector: '3.1/AV:N/AC:L', severity: 'CRITICAL' } } },
+      { facts: { description: 'é "]}' } },
+    ]);
     const forms = [
       nvdFile(records, { version: '2.0' }),
       JSON.stringify({ vulnerabilities: records, totalResults: 2 }),
@@ -72,14 +103,29 @@ describe('JSON feeds', () => {
   });
 
   test('no cut-off KEV catalogue yields a record', async () => {
-    const whole = JSON.stringify(JSON.parse(kevFile('2026-03-02', ['CVE-2099-0001', 'CVE-2099-0002'])), null, 1);
+    const whole = JSON.stringify(
+      JSON.parse(kevFile('2026-03-02', ['CVE-2099-0001', 'CVE-2099-0002'])),
+      null,
+      1,
+    );
     for (let length = 1; length < whole.length; length += 1) {
       expect((await read(whole.slice(0, length))).map(({ type }) => type)).toEqual(['rejected']);
     }
   });
 
   test('a value of any kind in any field spoils at most its own record', async () => {
-    const keys = ['metrics', 'weaknesses', 'references', 'configurations', 'affected', 'descriptions', 'published', 'vulnStatus', 'problemTypes', 'impacts'];
+    const keys = [
+      'metrics',
+      'weaknesses',
+      'references',
+      'configurations',
+      'affected',
+      'descriptions',
+      'published',
+      'vulnStatus',
+      'problemTypes',
+      'impacts',
+    ];
     await holds(
       fc.asyncProperty(fc.dictionary(fc.constantFrom(...keys), fc.jsonValue()), async (odd) => {
         const content = JSON.stringify([nvdRecord('CVE-2099-0001', odd), cveRecord('CVE-2099-0002', odd)]);
@@ -112,7 +158,17 @@ test.each([
   [{ version: 'before the spring release' }, ['*']],
   [{ version: 'unspecified', lessThanOrEqual: '3.1' }, ['<= 3.1']],
   [{ version: '3.1', lessThan: '3.1' }, ['< 3.1']],
-  [{ version: '2.0', lessThan: '*', changes: [{ at: '2.3', status: 'unaffected' }, { at: '2.4', status: 'affected' }] }, ['>= 2.0, < 2.3', '>= 2.4']],
+  [
+    {
+      version: '2.0',
+      lessThan: '*',
+      changes: [
+        { at: '2.3', status: 'unaffected' },
+        { at: '2.4', status: 'affected' },
+      ],
+    },
+    ['>= 2.0, < 2.3', '>= 2.4'],
+  ],
 ])("a CVE record's versions %j are %j", (entry, ranges) => {
   const [product] = productsOfAffected([{ product: 'Widget', versions: [{ status: 'affected', ...entry }] }]);
   expect(product.versions.map(describeRange)).toEqual(ranges);
@@ -122,24 +178,51 @@ describe('CPE names', () => {
   const part = fc.stringMatching(/^[a-z0-9][a-z0-9:\\*._+-]{0,8}$/);
 
   test('any vendor, product and version survive escaping, in both forms', () => {
-    holds(
+    void holds(
       fc.property(part, part, part, (vendor, product, version) => {
-        const spell = (escape) => [vendor, product, version].map((each) => each.replaceAll(/[:\\*+]/g, escape)).join(':');
-        expect(parseCpe(`cpe:2.3:a:${spell((sign) => `\\${sign}`)}:*:*`)).toEqual({ vendor, product, version });
-        expect(parseCpe(`cpe:/a:${spell((sign) => `%${sign.charCodeAt(0).toString(16)}`)}`)).toEqual({ vendor, product, version });
+        const spell = (escape) =>
+          [vendor, product, version].map((each) => each.replaceAll(/[:\\*+]/g, escape)).join(':');
+        expect(parseCpe(`cpe:2.3:a:${spell((sign) => `\\${sign}`)}:*:*`)).toEqual({
+          vendor,
+          product,
+          version,
+        });
+        expect(parseCpe(`cpe:/a:${spell((sign) => `%${sign.charCodeAt(0).toString(16)}`)}`)).toEqual({
+          vendor,
+          product,
+          version,
+        });
       }),
     );
   });
 
   test('an update joins the version, and a name needs a product', () => {
     expect(parseCpe('cpe:2.3:a:apache:log4j:2.0:beta9:*')?.version).toBe('2.0-beta9');
-    expect(['cpe:2.3:a:apache:*', 'cpe:', 'Apache:2.4'].map(parseCpe)).toEqual([undefined, undefined, undefined]);
+    expect(['cpe:2.3:a:apache:*', 'cpe:', 'Apache:2.4'].map(parseCpe)).toEqual([
+      undefined,
+      undefined,
+      undefined,
+    ]);
   });
 });
 
 describe('versions', () => {
   test('rise as people expect', () => {
-    const rising = ['1.1.1', '1.1.1a', '1.1.1z', '1.1.1za', '1.9', '1.10-beta9', '1.10-beta10', '1.10.0.M4', '1.10-rc1', '1.10', '1.10p1', '1.10.1', '10'];
+    const rising = [
+      '1.1.1',
+      '1.1.1a',
+      '1.1.1z',
+      '1.1.1za',
+      '1.9',
+      '1.10-beta9',
+      '1.10-beta10',
+      '1.10.0.M4',
+      '1.10-rc1',
+      '1.10',
+      '1.10p1',
+      '1.10.1',
+      '10',
+    ];
     expect(rising.toReversed().toSorted(compareVersions)).toEqual(rising);
     for (const same of ['1.18', 'v1.18.0', '1.18.0-0ubuntu1.4', '1.18.0+build7', '1.18.0.RELEASE']) {
       expect(compareVersions(same, '1.18.0'), same).toBe(0);
@@ -147,8 +230,11 @@ describe('versions', () => {
   });
 
   test('are totally ordered, and a bound splits them in two', () => {
-    const version = fc.oneof(fc.stringMatching(/^[0-2](\.[0-2]){0,2}([.-]?(a|b|rc|p|k)[0-2]?)?$/), fc.string());
-    holds(
+    const version = fc.oneof(
+      fc.stringMatching(/^[0-2](\.[0-2]){0,2}([.-]?(a|b|rc|p|k)[0-2]?)?$/),
+      fc.string(),
+    );
+    void holds(
       fc.property(fc.array(version, { minLength: 3, maxLength: 3 }), (versions) => {
         const [low, middle, high] = versions.toSorted(compareVersions);
         expect(compareVersions(low, high) + compareVersions(high, low)).toBe(0);

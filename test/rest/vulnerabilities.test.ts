@@ -2,11 +2,25 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { createClient, newTeam } from '../support/client.js';
-import { affecting, cveRecord, epssFile, importFeed, kevFile, nvdRecord, recordOf, scored } from '../support/feed-records.js';
+import {
+  affecting,
+  cveRecord,
+  epssFile,
+  importFeed,
+  kevFile,
+  nvdRecord,
+  recordOf,
+  scored,
+} from '../support/feed-records.js';
 import { serveInProcess } from '../support/in-process.js';
 import { pluck } from '../support/records.js';
 
-const [APACHE, NGINX, UNSCORED, ONLY_EPSS] = ['CVE-2099-0001', 'CVE-2099-0002', 'CVE-2099-9999', 'CVE-2099-10000'];
+const [APACHE, NGINX, UNSCORED, ONLY_EPSS] = [
+  'CVE-2099-0001',
+  'CVE-2099-0002',
+  'CVE-2099-9999',
+  'CVE-2099-10000',
+];
 const TEMPLATE = `id: apache-traversal
 info:
   name: Traversal check
@@ -27,12 +41,19 @@ beforeAll(async () => {
   await importFeed(team, [
     nvdRecord(APACHE, {
       ...scored(10),
-      ...affecting(['apache:http_server:*', { versionStartIncluding: '2.4.9', versionEndExcluding: '2.4.51' }]),
+      ...affecting([
+        'apache:http_server:*',
+        { versionStartIncluding: '2.4.9', versionEndExcluding: '2.4.51' },
+      ]),
       descriptions: [{ lang: 'en', value: 'A path traversal flaw.' }],
       weaknesses: [{ description: [{ value: 'CWE-22' }, { value: 'NVD-CWE-Other' }] }],
       references: [{ url: 'https://example.com/poc', tags: ['Exploit'] }],
     }),
-    nvdRecord(NGINX, { ...scored(7, 'AV:L'), ...affecting(['f5:nginx:1.18.0']), published: '2024-06-01T00:00:00' }),
+    nvdRecord(NGINX, {
+      ...scored(7, 'AV:L'),
+      ...affecting(['f5:nginx:1.18.0']),
+      published: '2024-06-01T00:00:00',
+    }),
     cveRecord(UNSCORED),
     {
       cve_id: APACHE,
@@ -40,17 +61,26 @@ beforeAll(async () => {
       is_svcteam: true,
       bounty_platform: { reports: 12 },
       exposure: { values: [{ search_engine_a: { max_hosts: 4 } }] },
-      affected_products: [{ vendor: 'Apache', product: 'http_server', product_category: 'web', is_svc: false }],
+      affected_products: [
+        { vendor: 'Apache', product: 'http_server', product_category: 'web', is_svc: false },
+      ],
     },
   ]);
-  await importFeed(team, kevFile('2026-03-02', [APACHE], { vendorProject: 'Apache', product: 'HTTP Server' }));
+  await importFeed(
+    team,
+    kevFile('2026-03-02', [APACHE], { vendorProject: 'Apache', product: 'HTTP Server' }),
+  );
   await importFeed(team, epssFile('2026-03-02', { [APACHE]: 0.9, [ONLY_EPSS]: 0.2 }));
-  await team.rest('POST', '/v2/template/user/upload', { templates: [{ dir: 'ours', filename: 'a.yaml', template: TEMPLATE }] });
+  await team.rest('POST', '/v2/template/user/upload', {
+    templates: [{ dir: 'ours', filename: 'a.yaml', template: TEMPLATE }],
+  });
 });
 afterAll(() => server.close());
 
-const search = (parameters) => team.get(`/v2/vulnerability/search?${new URLSearchParams(parameters).toString()}`);
-const idsFor = async (parameters) => pluck((await search({ sort_asc: 'cve_id', ...parameters })).results, 'cve_id');
+const search = (parameters) =>
+  team.get(`/v2/vulnerability/search?${new URLSearchParams(parameters).toString()}`);
+const idsFor = async (parameters) =>
+  pluck((await search({ sort_asc: 'cve_id', ...parameters })).results, 'cve_id');
 
 test("a record joins the feeds with the team's template, and no other team's", async () => {
   expect(await recordOf(team, APACHE)).toMatchObject({
@@ -69,12 +99,18 @@ test("a record joins the feeds with the team's template, and no other team's", a
     classification: { 'cvss-score': 7.5, cvss_score: 7.5 },
     h1: { reports: 12 },
     exposure: { values: [{ fofa: { max_hosts: 4 } }] },
-    affected_products: [{ product: 'http_server', category: 'web', is_pd: false }, { product: 'HTTP Server' }],
+    affected_products: [
+      { product: 'http_server', category: 'web', is_pd: false },
+      { product: 'HTTP Server' },
+    ],
   });
   const stranger = await newTeam(server);
   expect(await recordOf(stranger, APACHE)).toMatchObject({ id: APACHE, is_template: false, tags: [] });
   expect((await stranger.get('/v2/vulnerability/search?q=tags:lfi')).total).toBe(0);
-  expect(await recordOf(team, `${APACHE}?fields=cve_id,bounty_platform`)).toEqual({ cve_id: APACHE, h1: { reports: 12 } });
+  expect(await recordOf(team, `${APACHE}?fields=cve_id,bounty_platform`)).toEqual({
+    cve_id: APACHE,
+    h1: { reports: 12 },
+  });
   expect((await team.request('GET', '/v2/vulnerability/CVE-2000-0001')).status).toBe(404);
 });
 
@@ -117,7 +153,9 @@ test.each([
 
 test('every listed filter can be searched, and sorted and counted where it says so', async () => {
   const filters = await team.get('/v2/vulnerability/filters');
-  expect(pluck(filters, 'field')).toEqual(expect.arrayContaining(['severity', 'vulnerability_type', 'h1.reports']));
+  expect(pluck(filters, 'field')).toEqual(
+    expect.arrayContaining(['severity', 'vulnerability_type', 'h1.reports']),
+  );
   for (const { field, examples, can_sort: canSort, facet_possible: isFacet } of filters) {
     await search({ q: examples[0] });
     const { facets } = await search({ sort_desc: canSort ? field : '', term_facets: isFacet ? field : '' });
@@ -126,8 +164,11 @@ test('every listed filter can be searched, and sorted and counted where it says 
 });
 
 test('facets count exactly, whatever the page', async () => {
-  const ranges = 'numeric:cvss_score:medium:4:7,numeric:cvss_score:high:7:10,date:cve_created_at:old::2024-12-31';
-  expect(await search({ term_facets: 'severity:2,tags', range_facets: ranges, fields: 'doc_id', limit: 1 })).toEqual({
+  const ranges =
+    'numeric:cvss_score:medium:4:7,numeric:cvss_score:high:7:10,date:cve_created_at:old::2024-12-31';
+  expect(
+    await search({ term_facets: 'severity:2,tags', range_facets: ranges, fields: 'doc_id', limit: 1 }),
+  ).toEqual({
     count: 1,
     total: 4,
     results: [{ doc_id: APACHE }],
@@ -185,7 +226,9 @@ describe('possibly affected assets', () => {
   test('are those in an affected version, or in none that is known, without a finding', async () => {
     const { edges } = await edgesOf(team, APACHE);
     expect(Object.fromEntries(edges.map(({ node, matches }) => [node.host.split('.')[0], matches]))).toEqual({
-      inside: [{ detected: 'Apache HTTP Server:2.4.10', version: '2.4.10', affectedRange: '>= 2.4.9, < 2.4.51' }],
+      inside: [
+        { detected: 'Apache HTTP Server:2.4.10', version: '2.4.10', affectedRange: '>= 2.4.9, < 2.4.51' },
+      ],
       header: [{ detected: 'Apache/2.4.49 (Unix)', version: '2.4.49', affectedRange: '>= 2.4.9, < 2.4.51' }],
       unversioned: [{ detected: anyApache[0], version: null, affectedRange: null }],
     });
@@ -203,7 +246,9 @@ describe('possibly affected assets', () => {
   test('cost as many statements for all vulnerabilities as for one', async () => {
     const cost = (first) =>
       server.countStatements(() =>
-        team.graphql(`{ vulnerabilities(first: ${first}) { nodes { possiblyAffectedAssets { totalCount nodes { host } } } } }`),
+        team.graphql(
+          `{ vulnerabilities(first: ${first}) { nodes { possiblyAffectedAssets { totalCount nodes { host } } } } }`,
+        ),
       );
     expect(await cost(4)).toBe(await cost(1));
   });

@@ -1,7 +1,7 @@
-// Invented records, in the shape of each feed.
-import { pack } from 'tar-stream';
 import { buffer } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
+// Invented records, in the shape of each feed.
+import { pack } from 'tar-stream';
 import { toLines } from './client.js';
 
 export const nvdRecord = (id, more = {}) => ({
@@ -16,7 +16,9 @@ export const nvdRecord = (id, more = {}) => ({
 });
 
 export const scored = (baseScore, vector = 'AV:N/AC:L') => ({
-  metrics: { cvssMetricV31: [{ type: 'Primary', cvssData: { baseScore, vectorString: `CVSS:3.1/${vector}` } }] },
+  metrics: {
+    cvssMetricV31: [{ type: 'Primary', cvssData: { baseScore, vectorString: `CVSS:3.1/${vector}` } }],
+  },
 });
 
 /** Each is `[vendor:product:version, bounds]`. */
@@ -25,7 +27,11 @@ export const affecting = (...products) => ({
     {
       nodes: [
         {
-          cpeMatch: products.map(([name, bounds]) => ({ vulnerable: true, criteria: `cpe:2.3:a:${name}:*:*:*:*:*:*:*`, ...bounds })),
+          cpeMatch: products.map(([name, bounds]) => ({
+            vulnerable: true,
+            criteria: `cpe:2.3:a:${name}:*:*:*:*:*:*:*`,
+            ...bounds,
+          })),
         },
       ],
     },
@@ -33,12 +39,18 @@ export const affecting = (...products) => ({
 });
 
 export const nvdFile = (records, more = {}) =>
-  JSON.stringify({ totalResults: records.length, format: 'NVD_CVE', vulnerabilities: records, ...more }, null, 1);
+  JSON.stringify(
+    { totalResults: records.length, format: 'NVD_CVE', vulnerabilities: records, ...more },
+    null,
+    1,
+  );
 
 export const cveRecord = (cveId, cna = {}, metadata = {}) => ({
   dataType: 'CVE_RECORD',
   cveMetadata: { cveId, state: 'PUBLISHED', dateUpdated: '2026-01-07T00:00:00Z', ...metadata },
-  containers: { cna: { descriptions: [{ lang: 'en-US', value: `What its author says of ${cveId}.` }], ...cna } },
+  containers: {
+    cna: { descriptions: [{ lang: 'en-US', value: `What its author says of ${cveId}.` }], ...cna },
+  },
 });
 
 export const kevFile = (dateReleased, ids, more = {}) =>

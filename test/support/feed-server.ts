@@ -6,7 +6,11 @@ export async function serveFeeds() {
   const feeds = { routes: {}, mishaps: [], requests: [] };
   const server = createServer((request, response) => {
     const url = new URL(request.url, 'http://feeds');
-    feeds.requests.push({ path: url.pathname, query: Object.fromEntries(url.searchParams), headers: request.headers });
+    feeds.requests.push({
+      path: url.pathname,
+      query: Object.fromEntries(url.searchParams),
+      headers: request.headers,
+    });
     const answer = feeds.mishaps.shift() ?? feeds.routes[url.pathname] ?? failing(404);
     answer(response, feeds.requests.at(-1));
   });
@@ -34,12 +38,16 @@ export const failing =
     response.writeHead(status, headers).end();
 
 export const breakingOff = (content) => (response) =>
-  response.writeHead(200, { 'Content-Length': content.length + 100 }).write(content, () => response.destroy());
+  response
+    .writeHead(200, { 'Content-Length': content.length + 100 })
+    .write(content, () => response.destroy());
 
 export const file =
   (content, etag = '"1"') =>
   (response, { headers }) =>
-    headers['if-none-match'] === etag ? response.writeHead(304).end() : response.writeHead(200, { ETag: etag }).end(content);
+    headers['if-none-match'] === etag
+      ? response.writeHead(304).end()
+      : response.writeHead(200, { ETag: etag }).end(content);
 
 /** Gives two records a page, whatever is asked for. */
 export const nvdApi =
@@ -48,5 +56,7 @@ export const nvdApi =
     const { lastModStartDate: from = '0', lastModEndDate: to = '9' } = query;
     const wanted = records.filter(({ cve }) => cve.lastModified >= from && cve.lastModified <= to);
     const start = Number(query.startIndex);
-    response.end(JSON.stringify({ totalResults: wanted.length, vulnerabilities: wanted.slice(start, start + 2) }));
+    response.end(
+      JSON.stringify({ totalResults: wanted.length, vulnerabilities: wanted.slice(start, start + 2) }),
+    );
   };

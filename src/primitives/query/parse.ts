@@ -19,7 +19,10 @@ const ENDS_CONJUNCTION = new Set<Token['type'] | undefined>(['or', ')', undefine
 /** NOT binds tightest, then AND, then OR. Terms side by side are joined by AND. Undefined for a blank query. */
 export function parseQuery(text: string): Query | undefined {
   if (text.length > LIMITS.searchLength) {
-    throw invalidInput(`The query is over the limit of ${formatCount(LIMITS.searchLength)} characters.`, 'query');
+    throw invalidInput(
+      `The query is over the limit of ${formatCount(LIMITS.searchLength)} characters.`,
+      'query',
+    );
   }
   const tokens = tokenize(text);
   let index = 0;

@@ -18,7 +18,9 @@ export const vulnerabilityRoutes: Route[] = [
     response: z.object({ data: VulnerabilityRecord }),
     async handle({ id, query, execute, naming }) {
       const { vulnerability } = await execute('GetVulnerability', { id });
-      return { data: picked(toVulnerabilityRecord(found(vulnerability, 'vulnerability'), naming), query.fields) };
+      return {
+        data: picked(toVulnerabilityRecord(found(vulnerability, 'vulnerability'), naming), query.fields),
+      };
     },
   }),
   defineRoute({
@@ -28,10 +30,14 @@ export const vulnerabilityRoutes: Route[] = [
     summary: 'Import vulnerability feeds for all teams',
     query: z.object({ filename: text('It dates an EPSS file that has no date within it.') }),
     params: { content: undefined },
-    upload: 'NVD 2.0, CVE JSON 5, CISA KEV, EPSS, or vulnerability records as JSON Lines: plain, gzipped, or in a zip or tar.',
+    upload:
+      'NVD 2.0, CVE JSON 5, CISA KEV, EPSS, or vulnerability records as JSON Lines: plain, gzipped, or in a zip or tar.',
     response: Receipt,
     async handle(request) {
-      const data = await request.execute('ImportFeed', { content: request.stream(), filename: request.query.filename });
+      const data = await request.execute('ImportFeed', {
+        content: request.stream(),
+        filename: request.query.filename,
+      });
       return toReceipt(found(succeeded(data.feedImport).receipt, 'receipt'));
     },
   }),

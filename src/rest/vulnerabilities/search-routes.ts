@@ -30,10 +30,20 @@ const SORT_FIELDS = {
   'exposure.max_hosts': 'EXPOSED_HOSTS',
 } as const;
 
-const Facet = z.object({ buckets: z.record(z.string(), z.int()), missing: z.int(), other: z.int(), total: z.int() });
+const Facet = z.object({
+  buckets: z.record(z.string(), z.int()),
+  missing: z.int(),
+  other: z.int(),
+  total: z.int(),
+});
 
 const SearchResult = z
-  .object({ count: z.int(), total: z.int(), results: z.array(VulnerabilityRecord), facets: z.record(z.string(), Facet) })
+  .object({
+    count: z.int(),
+    total: z.int(),
+    results: z.array(VulnerabilityRecord),
+    facets: z.record(z.string(), Facet),
+  })
   .meta({ id: 'VulnerabilitySearchResult' });
 
 const Filter = z
@@ -51,12 +61,19 @@ const Filter = z
 
 function size(largest: number, description: string): z.ZodDefault<z.ZodCoercedNumber> {
   const error = `expected a whole number from 1 to the limit of ${formatCount(largest)}`;
-  return z.coerce.number(error).int(error).min(1, error).max(largest, error).default(10).describe(description);
+  return z.coerce
+    .number(error)
+    .int(error)
+    .min(1, error)
+    .max(largest, error)
+    .default(10)
+    .describe(description);
 }
 
 function toTermFacet(item: string, defaultSize: number): { field: string; size: number } {
   const [, field, count] = /^([^:=]+)(?:[:=](\d{1,9}))?$/.exec(item) ?? [];
-  if (!field) throw invalidInput(`term_facets is not valid: ${excerpt(item)} is not like severity:5.`, 'term_facets');
+  if (!field)
+    throw invalidInput(`term_facets is not valid: ${excerpt(item)} is not like severity:5.`, 'term_facets');
   return { field, size: count ? Number(count) : defaultSize };
 }
 
@@ -86,7 +103,9 @@ export const searchRoutes: Route[] = [
       ...sorting(SORT_FIELDS),
       fields: list('The fields to return'),
       term_facets: list('Fields to count by value, each as `field` or `field:size`'),
-      range_facets: list('Ranges to count, each as `numeric:field:name:from:to` or `date:field:name:from:to`'),
+      range_facets: list(
+        'Ranges to count, each as `numeric:field:name:from:to` or `date:field:name:from:to`',
+      ),
       facet_size: size(LIMITS.pageSize, 'Buckets in a term facet that gives no size.'),
     }),
     params: { query: 'q', terms: 'term_facets', ranges: 'range_facets' },
@@ -103,7 +122,9 @@ export const searchRoutes: Route[] = [
       return {
         count: vulnerabilities.nodes.length,
         total: vulnerabilities.totalCount,
-        results: vulnerabilities.nodes.map((node) => picked(toVulnerabilityRecord(node, naming), query.fields)),
+        results: vulnerabilities.nodes.map((node) =>
+          picked(toVulnerabilityRecord(node, naming), query.fields),
+        ),
         facets: Object.fromEntries(
           vulnerabilityFacets.map(({ field, buckets, ...counts }) => [
             field,
