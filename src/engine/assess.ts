@@ -1,0 +1,15 @@
+import { parseTemplate } from './template/parse-template.js';
+
+export interface Assessment {
+  problem?: { kind: 'invalid' | 'unsupported'; reason: string };
+  isIntrusive: boolean;
+  /** The most requests that the template calls for, without redirects. 0 where it has a problem. */
+  requestCount: number;
+}
+
+/** Whether a template can be retested, and why not. Sends nothing and never throws. */
+export function assessTemplate(source: string): Assessment {
+  const parsed = parseTemplate(source);
+  if (parsed.problem) return { ...parsed, requestCount: 0 };
+  return { isIntrusive: parsed.template.isIntrusive, requestCount: parsed.template.requestCount };
+}

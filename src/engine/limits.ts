@@ -1,0 +1,22 @@
+const MEGABYTE = 1024 * 1024;
+
+/** Keep docs/engine.md in step. */
+export const CHECK_LIMITS = {
+  templateBytes: 8 * MEGABYTE,
+  responseBytes: 10 * MEGABYTE,
+  /** Of one request, and of one value that a helper makes. */
+  textBytes: 32 * MEGABYTE,
+  requests: 200,
+  checkMs: 120_000,
+  connectMs: 10_000,
+  requestMs: 30_000,
+  tcpReadMs: 5000,
+  dnsMs: 3000,
+  redirects: 10,
+  nesting: 64,
+  extractedValues: 1000,
+  hits: 100,
+  evidenceBytes: MEGABYTE,
+  connectionsPerHost: 10,
+  requestsPerSecondPerHost: 150,
+} as const;

@@ -1,0 +1,107 @@
+import { excerpt } from '../../primitives/text.js';
+import { type Bytes, trimBytes } from '../bytes.js';
+import { CHECK_LIMITS } from '../limits.js';
+import { invalid, unsupported } from '../problems.js';
+import { checkDestination, checkName, checkText } from './check-syntax.js';
+import type { Fields } from './fields.js';
+import type { BlockBase, HttpBlock, PathRequest, RawRequest } from './model.js';
+
+export const HTTP_KEYS = [
+  ...[
+    'path',
+    'raw',
+    'method',
+    'headers',
+    'body',
+    'unsafe',
+    'max-size',
+    'disable-cookie',
+    'disable-path-automerge',
+  ],
+  ...['redirects', 'host-redirects', 'max-redirects', 'skip-variables-check'],
+  // These change nothing in a check that sends one request at a time and always keeps cookies and history.
+  ...['cookie-reuse', 'req-condition', 'threads'],
+];
+
+const MILLISECONDS: Record<string, number> = { ms: 1, s: 1000, m: 60_000 };
+
+/** Done before markers are filled in, so that line feeds in binary values survive. */
+function withCrlf(text: Bytes): Bytes {
+  return text.includes('\r\n') ? text : text.replaceAll('\n', '\r\n');
+}
+
+function parseTimeout(text: string): number {
+  const [, amount, unit = ''] = /^(\d+(?:\.\d+)?)(ms|s|m)$/.exec(text) ?? [];
+  const factor = MILLISECONDS[unit];
+  if (!factor) throw unsupported(`the timeout ${excerpt(text)}`);
+  return Math.min(Number(amount) * factor, CHECK_LIMITS.checkMs);
+}
+
+function annotate(request: RawRequest, line: Bytes): void {
+  const [name = '', ...rest] = line.split(':');
+  const value = trimBytes(rest.join(':'));
+  switch (trimBytes(name).toLowerCase()) {
+    case '@host':
+      request.host = checkDestination(value);
+      break;
+    case '@tls-sni':
+      checkName(value);
+      request.serverName = checkText(value);
+      break;
+    case '@timeout':
+      request.timeoutMs = parseTimeout(value);
+      break;
+    case '@once':
+      request.isSentOnce = true;
+      break;
+    default:
+      throw unsupported(`the annotation ${excerpt(name)}`);
+  }
+}
+
+/** Annotations are read before markers are filled in, so a response can never supply one. */
+function parseRaw(source: Bytes): RawRequest {
+  const lines = withCrlf(source).split('\n');
+  const start = lines.findIndex((line) => !line.startsWith('@') && line.trim() !== '');
+  if (start === -1) throw invalid('a raw request is empty');
+  const request: RawRequest = {
+    form: 'raw',
+    text: checkText(lines.slice(start).join('\n')),
+    isSentOnce: false,
+  };
+  for (const line of lines.slice(0, start)) if (line.startsWith('@')) annotate(request, line);
+  return request;
+}
+
+function parsePaths(fields: Fields): PathRequest[] {
+  const method = checkText(fields.text('method') ?? 'GET');
+  const headers = fields.pairs('headers');
+  headers.flat().forEach(checkText);
+  const body = checkText(withCrlf(fields.text('body') ?? ''));
+  return fields
+    .texts('path')
+    .map((url) => ({ form: 'path', url: checkDestination(trimBytes(url)), method, headers, body }));
+}
+
+export function parseHttpBlock(fields: Fields, base: BlockBase): HttpBlock {
+  if (fields.has('raw') && (fields.has('path') || fields.has('headers'))) {
+    throw unsupported('raw together with path or headers in one block');
+  }
+  const requests = fields.has('raw') ? fields.texts('raw').map(parseRaw) : parsePaths(fields);
+  if (requests.length === 0) throw invalid('an http block needs path or raw');
+  const isUnsafe = fields.flag('unsafe');
+  const maxSize = fields.integer('max-size') ?? 0;
+  const sameHost = fields.flag('host-redirects') ? 'same-host' : 'none';
+  return {
+    ...base,
+    protocol: 'http',
+    requests,
+    redirects: fields.flag('redirects') ? 'any' : sameHost,
+    maxRedirects: fields.integer('max-redirects') || CHECK_LIMITS.redirects,
+    maxSize: maxSize > 0 && maxSize < CHECK_LIMITS.responseBytes ? maxSize : undefined,
+    isUnsafe,
+    usesCookies: !isUnsafe && !fields.flag('disable-cookie'),
+    mergesPath: !fields.flag('disable-path-automerge'),
+    allowsUnresolved: fields.flag('skip-variables-check'),
+  };
+}
