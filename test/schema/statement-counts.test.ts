@@ -26,7 +26,7 @@ test.each([
   ['a page', 3, 'findings(first: SIZE) { nodes { id name } pageInfo { endCursor } }'],
   [
     'findings with their asset and priority',
-    6,
+    7,
     'findings(first: SIZE) { totalCount nodes { priority tags cveIds asset { host title } } }',
   ],
   [
