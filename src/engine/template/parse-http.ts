@@ -7,20 +7,23 @@ import type { Fields } from './fields.js';
 import type { BlockBase, HttpBlock, PathRequest, RawRequest } from './model.js';
 
 export const HTTP_KEYS = [
-  ...[
-    'path',
-    'raw',
-    'method',
-    'headers',
-    'body',
-    'unsafe',
-    'max-size',
-    'disable-cookie',
-    'disable-path-automerge',
-  ],
-  ...['redirects', 'host-redirects', 'max-redirects', 'skip-variables-check'],
+  'path',
+  'raw',
+  'method',
+  'headers',
+  'body',
+  'unsafe',
+  'max-size',
+  'disable-cookie',
+  'disable-path-automerge',
+  'redirects',
+  'host-redirects',
+  'max-redirects',
+  'skip-variables-check',
   // These change nothing in a check that sends one request at a time and always keeps cookies and history.
-  ...['cookie-reuse', 'req-condition', 'threads'],
+  'cookie-reuse',
+  'req-condition',
+  'threads',
 ];
 
 const MILLISECONDS: Record<string, number> = { ms: 1, s: 1000, m: 60_000 };

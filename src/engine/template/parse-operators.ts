@@ -41,8 +41,7 @@ function parseCommon(
   type: Matcher['type'] | Extractor['type'],
 ): Pick<Matcher, 'name' | 'part' | 'isInternal' | 'ignoresCase' | 'terms'> {
   const terms = fields.texts(type === 'word' ? 'words' : type);
-  if (!fields.has('type') || terms.length === 0)
-    throw invalid('a matcher or extractor needs a type and values');
+  if (!fields.has('type')) throw invalid('a matcher or extractor has no type');
   const part = fields.text('part');
   if (part) checkName(part);
   for (const term of terms) checkTerm(type, term);
@@ -80,11 +79,15 @@ function parseExtractor(value: unknown): Extractor {
 }
 
 export function parseOperators(block: Fields): Operators {
-  return {
-    matchers: block.list('matchers').map(parseMatcher),
-    needsAllMatchers: block.choice('matchers-condition', ['or', 'and']) === 'and',
-    extractors: block.list('extractors').map(parseExtractor),
-  };
+  const written = block.list('matchers').map(parseMatcher);
+  const needsAllMatchers = block.choice('matchers-condition', ['or', 'and']) === 'and';
+  const extractors = block.list('extractors').map(parseExtractor);
+  // A matcher without values never hits. That is harmless only as one alternative among others.
+  const matchers = written.filter(({ terms }) => terms.length > 0);
+  const isCrippled = matchers.length < written.length && (needsAllMatchers || matchers.length === 0);
+  if (isCrippled || extractors.some(({ terms }) => terms.length === 0))
+    throw invalid('a matcher or extractor has no values');
+  return { matchers, needsAllMatchers, extractors };
 }
 
 /** The parts and variables that a matcher or extractor reads. */

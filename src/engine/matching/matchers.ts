@@ -1,0 +1,52 @@
+import { type Bytes, lowerCase } from '../bytes.js';
+import { render, tryEvaluate } from '../dsl/evaluate.js';
+import { parseExpression } from '../dsl/parse.js';
+import { expressionsIn, walk } from '../dsl/syntax.js';
+import type { Environment } from '../dsl/values.js';
+import { regexMatches } from '../regex.js';
+import type { Matcher } from '../template/model.js';
+import { withRandstr } from './bindings.js';
+
+export interface MatchContext {
+  environment: Environment;
+  /** Collects the names in words' markers that had no value. */
+  unresolvedNames: Set<string>;
+}
+
+function renderWord(word: Bytes, { environment, unresolvedNames }: MatchContext): Bytes {
+  const { text, unresolved } = render(word, environment);
+  for (const node of expressionsIn(unresolved).flatMap((expression) => [...walk(expression)])) {
+    if (node.kind === 'variable') unresolvedNames.add(node.name);
+  }
+  return text;
+}
+
+function matchesExpressions({ terms, needsAll }: Matcher, environment: Environment): boolean {
+  // A failed expression is false. One that gives no boolean is skipped.
+  const results = terms
+    .map((term) => tryEvaluate(parseExpression(term), environment) ?? false)
+    .filter((result) => typeof result === 'boolean');
+  return results.includes(true) && !(needsAll && results.includes(false));
+}
+
+function termTest(
+  { type, ignoresCase }: Matcher,
+  part: Bytes,
+  context: MatchContext,
+): (term: Bytes) => boolean {
+  if (type === 'status') return (term) => Number(term) === Number(part);
+  if (type === 'size') return (term) => Number(term) === part.length;
+  if (type === 'regex') return (term) => regexMatches(withRandstr(term, context.environment), part);
+  if (type === 'binary') return (term) => part.includes(term);
+  if (!ignoresCase) return (term) => part.includes(renderWord(term, context));
+  const lowerPart = lowerCase(part);
+  return (term) => lowerPart.includes(lowerCase(renderWord(term, context)));
+}
+
+export function matches(matcher: Matcher, part: Bytes | undefined, context: MatchContext): boolean {
+  if (matcher.type === 'dsl') return matchesExpressions(matcher, context.environment) !== matcher.isNegative;
+  // A missing part gives false even for a negative matcher.
+  if (part === undefined) return false;
+  const test = termTest(matcher, part, context);
+  return (matcher.needsAll ? matcher.terms.every(test) : matcher.terms.some(test)) !== matcher.isNegative;
+}

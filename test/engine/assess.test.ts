@@ -1,0 +1,123 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { assessTemplate } from '../../src/engine/assess.js';
+import { callsForSeveralRequests } from '../../src/engine/request-count.js';
+import { holds } from '../support/properties.js';
+import { check, dsl, fakeNetwork, get, http, regex, SECRET_FILE, word, yaml } from './support/checks.js';
+import { site } from './support/servers.js';
+
+const matching = (matcher) => http(get('/', { matchers: [matcher] }));
+const ssl = (options) => ({
+  ssl: [{ address: '{{Host}}:{{Port}}', matchers: [dsl('expired')], ...options }],
+});
+const numbers = (count) => Array.from({ length: count }, (_, index) => String(index));
+
+test.each([
+  ...['code', 'file', 'javascript', 'headless'].map((key) => [
+    `${key} protocol`,
+    { ...SECRET_FILE, [key]: [{ a: 1 }] },
+  ]),
+  ...['dos', 'fuzz', 'bruteforce'].map((tag) => [
+    `tag ${tag}`,
+    { ...SECRET_FILE, info: { tags: `a, ${tag.toUpperCase()}` } },
+  ]),
+  ['self-contained', { ...SECRET_FILE, 'self-contained': true }],
+  ['out-of-band', http(get('/?u={{interactsh-url}}'))],
+  ['out-of-band', matching(word('dns', { part: 'interactsh_protocol' }))],
+  ['out-of-band', matching(dsl('contains(interactsh_request, "a")'))],
+  ['race', http(get('/', { race: true }))],
+  ['xpath', matching({ type: 'xpath', xpath: ['//a'] })],
+  ['jq', http(get('/', { extractors: [{ type: 'json', json: ['.a | length'] }] }))],
+  ['jarm', matching(dsl('jarm(Hostname) == "a"'))],
+  ['constructor', http(get('/{{constructor("a")}}'))],
+  ['with 3 arguments', matching(dsl('md5(body, 1, 2) == "a"'))],
+  ['payloads from a file', http(get('/{{p}}', { payloads: { p: 'words.txt' } }))],
+  [
+    '200 requests',
+    http(get('/{{a}}{{b}}', { attack: 'clusterbomb', payloads: { a: numbers(15), b: numbers(15) } })),
+  ],
+  ['scripted flow', { ...SECRET_FILE, flow: 'for (const a of [1]) { http(1) }' }],
+  ['fixed host', http({ path: ['https://example.com/'], matchers: [word('a')] })],
+  ['could report', http({ path: ['{{BaseURL}}'] })],
+  ['could report', matching(word('a', { internal: true }))],
+  ['ssl30', ssl({ min_version: 'ssl30', max_version: 'ssl30' })],
+  ['RC4', ssl({ cipher_suites: ['TLS_RSA_WITH_RC4_128_MD5'] })],
+  ['RC4', ssl({ matchers: [word('TLS_RSA_WITH_RC4_128_MD5', { part: 'cipher' })] })],
+  ['revoked', ssl({ matchers: [dsl('revoked == true')] })],
+  ['resolvers', { dns: [{ name: '{{FQDN}}', resolvers: ['192.0.2.1'], matchers: [word('a')] }] }],
+  ['nested', matching(dsl(`${'('.repeat(100)}true${')'.repeat(100)}`))],
+])('names %s as unsupported and sends nothing', async (feature, template) => {
+  const { problem } = assessTemplate(yaml(template));
+  expect(problem).toEqual({ kind: 'unsupported', reason: expect.stringContaining(feature) });
+  const network = fakeNetwork();
+  const result = await check(template, 'http://app.example.test', { network, allowIntrusive: true });
+  expect(result).toEqual({ verdict: 'UNSUPPORTED', reason: problem.reason, hits: [], requestCount: 0 });
+  expect([...network.resolved, ...network.dialled]).toEqual([]);
+});
+
+test.each([
+  ['not YAML', 'a: [1'],
+  ['mapping', 'just words'],
+  ['no id', 'http: []'],
+  ['no http', { info: {} }],
+  ['does not compile', matching(regex('(a'))],
+  ['cannot be read', matching(dsl('a =='))],
+  ['no values', matching({ type: 'word' })],
+  ['does not exist', { ...SECRET_FILE, flow: 'http(2)' }],
+  ['attack type', http(get('/', { payloads: { a: ['1'], b: ['2'] } }))],
+  ['alias', `a: &a [x,x,x,x,x,x,x,x,x]\nb: &b [${'*a,'.repeat(20)}]\nc: [${'*b,'.repeat(20)}]`],
+  ['8 MB', `# ${'a'.repeat(9_000_000)}`],
+])('calls a template invalid: %s', (fault, template) => {
+  expect(assessTemplate(yaml(template)).problem).toEqual({
+    kind: 'invalid',
+    reason: expect.stringContaining(fault),
+  });
+});
+
+test('counts requests, and takes the old protocol names and options that change nothing', () => {
+  const block = get(['/a', '/b'], {
+    payloads: { p: numbers(3) },
+    'cookie-reuse': true,
+    'req-condition': true,
+    threads: 5,
+    race: false,
+  });
+  const source = yaml({
+    requests: [block],
+    network: [{ host: ['{{Hostname}}'], port: '1,2', matchers: [word('a')] }],
+  });
+  expect(assessTemplate(source)).toEqual({ isIntrusive: false, requestCount: 8 });
+  expect([source, yaml(SECRET_FILE)].map(callsForSeveralRequests)).toEqual([true, false]);
+});
+
+test('an intrusive template runs only when the request allows it', async () => {
+  const template = { ...SECRET_FILE, info: { tags: ['cve', 'Intrusive'] } };
+  const { url, requests } = await site({ '/file': 'secret' });
+  expect(assessTemplate(yaml(template))).toEqual({ isIntrusive: true, requestCount: 1 });
+  expect(await check(template, url)).toMatchObject({
+    verdict: 'UNSUPPORTED',
+    reason: expect.stringContaining('intrusive'),
+  });
+  expect(requests).toEqual([]);
+  expect((await check(template, url, { allowIntrusive: true })).verdict).toBe('STILL_PRESENT');
+});
+
+test('any value in any field gives an assessment', () => {
+  const keys = fc.constantFrom(
+    'path',
+    'raw',
+    'matchers',
+    'extractors',
+    'payloads',
+    'headers',
+    'max-size',
+    'id',
+  );
+  return holds(
+    fc.property(keys, fc.jsonValue({ maxDepth: 2 }), (key, value) => {
+      const { problem, requestCount } = assessTemplate(yaml(http(get('/', { [key]: value }))));
+      expect(requestCount > 0).toBe(problem === undefined);
+      expect(problem?.reason ?? '').not.toMatch(/is not a function|undefined/);
+    }),
+  );
+});
