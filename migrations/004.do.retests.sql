@@ -68,4 +68,15 @@ ALTER TABLE "retest" ADD CONSTRAINT "retest_team_id_finding_id_fkey" FOREIGN KEY
 ALTER TABLE "retest" ADD CONSTRAINT "retest_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "app_user"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
 
 CREATE UNIQUE INDEX "scan_standing_key" ON "scan"("team_id") WHERE "is_standing";
-CREATE INDEX "retest_queued_idx" ON "retest"("team_id", "request_key") WHERE "status" = 'QUEUED';
+CREATE INDEX "retest_pending_idx" ON "retest"("team_id", "request_key") WHERE "status" <> 'FINISHED';
+CREATE INDEX "retest_finished_idx" ON "retest"("team_id", "finished_at") WHERE "finished_at" IS NOT NULL;
+
+-- One event for each statement, however many findings it changed, and whichever code wrote it.
+CREATE FUNCTION "announce_finding_changes"() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  PERFORM pg_notify('glacis', "team_id" || ' finding-change') FROM (SELECT DISTINCT "team_id" FROM "added") "teams";
+  RETURN NULL;
+END $$;
+
+CREATE TRIGGER "announce" AFTER INSERT ON "finding_change" REFERENCING NEW TABLE AS "added"
+FOR EACH STATEMENT EXECUTE FUNCTION "announce_finding_changes"();

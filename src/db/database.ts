@@ -1,8 +1,11 @@
 import { PrismaPg } from '@prisma/adapter-pg';
-import type pg from 'pg';
+import { Client, type Pool, type PoolConfig } from 'pg';
 import { GlacisError, messageOf } from '../primitives/errors.js';
+import { normalizeHost, type Endpoint } from '../primitives/hosts.js';
 import { startEmbedded } from './embedded/embedded.js';
+import { openEvents } from './events.js';
 import { PrismaClient } from './generated/prisma/client.js';
+import { migrateQueue } from './jobs.js';
 import { migrate } from './migrate.js';
 import { createPool } from './pool.js';
 import { teamStores, type TeamStore } from './team-store.js';
@@ -10,7 +13,7 @@ import { teamStores, type TeamStore } from './team-store.js';
 export type DatabaseLocation = { url: string } | { dataDir: string };
 
 export interface Database {
-  pool: pg.Pool;
+  pool: Pool;
   /** Sees every team. It is for authentication and for managing users, teams and keys. */
   prisma: PrismaClient;
   storeOf(teamId: string): TeamStore;
@@ -20,7 +23,7 @@ export interface Database {
 }
 
 interface Backend {
-  config: pg.PoolConfig;
+  config: PoolConfig;
   stop(): Promise<void>;
 }
 
@@ -51,7 +54,7 @@ export async function openDatabase(
   onLost: (error: Error) => void,
 ): Promise<Database> {
   let backend: Backend | undefined;
-  let pool: pg.Pool | undefined;
+  let pool: Pool | undefined;
   const close = async (): Promise<void> => {
     await pool?.end();
     await backend?.stop();
@@ -60,6 +63,7 @@ export async function openDatabase(
     backend = 'url' in location ? serverBackend(location.url) : await startEmbedded(location.dataDir, onLost);
     pool = createPool(backend.config);
     await migrate(pool);
+    await migrateQueue(pool);
   } catch (error) {
     await close();
     if (error instanceof GlacisError) throw error;
@@ -70,5 +74,20 @@ export async function openDatabase(
     errorFormat: 'minimal',
     transactionOptions: { maxWait: TRANSACTION_PATIENCE_MS, timeout: TRANSACTION_PATIENCE_MS },
   });
-  return { pool, prisma, storeOf: teamStores(pool, prisma), isEmbedded: 'dataDir' in location, close };
+  const events = openEvents(pool);
+  return {
+    pool,
+    prisma,
+    storeOf: teamStores(pool, prisma, events),
+    isEmbedded: 'dataDir' in location,
+    close: () => events.close().then(close),
+  };
+}
+
+/** Where the database listens, if it does. */
+export function endpointsOf(location: DatabaseLocation): Endpoint[] {
+  if (!('url' in location)) return [];
+  // The driver's own reading, since its query parameters and variables can move both.
+  const { host, port } = new Client({ connectionString: location.url });
+  return host.startsWith('/') ? [{ host: '0.0.0.0', port }] : [{ host: normalizeHost(host) ?? host, port }];
 }

@@ -6,14 +6,16 @@ const SESSION_SETTINGS = `SET TIME ZONE 'UTC'; SET DateStyle = 'ISO'; SET jit = 
 
 export function createPool(config: PoolConfig): Pool {
   const pool = new Pool({
+    // Three connections only listen.
+    max: 16,
     ...config,
     // oxlint-disable-next-line typescript/no-misused-promises -- the pool does await it, whatever its types say
     onConnect: async (client) => {
-      // A connection that breaks while in use fails its query. Unheard, the event would also end the process.
-      client.on('error', () => {});
       await client.query(SESSION_SETTINGS);
     },
   });
+  // A connection that breaks while in use fails its query. Unheard, the event would also end the process.
+  pool.on('connect', (client) => client.on('error', () => {}));
   pool.on('error', (err) => log.warn({ err }, 'an idle database connection broke'));
   return pool;
 }

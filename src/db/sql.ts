@@ -1,3 +1,4 @@
+import type { QueryResultRow } from 'pg';
 import { Prisma } from './generated/prisma/client.js';
 
 export type Sql = Prisma.Sql;
@@ -5,6 +6,11 @@ export const { sql, raw, empty } = Prisma;
 
 /** Stands in a statement for the team's id. A team's store binds it, and refuses a statement without it. */
 export const TEAM = Object.freeze({ placeholder: 'team' });
+
+export interface TeamSql {
+  /** Runs a parameterised statement, with `TEAM` bound to this team's id. */
+  query<Row extends QueryResultRow = never>(statement: Sql): Promise<Row[]>;
+}
 
 export function commaSeparated(parts: readonly Sql[]): Sql {
   return Prisma.join(parts, ', ');

@@ -1,14 +1,12 @@
 import type pg from 'pg';
+import type { Events, Topic } from './events.js';
 import type { PrismaClient } from './generated/prisma/client.js';
 import { inTransaction } from './pool.js';
-import { sql, TEAM, type Sql } from './sql.js';
+import { sql, TEAM, type Sql, type TeamSql } from './sql.js';
 import { refreshStatistics } from './statistics.js';
 import { confineToTeam, type TeamPrisma } from './team-prisma.js';
 
-export interface TeamSql {
-  /** Runs a parameterised statement, with `TEAM` bound to this team's id. */
-  query<Row extends pg.QueryResultRow = never>(statement: Sql): Promise<Row[]>;
-}
+export type { TeamSql };
 
 /** The only way to a team's rows. */
 export interface TeamStore extends TeamSql {
@@ -18,6 +16,8 @@ export interface TeamStore extends TeamSql {
    * decide and write without a race or a deadlock. It must use only `tx`, and wait on no network.
    */
   write<Result>(work: (tx: TeamSql) => Promise<Result>): Promise<Result>;
+  /** With an id, only for events about that. Returns what stops it. */
+  listen(topic: Topic, id: string | undefined, onEvent: () => void): () => void;
   /** Tells the query planner that the team now has at least this many rows in a table. */
   expectRows(table: string, rowCount: number): Promise<void>;
 }
@@ -32,7 +32,11 @@ function bindTeam(connection: pg.Pool | pg.PoolClient, teamId: string): TeamSql 
   };
 }
 
-export function teamStores(pool: pg.Pool, prisma: PrismaClient): (teamId: string) => TeamStore {
+export function teamStores(
+  pool: pg.Pool,
+  prisma: PrismaClient,
+  events: Events,
+): (teamId: string) => TeamStore {
   // Writers queue here before they take a connection, so that those who wait cannot starve the readers.
   const lastWrites = new Map<string, Promise<unknown>>();
 
@@ -58,6 +62,7 @@ export function teamStores(pool: pg.Pool, prisma: PrismaClient): (teamId: string
       ...bindTeam(pool, teamId),
       prisma: confineToTeam(prisma, teamId),
       write: (work) => write(teamId, work),
+      listen: (topic, id, onEvent) => events.listen(teamId, topic, id, onEvent),
       expectRows: (table, rowCount) => refreshStatistics(pool, teamId, table, rowCount),
     };
     stores.set(teamId, store);

@@ -1,7 +1,7 @@
 import { invalidInput } from '../primitives/errors.js';
 import { isJsonObject, type JsonObject } from '../primitives/text.js';
 
-const MASK = '***MASKED***';
+export const MASK = '***MASKED***';
 
 const SECRET_HEADER = String.raw`(?:[\w-]{0,40}(?:authorization|api[-_]?key|token|secret|subscription-key)|cookie2?|x-pdcp-key|x-auth(?:-key)?)`;
 

@@ -5,6 +5,10 @@ export type ErrorCode =
   | 'NOT_FOUND'
   | 'CONFLICT'
   | 'TOO_LARGE'
+  | 'OUT_OF_SCOPE'
+  | 'INVALID_TEMPLATE'
+  | 'UNSUPPORTED'
+  | 'TIMEOUT'
   | 'UNAVAILABLE'
   | 'INTERNAL';
 

@@ -23,6 +23,8 @@ export const LIMITS = {
   templateNesting: 64,
   templateUploadBytes: 64 * MEGABYTE,
   templateUploadFiles: 10_000,
+  retestsAtOnce: 10_000,
+  verdictWaitMs: 170_000,
   nameLength: 200,
   reasonLength: 2000,
   labelsPerChange: 100,

@@ -3,6 +3,8 @@ import { findingListRoutes } from './findings/list-routes.js';
 import { findingTriageRoutes } from './findings/triage-routes.js';
 import { inventoryRoutes } from './inventory/routes.js';
 import { leakRoutes } from './leaks/routes.js';
+import { retestRoutes } from './retests/routes.js';
+import { tunnelRoutes } from './retests/tunnel-routes.js';
 import type { Route } from './route.js';
 import { enumerationRoutes } from './runs/enumeration-routes.js';
 import { scanRoutes } from './runs/scan-routes.js';
@@ -27,6 +29,8 @@ export const ROUTES: readonly Route[] = [
   ...templateSearchRoutes,
   ...privateTemplateRoutes,
   ...shareRoutes,
+  ...retestRoutes,
+  ...tunnelRoutes,
   ...vulnerabilityRoutes,
   ...inventoryRoutes,
   ...leakRoutes,

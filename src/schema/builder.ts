@@ -37,3 +37,7 @@ builder.mutationType({
   description:
     'A mutation reports bad input in `userErrors`. A missing permission or a fault is a top-level error.',
 });
+
+builder.subscriptionType({
+  description: 'Over graphql-ws or server-sent events. A subscription ends when its key stops working.',
+});

@@ -17,6 +17,8 @@ export interface Context {
   once<Value>(name: string, make: () => Value): Value;
   /** Counts rows against the operation's limit, since nested lists multiply. */
   spendRows(count: number): void;
+  /** Each event of a subscription starts afresh. */
+  renew(): void;
 }
 
 function createLoader<Value>(
@@ -43,6 +45,10 @@ export function createContext(actor: Actor): Context {
     actor,
     once,
     batch: (name, key, load) => once(name, () => createLoader(load)).load(key),
+    renew() {
+      made.clear();
+      rowsLeft = LIMITS.rowsPerOperation;
+    },
     spendRows(count) {
       rowsLeft -= count;
       if (rowsLeft >= 0) return;

@@ -2,13 +2,14 @@ import { once } from 'node:events';
 import { createServer, type RequestListener, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
-import { openDatabase, type Database } from '../db/database.js';
+import { endpointsOf, openDatabase, type Database } from '../db/database.js';
 import { setUpInstance } from '../domain/access/first-operator.js';
 import { failInterruptedImports } from '../domain/imports/receipts.js';
+import { setUpEgress } from '../domain/retests/egress.js';
 import { startFeedSync } from '../jobs/feed-sync.js';
+import { startJobs } from '../jobs/runner.js';
 import { codeOf, GlacisError, messageOf } from '../primitives/errors.js';
 import { formatEndpoint } from '../primitives/hosts.js';
-import { log } from '../primitives/log.js';
 import { createApp } from './app.js';
 import type { Settings } from './settings.js';
 import { serveWebSockets } from './websocket.js';
@@ -22,7 +23,6 @@ export interface RunningServer {
   close(): Promise<void>;
 }
 
-const SWEEP_EVERY_MS = 60_000;
 const DRAIN_FOR_MS = 10_000;
 
 const answerStarting: RequestListener = (_request, response) => {
@@ -58,6 +58,7 @@ async function drain(server: Server): Promise<void> {
 export async function startServer(
   settings: Settings,
   onLost: (error: Error) => void,
+  { runsJobs = true } = {},
 ): Promise<RunningServer> {
   let answer = answerStarting;
   // An import may stream for hours, so a request has no deadline. Its headers still do.
@@ -71,6 +72,11 @@ export async function startServer(
   try {
     const database = (opened = await openDatabase(settings.database, onLost));
     await failInterruptedImports(database, database.isEmbedded);
+    const { address: host, port } = server.address() as AddressInfo;
+    setUpEgress({
+      forbidden: [{ host, port }, ...endpointsOf(settings.database)],
+      dnsServer: settings.dnsServer,
+    });
     const yoga = createGraphQLHandler();
     const listener = getRequestListener(createApp(database, yoga, settings.wireNaming).fetch, {
       overrideGlobalObjects: false,
@@ -79,18 +85,12 @@ export async function startServer(
 
     answer = (request, response) => void listener(request, response);
     const webSockets = serveWebSockets(server, database, yoga);
-    const sweep = setInterval(() => {
-      failInterruptedImports(database, false).catch((err: unknown) =>
-        log.warn({ err }, 'could not look for interrupted imports'),
-      );
-    }, SWEEP_EVERY_MS);
-    const stopFeedSync = startFeedSync(database, settings.feeds);
+    const stoppers = runsJobs ? [await startJobs(database), startFeedSync(database, settings.feeds)] : [];
 
     const close = async (): Promise<void> => {
-      clearInterval(sweep);
-      await stopFeedSync();
       await webSockets.dispose();
       await drain(server);
+      await Promise.all(stoppers.map((stop) => stop()));
       await database.close();
     };
     return { url, database, firstKey, close };

@@ -4,6 +4,7 @@ import type { DatabaseLocation } from '../db/database.js';
 import type { FirstStart } from '../domain/access/first-operator.js';
 import type { FeedSettings } from '../jobs/feed-sync-run.js';
 import { invalidInput, messageOf } from '../primitives/errors.js';
+import { isAddress, parseLocation } from '../primitives/hosts.js';
 import { parseScopeValue } from '../primitives/scope.js';
 import { splitList } from '../primitives/text.js';
 import type { WireNaming } from '../primitives/wire-names.js';
@@ -14,6 +15,7 @@ export interface Settings extends FirstStart {
   port: number;
   database: DatabaseLocation;
   wireNaming: WireNaming;
+  dnsServer?: string;
   feeds: FeedSettings;
 }
 
@@ -56,6 +58,13 @@ const Environment = z.object({
     .toLowerCase()
     .pipe(z.enum(['neutral', 'vendor'], 'must be neutral or vendor'))
     .default('neutral'),
+  GLACIS_DNS_SERVER: z
+    .string()
+    .refine(
+      (server) => isAddress(parseLocation(server)?.host ?? ''),
+      'must be an IP address, with a port if it is not 53',
+    )
+    .optional(),
   ...FeedEnvironment.shape,
 });
 
@@ -75,6 +84,7 @@ export function readSettings(environment: NodeJS.ProcessEnv): Settings {
     adminKey: data.GLACIS_ADMIN_KEY,
     scope: data.GLACIS_SCOPE,
     wireNaming: data.GLACIS_WIRE_NAMES,
+    dnsServer: data.GLACIS_DNS_SERVER,
     feeds: toFeedSettings(data),
   };
 }

@@ -2,12 +2,16 @@ import { startServer } from '../../src/server/server.js';
 import { readSettings } from '../../src/server/settings.js';
 import { newDatabase } from './instances.js';
 
-/** A server in the test's own process, whose statements can be counted. */
-export async function serveInProcess(env = {}) {
+/** A server in the test's own process, whose statements can be counted while it runs no jobs. */
+export async function serveInProcess(env = {}, { runsJobs = false } = {}) {
   const settings = readSettings({ GLACIS_PORT: '0', ...(await newDatabase()), ...env });
-  const server = await startServer(settings, (error) => {
-    throw error;
-  });
+  const server = await startServer(
+    settings,
+    (error) => {
+      throw error;
+    },
+    { runsJobs },
+  );
 
   let statementCount = 0;
   const watched = new WeakSet();

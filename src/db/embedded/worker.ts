@@ -2,6 +2,7 @@ import { parentPort, workerData } from 'node:worker_threads';
 import { openDurablePGlite } from './durable-pglite.js';
 import { createMaintenance, MAINTENANCE_INTERVAL_MS } from './maintenance.js';
 import { transferable, type WorkerReply, type WorkerRequest, type WorkerSettings } from './messages.js';
+import { sortReply } from './notifications.js';
 
 if (!parentPort) throw new Error('The embedded database runs in a worker thread.');
 const port = parentPort;
@@ -13,10 +14,15 @@ type Task = WorkerRequest | { type: 'maintain' };
 const queue: Task[] = [];
 /** There is one session, so a connection with an open transaction has it to itself. */
 let sessionOwner: number | undefined;
+const listeners = new Set<number>();
 let isDraining = false;
 
 function reply(message: WorkerReply, transfer: ArrayBuffer[] = []): void {
   port.postMessage(message, transfer);
+}
+
+function send(connection: number, bytes: Uint8Array<ArrayBuffer>): void {
+  reply({ type: 'result', connection, bytes }, [bytes.buffer]);
 }
 
 async function execute(connection: number, request: Uint8Array): Promise<void> {
@@ -25,7 +31,11 @@ async function execute(connection: number, request: Uint8Array): Promise<void> {
   const bytes = transferable(chunks);
   // A reply ends with the session's state: "I" is idle, outside any transaction.
   sessionOwner = bytes.at(-1) === 'I'.charCodeAt(0) ? undefined : connection;
-  reply({ type: 'result', connection, bytes }, [bytes.buffer]);
+  const { own, notifications, hasStartedListening } = sortReply(bytes);
+  if (hasStartedListening) listeners.add(connection);
+  send(connection, notifications.length > 0 ? transferable(own) : bytes);
+  // Each listener picks out its own channels.
+  if (notifications.length > 0) for (const listener of listeners) send(listener, transferable(notifications));
 }
 
 async function perform(task: Task): Promise<void> {
@@ -33,6 +43,7 @@ async function perform(task: Task): Promise<void> {
     case 'execute':
       return execute(task.connection, task.bytes);
     case 'disconnect':
+      listeners.delete(task.connection);
       if (sessionOwner !== task.connection) return;
       sessionOwner = undefined;
       await database.exec('ROLLBACK');

@@ -32,16 +32,23 @@ export function statusChange(
   return { findingId: before.id, kind: 'STATUS', oldValue, newValue, reason };
 }
 
-/** Records what an import did to findings. */
+/** Who asked, and the import or retest that did it. */
+export interface Cause {
+  userId: string;
+  receiptId?: string;
+  retestId?: string;
+}
+
 export function recordChanges(
   tx: TeamSql,
   changes: readonly Change[],
-  { userId, receiptId }: { userId: string; receiptId: string },
+  { userId, receiptId, retestId }: Cause,
 ): Promise<void> {
   return insertRows(tx, 'finding_change', CHANGE_COLUMNS, changes, {
     computed: {
       userId: sql`${userId}`,
       receiptId: sql`${receiptId}`,
+      retestId: sql`${retestId}`,
       createdAt: sql`${new Date()}::timestamptz`,
     },
   });

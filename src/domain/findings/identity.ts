@@ -17,9 +17,16 @@ export function fingerprintOf(match: MatchRecord): string {
   );
 }
 
+function targetParts(target: string): unknown[] {
+  const { scheme = '', host = target, port = NO_PORT, path = '' } = parseLocation(target) ?? {};
+  return [scheme, host, port, path === '/' ? '' : path, /\?[^#]*/.exec(target)?.[0] ?? ''];
+}
+
+export function isSameTarget(first: string, second: string): boolean {
+  return digestOf(...targetParts(first)) === digestOf(...targetParts(second));
+}
+
 /** The template and the scanned input: all that a line without a match says about what was checked. */
 export function checkKeyOf({ definition, target }: FindingRecord): string {
-  const { scheme = '', host = target, port = NO_PORT, path = '' } = parseLocation(target) ?? {};
-  const query = /\?[^#]*/.exec(target)?.[0] ?? '';
-  return digestOf(definition.slug, scheme, host, port, path === '/' ? '' : path, query);
+  return digestOf(definition.slug, ...targetParts(target));
 }

@@ -1,4 +1,5 @@
 import { insertRows, selectList, updateRows } from '../../db/bulk-rows.js';
+import type { EvidenceOrigin } from '../../db/generated/prisma/client.js';
 import { sql, TEAM } from '../../db/sql.js';
 import type { TeamSql } from '../../db/team-store.js';
 import type { MatchRecord } from '../../importers/findings/finding-record.js';
@@ -112,6 +113,7 @@ export async function recordMatches(
   tx: TeamSql,
   records: MatchRecord[],
   context: BatchContext,
+  origin: EvidenceOrigin = 'IMPORT',
 ): Promise<Partial<Tally>> {
   if (records.length === 0) return {};
   const matches = records.map((record) => keyMatch(record, context.now));
@@ -120,7 +122,7 @@ export async function recordMatches(
   await storeDefinitions(tx, matches, context.isFromUploadKey);
   await insertRows(tx, 'finding', FINDING_COLUMNS, createdRows(folds));
   await updateRows(tx, 'finding', FINDING_COLUMNS, alteredRows(folds, context.now));
-  await storeEvidence(tx, folds);
+  await storeEvidence(tx, folds, origin);
   await linkToScan(tx, folds, context.runId);
   await recordChanges(tx, folds.flatMap(changesOf), context);
   const withdrawnCount = await withdrawSiblingFixes(tx, matches, context);

@@ -1,6 +1,10 @@
 import { insertRows, recordset } from '../../db/bulk-rows.js';
+import type { EvidenceOrigin } from '../../db/generated/prisma/client.js';
 import { raw, sql, TEAM, type Sql } from '../../db/sql.js';
 import type { TeamSql } from '../../db/team-store.js';
+import type { EvidenceRecord } from '../../importers/findings/finding-record.js';
+import { digestOf } from '../../primitives/ids.js';
+import { LIMITS } from '../../primitives/limits.js';
 import type { Folded } from '../imports/fold.js';
 import type { FindingRow, KeyedMatch } from './merge-match.js';
 
@@ -30,8 +34,10 @@ interface Piece {
   seenAt: Date | null;
 }
 
+type NewPiece = Piece & { evidence: EvidenceRecord };
+
 /** The exchanges travel as one binary parameter, cut up in SQL: JSON would be slower, and cannot hold NULs. */
-async function insertEvidence(tx: TeamSql, pieces: (Piece & { match: KeyedMatch })[]): Promise<void> {
+async function insertEvidence(tx: TeamSql, pieces: NewPiece[], origin: EvidenceOrigin): Promise<void> {
   const chunks: Buffer[] = [];
   let length = 0;
   const place = (text: string | undefined): [number, number] | undefined => {
@@ -41,8 +47,8 @@ async function insertEvidence(tx: TeamSql, pieces: (Piece & { match: KeyedMatch 
     length += bytes.length;
     return [length - bytes.length + 1, bytes.length];
   };
-  const rows = pieces.map(({ match, ...key }) => {
-    const { request, response, curlCommand, ...rest } = match.record.evidence;
+  const rows = pieces.map(({ evidence, ...key }) => {
+    const { request, response, curlCommand, ...rest } = evidence;
     return {
       ...key,
       ...rest,
@@ -54,13 +60,14 @@ async function insertEvidence(tx: TeamSql, pieces: (Piece & { match: KeyedMatch 
   const cut = (span: string): Sql => raw(`substring(exchanges FROM r."${span}"[1] FOR r."${span}"[2])`);
   await insertRows<object>(tx, 'evidence', EVIDENCE_COLUMNS, rows, {
     computed: {
-      origin: sql`'IMPORT'`,
+      origin: sql`${origin}`,
       request: cut('request'),
       response: cut('response'),
       curlCommand: cut('curlCommand'),
     },
     helperColumns: { request: 'int[]', response: 'int[]', curlCommand: 'int[]' },
     alsoFrom: sql`(SELECT ${Buffer.concat(chunks, length)}::bytea AS exchanges) batch`,
+    onConflict: sql`ON CONFLICT (team_id, finding_id, digest) DO UPDATE SET seen_at = excluded.seen_at, origin = excluded.origin`,
   });
 }
 
@@ -79,8 +86,9 @@ async function reviseEvidence(tx: TeamSql, pieces: Piece[]): Promise<void> {
 export async function storeEvidence(
   tx: TeamSql,
   folds: readonly Folded<FindingRow, KeyedMatch>[],
+  origin: EvidenceOrigin,
 ): Promise<void> {
-  const added: (Piece & { match: KeyedMatch })[] = [];
+  const added: NewPiece[] = [];
   const revised: Piece[] = [];
   for (const { stored, row, outcomes } of folds) {
     const before = stored?.evidenceTimes ?? {};
@@ -89,10 +97,22 @@ export async function storeEvidence(
       const piece = { findingId: row.id, digest, seenAt: time === undefined ? null : new Date(time) };
       const match =
         digest in before ? undefined : [...outcomes.keys()].find((each) => each.evidenceDigest === digest);
-      if (match) added.push({ ...piece, match });
+      if (match) added.push({ ...piece, evidence: match.record.evidence });
       else if (time !== before[digest]) revised.push(piece);
     }
   }
-  await insertEvidence(tx, added);
+  await insertEvidence(tx, added, origin);
   await reviseEvidence(tx, revised);
+}
+
+/** Adds one piece to a finding, whose oldest may make way for it. */
+export async function addEvidence(
+  tx: TeamSql,
+  piece: Omit<NewPiece, 'digest'>,
+  origin: EvidenceOrigin,
+): Promise<void> {
+  await insertEvidence(tx, [{ ...piece, digest: digestOf(piece.evidence) }], origin);
+  const ofFinding = sql`FROM evidence WHERE team_id = ${TEAM} AND finding_id = ${piece.findingId}`;
+  await tx.query(sql`
+    DELETE ${ofFinding} AND digest IN (SELECT digest ${ofFinding} ORDER BY seen_at DESC, digest OFFSET ${LIMITS.evidencePerFinding})`);
 }

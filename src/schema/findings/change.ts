@@ -15,7 +15,11 @@ const ChangeKindEnum = describedEnum<ChangeKind>('FindingChangeKind', 'What chan
   TICKET: 'A ticket. The values are its tracker, id and URL.',
 });
 
-const ChangeType = builder.prismaObject('FindingChange', {
+export const loadChanges = rowLoader<FindingChange>('findingChange', (prisma, where) =>
+  prisma.findingChange.findMany({ where }),
+);
+
+export const ChangeType = builder.prismaObject('FindingChange', {
   description: "One entry of a finding's history.",
   fields: (t) => ({
     id: t.exposeID('id', { description: 'Opaque.' }),
@@ -35,13 +39,13 @@ const ChangeType = builder.prismaObject('FindingChange', {
     user: t.field({
       type: UserType,
       nullable: true,
-      description: 'Who made the change, or sent the import that made it.',
+      description: 'Who made the change, or sent the import or retest that made it.',
       resolve: ({ userId }, _args, context) => loadUsers(context, userId),
     }),
     receipt: t.field({
       type: ReceiptType,
       nullable: true,
-      description: 'The import that made the change. Null if a person made it directly.',
+      description: 'The import that made the change. Null if none did.',
       resolve: ({ receiptId }, _args, context) => loadReceipts(context, receiptId),
     }),
     createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it was made.' }),
@@ -51,9 +55,7 @@ const ChangeType = builder.prismaObject('FindingChange', {
 export const changeConnection = defineConnection({
   name: 'FindingChange',
   node: ChangeType,
-  load: rowLoader<FindingChange>('findingChange', (prisma, where) =>
-    prisma.findingChange.findMany({ where }),
-  ),
+  load: loadChanges,
   list: HISTORY_LIST,
   filter: builder.inputRef<HistoryFilter>('FindingChangeFilter').implement({
     description: FILTER_RULES,

@@ -1,5 +1,6 @@
 import type { ObjectRef } from '@pothos/core';
 import type { Definition } from '../../db/generated/prisma/client.js';
+import type { Optional } from '../../primitives/collections.js';
 import { notFound } from '../../primitives/errors.js';
 import { builder, type SchemaTypes } from '../builder.js';
 import type { Context } from '../context.js';
@@ -26,10 +27,12 @@ const ifStated = (description: string): { nullable: true; description: string } 
   description,
 });
 
+type Lists = 'authors' | 'references' | 'cweIds';
+type Description = Pick<Definition, Lists> &
+  Optional<Omit<LightDefinition, Lists | 'teamId' | 'metadata'> & { metadata: unknown }>;
+
 /** What a definition and a template have in common. */
-export function addDescriptionFields(
-  type: ObjectRef<SchemaTypes, Omit<LightDefinition, 'teamId' | 'path' | 'url'>>,
-): void {
+export function addDescriptionFields(type: ObjectRef<SchemaTypes, Description>): void {
   builder.objectFields(type, (t) => ({
     protocol: t.exposeString('protocol', ifStated('Like `http`, `dns` or `tcp`.')),
     category: t.exposeString('category', ifStated("The template's folder under its protocol, like `cves`.")),

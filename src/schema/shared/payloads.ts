@@ -7,6 +7,8 @@ import { describedEnum } from './enums.js';
 const USER_ERROR_CODES = {
   INVALID_INPUT: 'A value is malformed, or a file is of another kind than expected.',
   NOT_FOUND: 'The team has no such thing.',
+  OUT_OF_SCOPE: "The target or the proxy is not in the team's scope.",
+  INVALID_TEMPLATE: 'The template cannot be read, or is not loaded.',
   CONFLICT: 'It would break a rule about what exists already.',
 };
 

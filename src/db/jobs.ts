@@ -1,0 +1,61 @@
+import { Logger, runMigrations, type SharedOptions } from 'graphile-worker';
+import type { Pool } from 'pg';
+import { log } from '../primitives/log.js';
+import { sql, TEAM } from './sql.js';
+import type { TeamSql } from './team-store.js';
+
+/** Ids only: the rows say what is to be done, and nothing secret lies in the queue. */
+export interface JobPayload {
+  teamId: string;
+  id: string;
+}
+
+/** One job for each id, which exists exactly if the transaction commits. A lower priority runs first. */
+export async function enqueue(
+  tx: TeamSql,
+  kind: string,
+  ids: readonly string[],
+  priority = 0,
+): Promise<void> {
+  if (ids.length === 0) return;
+  await tx.query(sql`
+    SELECT count(*) FROM graphile_worker.add_jobs(ARRAY(
+      SELECT (${kind}::text, json_build_object('teamId', ${TEAM}::text, 'id', id), NULL, NULL, NULL, NULL, ${priority}::smallint, NULL)::graphile_worker.job_spec
+      FROM unnest(${ids}::text[]) id))`);
+}
+
+export function queueOptions(pool: Pool): SharedOptions {
+  return {
+    pgPool: pool,
+    // The embedded database's connections share one session, in which statement names would clash.
+    noPreparedStatements: true,
+    logger: new Logger(() => (level, message) => {
+      if (['error', 'warning'].includes(level)) log.warn(`job queue: ${message}`);
+    }),
+  };
+}
+
+export function migrateQueue(pool: Pool): Promise<void> {
+  return runMigrations(queueOptions(pool));
+}
+
+const DEAD_AFTER = '30 seconds';
+
+/**
+ * Says that these runners are alive, and frees the jobs of those that have fallen silent. The queue itself
+ * would wait four hours. With `areOthersDead`, it frees them all at once.
+ */
+export async function beat(pool: Pool, runnerIds: string[], areOthersDead = false): Promise<void> {
+  await pool.query(
+    `WITH alive AS (
+       INSERT INTO job_runner SELECT unnest($1::text[]), now() ON CONFLICT (id) DO UPDATE SET seen_at = now()
+     ), gone AS (DELETE FROM job_runner WHERE seen_at < now() - $2::interval AND id <> ALL($1))
+     SELECT graphile_worker.force_unlock_workers(array_agg(DISTINCT locked_by)),
+            pg_notify('jobs:insert', json_build_object('count', count(*))::text)
+     FROM graphile_worker.jobs
+     WHERE locked_at < now() - $2::interval AND locked_by <> ALL($1)
+       AND locked_by NOT IN (SELECT id FROM job_runner WHERE seen_at >= now() - $2::interval)
+     HAVING count(*) > 0`,
+    [runnerIds, areOthersDead ? '0' : DEAD_AFTER],
+  );
+}

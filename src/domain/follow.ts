@@ -1,0 +1,46 @@
+import type { Topic } from '../db/events.js';
+import type { Actor } from './access/actor.js';
+import { requireStillAllowed } from './access/standing.js';
+
+/** Also how soon a revoked key's silent subscription ends. */
+const LOOK_AT_LEAST_EVERY_MS = 5000;
+
+export interface Feed<Item> {
+  topic: Topic;
+  /** Wake only for events about this. */
+  id?: string;
+  /** Gives what has happened since it was last called. */
+  read(): Promise<Item[]>;
+  /** The feed ends with this item. */
+  isLast?(item: Item): boolean;
+}
+
+/** Yields a feed's items as they happen, for as long as the actor's key works and the signal stays quiet. */
+export async function* follow<Item>(
+  actor: Actor,
+  feed: Feed<Item>,
+  signal: AbortSignal,
+): AsyncGenerator<Item, void> {
+  let wake = (): void => {};
+  const onEvent = (): void => wake();
+  const stopListening = actor.store.listen(feed.topic, feed.id, onEvent);
+  const timer = setInterval(onEvent, LOOK_AT_LEAST_EVERY_MS);
+  signal.addEventListener('abort', onEvent);
+  try {
+    while (!signal.aborted) {
+      // Made before reading, so that an event during the read is not slept through.
+      const woken = new Promise<void>((resolve) => (wake = resolve));
+      const items = await feed.read();
+      await requireStillAllowed(actor);
+      for (const item of items) {
+        yield item;
+        if (feed.isLast?.(item)) return;
+      }
+      if (items.length === 0) await woken;
+    }
+  } finally {
+    stopListening();
+    clearInterval(timer);
+    signal.removeEventListener('abort', onEvent);
+  }
+}

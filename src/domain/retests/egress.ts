@@ -1,0 +1,49 @@
+import type { TeamStore } from '../../db/team-store.js';
+import { createEgressGate, type Egress, type EgressGate } from '../../engine/egress.js';
+import { parseProxyUrl } from '../../engine/egress/proxy-url.js';
+import { GlacisError } from '../../primitives/errors.js';
+import { formatEndpoint, type Endpoint } from '../../primitives/hosts.js';
+
+export interface EgressSettings {
+  /** Glacis's own address and its database's. */
+  forbidden: Endpoint[];
+  dnsServer?: string;
+  gate?: EgressGate;
+}
+
+// The limits for each host are the process's, across all teams.
+let current: (EgressSettings & { gate: EgressGate }) | undefined;
+
+export function setUpEgress(settings: EgressSettings): void {
+  current = { ...settings, gate: settings.gate ?? createEgressGate() };
+}
+
+/** By which way to reach a target. With neither, directly. */
+export interface Route {
+  tunnelId?: string | null;
+  proxyUrl?: string | null;
+}
+
+export const TUNNEL_GONE = 'The tunnel has been deleted. Pick another, or ask for a direct retest.';
+
+/** The way out for a team, under its scope as that stands now. */
+export async function egressFor({ prisma }: TeamStore, { tunnelId, proxyUrl }: Route = {}): Promise<Egress> {
+  if (!current) throw new Error('Egress has not been set up.');
+  const [scope, tunnels] = await Promise.all([prisma.scopeEntry.findMany(), prisma.tunnel.findMany()]);
+  const url = proxyUrl ?? tunnels.find(({ id }) => id === tunnelId)?.url;
+  // Going directly instead could reach another machine with the same private address, and call it fixed.
+  if (tunnelId && !url) throw new GlacisError('CONFLICT', TUNNEL_GONE, 'tunnelId');
+  const endpoints = tunnels
+    .map((tunnel) => parseProxyUrl(tunnel.url))
+    .map(({ host, port }) => ({ host, port }));
+  const isTunnel = (proxy: string): boolean =>
+    endpoints.map(formatEndpoint).includes(formatEndpoint(parseProxyUrl(proxy)));
+  const { gate, forbidden, dnsServer } = current;
+  return gate.forPolicy({
+    scope,
+    forbidden,
+    dnsServer,
+    tunnels: endpoints,
+    proxy: url ? { url, isTunnel: isTunnel(url) } : undefined,
+  });
+}

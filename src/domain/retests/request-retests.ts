@@ -1,0 +1,182 @@
+import { buffer } from 'node:stream/consumers';
+import { sql, TEAM } from '../../db/sql.js';
+import type { TeamSql } from '../../db/team-store.js';
+import { maskUrlPassword } from '../../importers/mask-credentials.js';
+import { readTemplate } from '../../importers/templates/read-template.js';
+import type { Optional } from '../../primitives/collections.js';
+import { GlacisError, invalidInput, notFound } from '../../primitives/errors.js';
+import { parseLocation } from '../../primitives/hosts.js';
+import { newId } from '../../primitives/ids.js';
+import { formatBytes, formatCount, LIMITS } from '../../primitives/limits.js';
+import { excerpt } from '../../primitives/text.js';
+import type { Actor } from '../access/actor.js';
+import { isSameTarget } from '../findings/identity.js';
+import { findingConditions, type FindingFilter } from '../linked-filters.js';
+import { requireNarrowing } from '../lists/conditions.js';
+import { chooseRoute, type RetestOptions } from './choose-route.js';
+import { egressFor, type Route } from './egress.js';
+import { queueRetests, type PlannedRetest } from './queue-retests.js';
+import { lookUpTemplate, sourcesOfDefinitions, type TemplateSource } from './template-sources.js';
+
+export type RetestRequest = Optional<{
+  findingId: string;
+  target: string;
+  source: AsyncIterable<Uint8Array>;
+  template: string;
+}>;
+
+async function planForFindings(
+  { store }: Actor,
+  filter: FindingFilter,
+  route: Route | undefined,
+  allowsIntrusive: boolean,
+): Promise<PlannedRetest[]> {
+  const findings = await store.query<{
+    id: string;
+    target: string;
+    definitionId: string;
+    tunnelId: string | null;
+  }>(sql`
+    SELECT f.id, f.target, f.definition_id AS "definitionId", f.tunnel_id AS "tunnelId" FROM finding f
+    WHERE f.team_id = ${TEAM} AND ${requireNarrowing(findingConditions(filter))} LIMIT ${LIMITS.retestsAtOnce + 1}`);
+  if (findings.length > LIMITS.retestsAtOnce) {
+    throw new GlacisError(
+      'TOO_LARGE',
+      `The filter selects over the limit of ${formatCount(LIMITS.retestsAtOnce)} findings.`,
+      'filter',
+    );
+  }
+  const templates = await sourcesOfDefinitions(
+    store,
+    findings.map(({ definitionId }) => definitionId),
+  );
+  return findings.flatMap(({ id, target, definitionId, tunnelId }) => {
+    const template = templates.get(definitionId);
+    return template
+      ? [{ ...(route ?? { tunnelId }), findingId: id, isDecisive: true, target, template, allowsIntrusive }]
+      : [];
+  });
+}
+
+/** A finding that has been deleted since it was planned for is left out. */
+async function queue(
+  actor: Actor,
+  plans: PlannedRetest[],
+  route: Route | undefined,
+  lane: 'retest' | 'bulk-retest',
+): Promise<string[]> {
+  return actor.store.write(async (tx) => {
+    const ownIds = plans.filter(({ isDecisive }) => isDecisive).map(({ findingId }) => findingId);
+    if (route && !route.proxyUrl) {
+      await tx.query(
+        sql`UPDATE finding SET tunnel_id = ${route.tunnelId ?? null} WHERE team_id = ${TEAM} AND id = ANY(${ownIds}::text[])`,
+      );
+    }
+    if (ownIds.length < plans.length) await ensureStandingScan(tx);
+    const present = await tx.query<{ id: string }>(sql`
+      SELECT id FROM finding WHERE team_id = ${TEAM} AND id = ANY(${plans.map(({ findingId }) => findingId)}::text[])`);
+    const presentIds = new Set(present.map(({ id }) => id));
+    return queueRetests(
+      tx,
+      plans.filter(({ findingId }) => !findingId || presentIds.has(findingId)),
+      actor.userId,
+      lane,
+    );
+  });
+}
+
+async function ensureStandingScan(tx: TeamSql): Promise<void> {
+  await tx.query(sql`
+    INSERT INTO scan (team_id, id, name, status, is_standing, created_at, updated_at, finished_at)
+    VALUES (${TEAM}, ${newId()}, 'Ad-hoc retests', 'FINISHED', TRUE, now(), now(), now())
+    ON CONFLICT (team_id) WHERE is_standing DO NOTHING`);
+}
+
+/** What is out of scope or unsupported is not refused here, but ends with that verdict. Returns the retests' ids. */
+export async function retestFindings(
+  actor: Actor,
+  filter: FindingFilter,
+  options: RetestOptions,
+): Promise<string[]> {
+  const route = await chooseRoute(actor, options);
+  return queue(
+    actor,
+    await planForFindings(actor, filter, route, options.allowIntrusive ?? false),
+    route,
+    'bulk-retest',
+  );
+}
+
+async function givenTemplate(
+  { store }: Actor,
+  request: RetestRequest,
+  own: TemplateSource | undefined,
+): Promise<TemplateSource | undefined> {
+  if (request.source) {
+    const source = await buffer(request.source);
+    if (source.length > LIMITS.templateBytes)
+      throw new GlacisError(
+        'TOO_LARGE',
+        `A template is limited to ${formatBytes(LIMITS.templateBytes)}.`,
+        'source',
+      );
+    const reading = readTemplate(source);
+    if (reading.kind === 'TEMPLATE') return { slug: reading.content.slug, source, isFromUploadKey: false };
+    throw new GlacisError(
+      'INVALID_TEMPLATE',
+      `The template is not valid. Line ${reading.line}: ${reading.reason}.`,
+      'source',
+    );
+  }
+  const reference = request.template?.trim();
+  if (!reference) return undefined;
+  if ([own?.slug, own?.path, own?.url].some((name) => name?.toLowerCase() === reference.toLowerCase()))
+    return own;
+  const found = await lookUpTemplate(store, reference);
+  if (found) return found;
+  throw new GlacisError(
+    'INVALID_TEMPLATE',
+    `No template ${excerpt(maskUrlPassword(reference))} is loaded, and Glacis fetches none. Upload it, or send its source.`,
+    'template',
+  );
+}
+
+/** Where the finding's source is known, it must be that very source: an edited template proves nothing about it. */
+function isOwnTemplate(given: TemplateSource, own: TemplateSource): boolean {
+  return own.source && given.source
+    ? own.source.equals(given.source)
+    : own.slug.toLowerCase() === given.slug.toLowerCase();
+}
+
+/** Retests a finding, or any template and target, taking from the finding what is not given. Returns the retest's id. */
+export async function requestRetest(
+  actor: Actor,
+  request: RetestRequest,
+  options: RetestOptions,
+): Promise<string> {
+  const route = await chooseRoute(actor, options);
+  const allowsIntrusive = options.allowIntrusive ?? false;
+  const { findingId } = request;
+  const [own] =
+    typeof findingId === 'string'
+      ? await planForFindings(actor, { ids: [findingId] }, route, allowsIntrusive)
+      : [];
+  if (typeof findingId === 'string' && !own) throw notFound('finding');
+
+  const target = request.target?.trim() || own?.target;
+  if (!target || !parseLocation(target))
+    throw invalidInput('Give a target: a URL, host:port or host.', 'target');
+  if (request.target && maskUrlPassword(target) !== target)
+    throw invalidInput('A target cannot hold a password.', 'target');
+  const template = (await givenTemplate(actor, request, own?.template)) ?? own?.template;
+  if (!template) throw invalidInput("Give a template: its source, or a loaded one's id.", 'template');
+
+  const isDecisive =
+    own !== undefined && isSameTarget(target, own.target) && isOwnTemplate(template, own.template);
+  const plan: PlannedRetest = { ...route, ...own, target, template, isDecisive, allowsIntrusive };
+  const refusal = await (await egressFor(actor.store, plan)).refusalOf(target);
+  if (refusal) throw new GlacisError('OUT_OF_SCOPE', refusal);
+  const [id] = await queue(actor, [plan], route, 'retest');
+  if (!id) throw notFound('finding');
+  return id;
+}

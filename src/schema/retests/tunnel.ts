@@ -1,0 +1,96 @@
+import type { Tunnel } from '../../db/generated/prisma/client.js';
+import {
+  checkTunnel,
+  createTunnel,
+  deleteTunnel,
+  listTunnels,
+  renameTunnel,
+  shownAddress,
+} from '../../domain/retests/tunnels.js';
+import { builder } from '../builder.js';
+import { needs } from '../guard.js';
+import { attempt, DeletePayload, payloadType } from '../shared/payloads.js';
+import { rowLoader } from '../shared/rows.js';
+
+export const loadTunnels = rowLoader('tunnel', (prisma, where) => prisma.tunnel.findMany({ where }));
+
+export const TunnelType = builder.prismaObject('Tunnel', {
+  description: 'A named SOCKS5 proxy, through which retests reach a private network.',
+  fields: (t) => ({
+    id: t.exposeID('id', { description: 'Opaque.' }),
+    name: t.exposeString('name', { description: 'For people.' }),
+    url: t.string({ description: 'Its address, without the password.', resolve: shownAddress }),
+    isHealthy: t.boolean({
+      nullable: true,
+      description: 'Whether it answered its latest check. Null until it has been checked.',
+      resolve: ({ checkedAt, checkFailure }) => checkedAt && checkFailure === null,
+    }),
+    checkFailure: t.exposeString('checkFailure', { nullable: true, description: 'Why not. Null if it did.' }),
+    checkedAt: t.expose('checkedAt', {
+      type: 'DateTime',
+      nullable: true,
+      description: 'Null until it has been checked.',
+    }),
+    createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it was registered.' }),
+  }),
+});
+
+builder.queryField('tunnels', (t) =>
+  t.field({
+    ...needs('read'),
+    type: [TunnelType],
+    description: "The team's tunnels.",
+    resolve: (_root, _args, { actor }) => listTunnels(actor),
+  }),
+);
+
+const TunnelInput = builder.inputType('TunnelInput', {
+  description: 'A new tunnel. Its address needs no scope entry, and never becomes a target.',
+  fields: (t) => ({
+    name: t.string({ required: true, description: "Unlike that of the team's other tunnels." }),
+    url: t.string({
+      required: true,
+      description: '`socks5://host:port`, or `socks5://user:password@host:port`.',
+    }),
+  }),
+});
+
+const TunnelPayload = payloadType<{ tunnel: Tunnel }>('TunnelPayload', 'A tunnel after a change.', (t) => ({
+  tunnel: t.expose('tunnel', { type: TunnelType, nullable: true, description: 'The tunnel.' }),
+}));
+
+const ID = { required: true, description: 'The tunnel.' } as const;
+
+builder.mutationFields((t) => ({
+  tunnelCreate: t.field({
+    ...needs('operate'),
+    type: TunnelPayload,
+    description: 'Registers a tunnel for the team. For operators.',
+    args: { input: t.arg({ type: TunnelInput, required: true, description: 'The tunnel.' }) },
+    resolve: (_root, { input }, { actor }) =>
+      attempt(async () => ({ tunnel: await createTunnel(actor, input) })),
+  }),
+  tunnelRename: t.field({
+    ...needs('triage'),
+    type: TunnelPayload,
+    description: 'Renames a tunnel. For members.',
+    args: { id: t.arg.id(ID), name: t.arg.string({ required: true, description: 'The new name.' }) },
+    resolve: (_root, { id, name }, { actor }) =>
+      attempt(async () => ({ tunnel: await renameTunnel(actor, id, name) })),
+  }),
+  tunnelCheck: t.field({
+    ...needs('triage'),
+    type: TunnelPayload,
+    description: 'Greets the proxy and logs in, to see whether it is healthy. For members.',
+    args: { id: t.arg.id(ID) },
+    resolve: (_root, { id }, { actor }) => attempt(async () => ({ tunnel: await checkTunnel(actor, id) })),
+  }),
+  tunnelDelete: t.field({
+    ...needs('operate'),
+    type: DeletePayload,
+    description: 'Deletes a tunnel. A finding that remembers it must be given another route. For operators.',
+    args: { id: t.arg.id(ID) },
+    resolve: (_root, { id }, { actor }) =>
+      attempt(async () => ({ deletedCount: await deleteTunnel(actor, id) })),
+  }),
+}));

@@ -1,0 +1,21 @@
+import { follow, type Feed } from '../../domain/follow.js';
+import type { Context } from '../context.js';
+
+/** What a subscription field's `subscribe` returns. */
+export function subscribeTo<Item>(context: Context, feed: Feed<Item>): AsyncIterable<Item> {
+  const ended = new AbortController();
+  const items = follow(context.actor, feed, ended.signal);
+  const iterator: AsyncIterableIterator<Item> = {
+    [Symbol.asyncIterator]: () => iterator,
+    next() {
+      context.renew();
+      return items.next();
+    },
+    // A generator would put this off until its next item, which may never come.
+    return() {
+      ended.abort();
+      return items.return();
+    },
+  };
+  return iterator;
+}
