@@ -82,6 +82,7 @@ describe('JSON feeds', () => {
     const forms = [
       nvdFile(records, { version: '2.0' }),
       JSON.stringify({ vulnerabilities: records, totalResults: 2 }),
+      JSON.stringify({ extra: [{}], vulnerabilities: records }, null, 1).replaceAll('\n', '\r'),
       JSON.stringify({ extra: [{}], vulnerabilities: records }),
       records.map((record) => nvdFile([record])).join('\n'),
       records.map((record) => JSON.stringify(record)).join('\r\n'),
@@ -100,6 +101,15 @@ describe('JSON feeds', () => {
       { type: 'rejected', reason: expect.stringContaining('item 2: not valid JSON') },
       { type: 'warning' },
     ]);
+  });
+
+  test('an ambiguous date is left out with a warning, and its record is kept', async () => {
+    expect(await recordsOf(nvdFile([nvdRecord('CVE-2099-0001', { published: '05/01/2026' })]))).toMatchObject(
+      [
+        { id: 'CVE-2099-0001', facts: { publishedAt: undefined } },
+        { message: expect.stringContaining('published "05/01/2026"') },
+      ],
+    );
   });
 
   test('no cut-off KEV catalogue yields a record', async () => {
@@ -177,8 +187,8 @@ test.each([
 describe('CPE names', () => {
   const part = fc.stringMatching(/^[a-z0-9][a-z0-9:\\*._+-]{0,8}$/);
 
-  test('any vendor, product and version survive escaping, in both forms', () => {
-    void holds(
+  test('any vendor, product and version survive escaping, in both forms', async () => {
+    await holds(
       fc.property(part, part, part, (vendor, product, version) => {
         const spell = (escape) =>
           [vendor, product, version].map((each) => each.replaceAll(/[:\\*+]/g, escape)).join(':');
@@ -229,12 +239,12 @@ describe('versions', () => {
     }
   });
 
-  test('are totally ordered, and a bound splits them in two', () => {
+  test('are totally ordered, and a bound splits them in two', async () => {
     const version = fc.oneof(
       fc.stringMatching(/^[0-2](\.[0-2]){0,2}([.-]?(a|b|rc|p|k)[0-2]?)?$/),
       fc.string(),
     );
-    void holds(
+    await holds(
       fc.property(fc.array(version, { minLength: 3, maxLength: 3 }), (versions) => {
         const [low, middle, high] = versions.toSorted(compareVersions);
         expect(compareVersions(low, high) + compareVersions(high, low)).toBe(0);

@@ -2,6 +2,7 @@ import { parse } from 'csv-parse/sync';
 import { invalidInput } from '../../primitives/errors.js';
 import { excerpt } from '../../primitives/text.js';
 import { entryOf, type Entry } from '../entries.js';
+import { asTimestamp } from '../fields.js';
 import type { Frame } from '../framing/frame.js';
 import { lineSplitter } from '../framing/line-splitter.js';
 import { RECORD_TOO_LARGE } from '../framing/records.js';
@@ -65,7 +66,7 @@ function readRow(text: string, header: Header, fileDate: string | undefined): Ep
   return {
     feed: 'EPSS',
     id,
-    datedAt: asTime(cells[header.date]) ?? fileDate ?? UNDATED,
+    datedAt: asTimestamp(cells[header.date])?.toISOString() ?? fileDate ?? UNDATED,
     score: requireFraction(cells[header.score], 'score'),
     percentile: percentile ? requireFraction(percentile, 'percentile') : undefined,
   };

@@ -1,6 +1,6 @@
 // The feeds that are JSON. Each record shows by its own keys which feed it is from.
 import { invalidInput } from '../../primitives/errors.js';
-import { isJsonObject, type JsonObject } from '../../primitives/text.js';
+import { excerpt, isJsonObject, type JsonObject } from '../../primitives/text.js';
 import { entryOf, ForeignRecordError, type Entry } from '../entries.js';
 import { asObject } from '../fields.js';
 import { peek } from '../framing/decode.js';
@@ -19,7 +19,10 @@ const HEAD_LENGTH = 4096;
 /** Up to the list of an NVD file, which is too large to be read as one value. */
 const NVD_ENVELOPE = /^\s*\{[^[{]*"vulnerabilities"\s*:\s*(?=\[\s*\{\s*"cve"\s*:)/;
 /** An array, or a first line that leaves its object open and is not followed by a record of its own. */
-const SPANS_LINES = /^\s*(?:\[|\{[^\n]*(?<=[{[,:])[ \t\r]*\n(?!\{"))/;
+const SPANS_LINES = /^\s*(?:\[|\{[^\r\n]*(?<=[{[,:])[ \t]*[\r\n](?!\n?\{"))/;
+/** Such a date costs its record nothing else, but the record may then seem older than it is. */
+const UNREADABLE_DATE =
+  /"(published|lastModified|datePublished|dateUpdated|dateAdded|dueDate)"\s*:\s*"(?!\s*\d{4}[-/]\d\d[-/]\d\d)([^"]+)"/;
 
 function readRecord(record: JsonObject): FactRecord {
   if (isJsonObject(record.cveMetadata)) return readCveListRecord(record);
@@ -64,7 +67,11 @@ function readDocument(document: JsonObject, { line, item, text }: Frame): Entry<
 
 function entriesOf(frame: Frame): Entry<FeedRecord>[] {
   const whole = entryOf({ ...frame, size: 0 }, () => readDocument(parseDocument(frame.text), frame));
-  return whole.type === 'record' ? whole.record : [whole];
+  if (whole.type !== 'record') return [whole];
+  const [, key, date] = UNREADABLE_DATE.exec(frame.text ?? '') ?? [];
+  if (!date) return whole.record;
+  const message = `Dates that do not start like 2026-03-02 were left out, such as ${key} ${excerpt(date)}.`;
+  return [...whole.record, { type: 'warning', message }];
 }
 
 /** Reads an NVD file or page, a KEV catalogue, or single records: alone, in an array or one a line. */
