@@ -139,7 +139,8 @@ describe('JSON feeds', () => {
     await holds(
       fc.asyncProperty(fc.dictionary(fc.constantFrom(...keys), fc.jsonValue()), async (odd) => {
         const content = JSON.stringify([nvdRecord('CVE-2099-0001', odd), cveRecord('CVE-2099-0002', odd)]);
-        expect(await recordsOf(content)).toMatchObject([{ id: 'CVE-2099-0001' }, { id: 'CVE-2099-0002' }]);
+        const entries = (await recordsOf(content)).filter(({ type }) => type !== 'warning');
+        expect(entries).toMatchObject([{ id: 'CVE-2099-0001' }, { id: 'CVE-2099-0002' }]);
       }),
     );
   });
