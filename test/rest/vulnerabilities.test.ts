@@ -71,9 +71,7 @@ beforeAll(async () => {
     kevFile('2026-03-02', [APACHE], { vendorProject: 'Apache', product: 'HTTP Server' }),
   );
   await importFeed(team, epssFile('2026-03-02', { [APACHE]: 0.9, [ONLY_EPSS]: 0.2 }));
-  await team.rest('POST', '/v2/template/user/upload', {
-    templates: [{ dir: 'ours', filename: 'a.yaml', template: TEMPLATE }],
-  });
+  await team.rest('POST', '/v1/import/templates?scope=private&filename=ours/a.yaml', TEMPLATE);
 });
 afterAll(() => server.close());
 
