@@ -19,8 +19,14 @@ export default defineConfig({
     expect: { requireAssertions: true, poll: { timeout: 60_000 } },
     projects: [
       { extends: true, test: { name: 'unit', include: [UNIT_TESTS] } },
-      withServer('product', 'test/**/*.test.ts', [UNIT_TESTS, 'test/corpus/**', 'test/install/**']),
+      withServer('product', 'test/**/*.test.ts', [
+        UNIT_TESTS,
+        'test/corpus/**',
+        'test/install/**',
+        'test/browser/**',
+      ]),
       withServer('corpus', 'test/corpus/*.test.ts'),
+      { extends: true, test: { name: 'browser', include: ['test/browser/*.test.ts'] } },
       withServer('install', 'test/install/*.test.ts'),
     ],
   },

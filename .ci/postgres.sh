@@ -4,15 +4,19 @@ find_postgres() { printf '%s\n' /usr/lib/postgresql/*/bin | sort -V | tail -n 1;
 
 as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
 
+# Takes a program's path and its Debian package.
+install_if_missing() {
+  [[ -x $1 ]] && return
+  as_root apt-get update -qq
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "$2" >/dev/null
+}
+
 # PostgreSQL refuses to run as root.
 as_postgres() { if ((EUID == 0)); then (cd / && runuser -u nobody -- "$@"); else "$@"; fi; }
 
 # Sets postgres_url.
 start_postgres() {
-  if [[ ! -x $(find_postgres)/initdb ]]; then
-    as_root apt-get update -qq
-    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes postgresql >/dev/null
-  fi
+  install_if_missing "$(find_postgres)/initdb" postgresql
   postgres_home=$1/postgres
   mkdir "$postgres_home"
   if ((EUID == 0)); then chmod o+x "$1" && chown nobody "$postgres_home"; fi

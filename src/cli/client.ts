@@ -52,7 +52,12 @@ function createClient(headers: Record<string, string>): Client {
   // Not `fetch`: it gives up on a reply after five minutes, and a large import takes longer.
   const send: Client['send'] = (method, path, body, contentType = 'application/octet-stream') =>
     new Promise((resolve, reject) => {
-      const options = { method, headers: { ...headers, 'Content-Type': contentType }, agent: false };
+      // Kept alive, so that a server that refuses early reads on instead of resetting the connection.
+      const options = {
+        method,
+        headers: { ...headers, 'Content-Type': contentType, Connection: 'keep-alive' },
+        agent: false,
+      };
       const request = (base.protocol === 'https:' ? httpsRequest : httpRequest)(new URL(path, base), options);
       let hasReply = false;
       request.on('response', (response) => {

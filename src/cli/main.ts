@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import { packageVersion } from '../primitives/package-files.js';
+import { addDemoCommand } from './demo.js';
 import { addFeedsCommand } from './feeds.js';
 import { addImportCommand } from './import.js';
 import { addKeyCommand } from './key.js';
@@ -19,6 +20,7 @@ const program = new Command('glacis')
 
 for (const addCommand of [
   addServeCommand,
+  addDemoCommand,
   addImportCommand,
   addFeedsCommand,
   addTeamCommand,

@@ -34,11 +34,14 @@ async function serve(): Promise<void> {
   const settings = (await import('../server/settings.js')).readSettings(process.env);
   const server = await (await import('../server/server.js')).startServer(settings, exitWith);
   console.log(greeting(server, settings.adminKey !== undefined));
+  closeOnSignal(() => server.close());
+}
 
+export function closeOnSignal(close: () => Promise<void>): void {
   // Under `npm start`, one Ctrl-C arrives twice.
   let closing: Promise<void> | undefined;
   const stop = (): void => {
-    closing ??= server.close().then(() => process.exit(0), exitWith);
+    closing ??= close().then(() => process.exit(0), exitWith);
   };
   process.on('SIGINT', stop).on('SIGTERM', stop);
 }

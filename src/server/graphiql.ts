@@ -19,20 +19,32 @@ const INSTRUCTIONS = [
   '#    schema with the arrows at the lower left.',
 ].join('\n');
 
+/** The demo opens them all. Elsewhere there is only the first. */
+const TABS = ['assets-with-open-critical-findings', 'fix-list', 'retest', 'watch-retests'];
+
+let demoKey: string | undefined;
+
+/** Only for the demo: anyone who can load the page then has the key. */
+export function presetGraphiql(key: string): void {
+  demoKey = key;
+  rendered = undefined;
+}
+
 let rendered: Promise<{ html: string; gzipped: Buffer<ArrayBuffer> }> | undefined;
 
 /** It is 9 MB, so it is loaded and compressed only once somebody asks for it. */
 async function render(): Promise<{ html: string; gzipped: Buffer<ArrayBuffer> }> {
   const { renderGraphiQL } = await import('@graphql-yoga/render-graphiql');
-  const example = await readFile(
-    packagePath('graphql/examples/assets-with-open-critical-findings.graphql'),
-    'utf8',
+  const [firstQuery, ...others] = await Promise.all(
+    TABS.map((name) => readFile(packagePath(`graphql/examples/${name}.graphql`), 'utf8')),
   );
+  const headers = JSON.stringify({ 'X-API-Key': demoKey ?? '' }, null, 2);
   const html = renderGraphiQL({
     title: 'Glacis',
-    defaultQuery: `${INSTRUCTIONS}\n\n${example}`,
-    defaultHeaders: '{\n  "X-API-Key": ""\n}',
-    defaultEditorToolsVisibility: 'headers',
+    ...(demoKey
+      ? { defaultTabs: [firstQuery, ...others].map((query = '') => ({ query, headers })) }
+      : { defaultQuery: `${INSTRUCTIONS}\n\n${firstQuery}`, defaultEditorToolsVisibility: 'headers' }),
+    defaultHeaders: headers,
     // The key would otherwise be kept in the browser's storage.
     shouldPersistHeaders: false,
   });

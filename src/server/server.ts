@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer, type RequestListener, type Server } from 'node:http';
+import { createServer, type RequestListener, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { endpointsOf, openDatabase, type Database } from '../db/database.js';
@@ -83,11 +83,18 @@ export async function startServer(
     });
     const firstKey = await setUpInstance(database, settings);
 
-    answer = (request, response) => void listener(request, response);
+    const eventStreams = new Set<ServerResponse>();
+    answer = (request, response) => {
+      if (request.headers.accept === 'text/event-stream')
+        eventStreams.add(response.once('close', () => eventStreams.delete(response)));
+      void listener(request, response);
+    };
     const webSockets = serveWebSockets(server, database, yoga);
     const stoppers = runsJobs ? [await startJobs(database), startFeedSync(database, settings.feeds)] : [];
 
     const close = async (): Promise<void> => {
+      // Subscriptions never finish by themselves.
+      for (const stream of eventStreams) stream.destroy();
       await webSockets.dispose();
       await drain(server);
       await Promise.all(stoppers.map((stop) => stop()));

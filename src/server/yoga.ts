@@ -36,7 +36,8 @@ export function createGraphQLHandler(): Yoga {
     landingPage: false,
     cors: false,
     logging: false,
-    fetchAPI: { Response },
+    // Node's own, throughout: its Response crashes the process if a stream of Yoga's making is cancelled.
+    fetchAPI: { Response, ReadableStream, TextEncoder },
     plugins: [
       maxTokensPlugin({ n: LIMITS.queryTokens }),
       maxDepthPlugin({ n: LIMITS.queryDepth, flattenFragments: true }),

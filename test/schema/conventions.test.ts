@@ -1,8 +1,7 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { buildSchema, isEnumType, isInputObjectType, isObjectType, isSpecifiedScalarType } from 'graphql';
 import { expect, test } from 'vitest';
 import { guardSchema } from '../../src/schema/guard.js';
-import { newTeam } from '../support/client.js';
 import { projectPath } from '../support/processes.js';
 
 test('every type, field, argument and value is described', () => {
@@ -30,21 +29,3 @@ test.each(['Query', 'Mutation', 'Subscription'])(
     );
   },
 );
-
-test('the example queries answer over the example files', async () => {
-  const team = await newTeam();
-  await team.importFindings(readFileSync(projectPath('examples/nuclei.jsonl')));
-  await team.importAssets(readFileSync(projectPath('examples/httpx.jsonl')));
-  const answers = {};
-  for (const file of readdirSync(projectPath('graphql/examples'))) {
-    answers[file] = await team.graphql(readFileSync(projectPath(`graphql/examples/${file}`), 'utf8'));
-  }
-  expect(answers['assets-with-open-critical-findings.graphql'].nodes).toMatchObject([
-    {
-      name: 'search.example.com:443',
-      title: 'Search Admin',
-      findings: { nodes: [{ cveIds: ['CVE-2021-44228'], priority: 1 }] },
-    },
-    { name: 'shop.example.com:443', findings: { nodes: [{ priority: 2 }] } },
-  ]);
-});

@@ -8,6 +8,7 @@ import { newDatabase } from '../support/instances.js';
 import { serve } from '../support/processes.js';
 import { match } from '../support/records.js';
 import { operationOn, sampleArguments } from '../support/schema-walk.js';
+import { TRANSPORTS } from '../support/subscriptions.js';
 
 const THEIR_MARK = 'theirsecret';
 const UNKNOWN_ID = 'z'.repeat(20);
@@ -73,6 +74,7 @@ const BODIES = (id) => [
   { id, name: 'walked' },
   { template_id: id, share_type: 'unlisted' },
   { templates: [] },
+  { vuln_id: id },
 ];
 
 /** One call for each body that the route accepts. */
@@ -109,6 +111,13 @@ test.each([undefined, 'not-a-key'])('nothing answers with the key %s', async (ke
   }
 });
 
+/** A subscription to something that is not there ends at once, with an error. */
+async function firstEvents(query, variables) {
+  const { events, ended } = await TRANSPORTS['server-sent events'](ours, query, variables);
+  await ended;
+  return events[0];
+}
+
 function expectNothingOfTheirs(reply, sentId, where) {
   const text = JSON.stringify(reply).replaceAll(sentId, '');
   expect(
@@ -120,14 +129,16 @@ function expectNothingOfTheirs(reply, sentId, where) {
 test("no root field shows the other team's rows, or treats its ids unlike unknown ones", async () => {
   for (const { kind, field } of rootFields) {
     const ask = (id) =>
-      ours.tryGraphql(
+      (kind === 'subscription' ? firstEvents : ours.tryGraphql)(
         operationOn(kind, field, kind === 'query' ? 2 : 1),
         sampleArguments(field.args, { id, texts: TEXTS }),
       );
     const withUnknownId = await ask(UNKNOWN_ID);
-    // Anything but a missing permission would mean that the walk never reached the resolver.
+    // Any other error would mean that the walk never reached the resolver.
     expect(
-      withUnknownId.errors?.filter(({ extensions }) => extensions?.code !== 'FORBIDDEN') ?? [],
+      withUnknownId.errors?.filter(
+        ({ extensions }) => !['FORBIDDEN', 'NOT_FOUND'].includes(extensions?.code),
+      ) ?? [],
       field.name,
     ).toEqual([]);
     expectNothingOfTheirs(withUnknownId, UNKNOWN_ID, field.name);

@@ -30,11 +30,18 @@ export async function fillTeam(admin, operator, mark) {
     'http/public.yaml': template('public', { classification: info.classification }),
   });
   await operator.rest('POST', '/v1/import/feed', 'cve,epss,percentile\nCVE-2099-0001,0.05,0.5\n');
+  // Its host is out of scope, so this ends without any connection.
+  await admin.graphql(
+    'mutation { findingsRetest(filter: {hosts: ["shared.example.com"]}) { retests { completed { id } } } }',
+  );
+  await operator.graphql(
+    `mutation { tunnelCreate(input: {name: "${mark}", url: "socks5://127.0.0.1:9"}) { tunnel { id } } }`,
+  );
   await admin.setStatus({ isLive: true }, 'TRIAGED', mark);
   await admin.graphql(`mutation {
     findingsLabel(filter: {isLive: true}, labels: ["${mark}"]) { changedCount }
     assetsLabel(filter: {ports: [443]}, labels: ["${mark}"]) { changedCount }
     apiKeyCreate(input: {name: "${mark}"}) { secret }
     teamRename(name: "${mark} ${admin.teamId}") { team { id } } }`);
-  await operator.graphql(`mutation { scopeAdd(entries: ["${mark}.example.com"]) { scope { value } } }`);
+  await operator.graphql(`mutation { scopeAdd(entries: ["${mark}.example.org"]) { scope { value } } }`);
 }

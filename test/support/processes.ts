@@ -31,13 +31,18 @@ export function run(command, { input = '', ...options } = {}) {
   return ended;
 }
 
+/** Waits until a launched program has printed these words. */
+export function outputWith({ child, output, ended }, words) {
+  return new Promise((resolve, reject) => {
+    child.stdout.on('data', () => output.stdout.includes(words) && resolve(output.stdout));
+    void ended.then(() => reject(new Error(`It did not start: ${output.stderr}`)));
+  });
+}
+
 /** Starts `glacis serve` on a free loopback port, and waits until it is ready. */
 export async function serve(env, { command = GLACIS, cwd = projectPath() } = {}) {
   const { child, output, ended } = launch([...command, 'serve'], { env: { GLACIS_PORT: '0', ...env }, cwd });
-  await new Promise((resolve, reject) => {
-    child.stdout.on('data', () => output.stdout.includes('import findings') && resolve(undefined));
-    void ended.then(() => reject(new Error(`The server did not start: ${output.stderr}`)));
-  });
+  await outputWith({ child, output, ended }, 'import findings');
   return {
     url: /GraphiQL: (\S+)\/graphql/.exec(output.stdout)?.[1],
     key: /only this once: (\S+)/.exec(output.stdout)?.[1] ?? env.GLACIS_ADMIN_KEY,

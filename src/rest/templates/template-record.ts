@@ -8,9 +8,9 @@ import { freeForm, named, optionalText, texts, timestamp, wireTime } from '../sh
 
 export const FIELDS = { fields: list('Return only these fields') };
 
-/** Any field may be absent, since `fields` picks among them. */
+/** Any field may be absent, since `fields` picks among them, and the flags may have their literal names. */
 export const TemplateRecord = z
-  .object({
+  .looseObject({
     id: z.string().describe('The id in its YAML.'),
     template_id: z.string(),
     uri: z.string().describe("A public template's path in the library. Else a generated id."),

@@ -1,0 +1,48 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { createClient } from '../support/client.js';
+import { runDemo } from '../support/demo.js';
+import { newFolder } from '../support/instances.js';
+import { projectPath } from '../support/processes.js';
+import { TRANSPORTS } from '../support/subscriptions.js';
+
+const example = (file) => readFileSync(projectPath(`graphql/examples/${file}`), 'utf8');
+
+test('every example answers on the demo, which ignores real settings and leaves nothing behind', async () => {
+  const temporary = newFolder();
+  const demo = await runDemo({
+    TMPDIR: temporary,
+    DATABASE_URL: 'not even a URL',
+    GLACIS_SCOPE: 'example.com',
+  });
+  const client = createClient(demo);
+  expect(await client.graphql('{ scope { value } }')).toEqual([{ value: '127.0.0.1/32' }]);
+
+  const { events } = await TRANSPORTS['server-sent events'](client, example('watch-retests.graphql'));
+  const answers = {};
+  for (const file of readdirSync(projectPath('graphql/examples')).filter(
+    (name) => name !== 'watch-retests.graphql',
+  )) {
+    answers[file.replace('.graphql', '')] = await client.graphql(example(file));
+  }
+  expect(answers).toMatchObject({
+    'assets-with-open-critical-findings': {
+      nodes: [
+        {
+          name: 'search.example.com:443',
+          title: 'Search Admin',
+          findings: { nodes: [{ cveIds: ['CVE-2021-44228'], priority: 1 }] },
+        },
+        { name: 'shop.example.com:443', findings: { nodes: [{ priority: 2 }] } },
+      ],
+    },
+    'fix-list': { totalCount: 6 },
+    retest: { retests: [{ completed: { verdict: 'STILL_PRESENT' } }] },
+  });
+  await expect
+    .poll(() => events)
+    .toMatchObject([{ data: { retestCompleted: { verdict: 'STILL_PRESENT' } } }]);
+
+  expect(await demo.stop()).toMatchObject({ code: 0, stderr: '' });
+  expect(readdirSync(temporary)).toEqual([]);
+});
