@@ -42,7 +42,10 @@ async function render(): Promise<{ html: string; gzipped: Buffer<ArrayBuffer> }>
   const html = renderGraphiQL({
     title: 'Glacis',
     ...(demoKey
-      ? { defaultTabs: [firstQuery, ...others].map((query = '') => ({ query, headers })) }
+      ? {
+          defaultTabs: [firstQuery, ...others].map((query = '') => ({ query, headers })),
+          defaultEditorToolsVisibility: false,
+        }
       : { defaultQuery: `${INSTRUCTIONS}\n\n${firstQuery}`, defaultEditorToolsVisibility: 'headers' }),
     defaultHeaders: headers,
     // The key would otherwise be kept in the browser's storage.

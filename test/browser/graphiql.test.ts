@@ -17,7 +17,9 @@ test("the demo's GraphiQL takes a finding through open, fixed and regressed, and
     page.on('request', (request) => origins.add(new URL(request.url()).origin));
     await page.goto(url);
     if (tab) {
-      await page.getByRole('button', { name: tab, exact: true }).click();
+      await page.locator('.graphiql-query-editor .view-line').first().waitFor();
+      // The tabs slide about as they appear, and a pointer's click can miss.
+      await page.getByRole('button', { name: tab, exact: true }).dispatchEvent('click');
       await expect
         .poll(() => page.locator('.graphiql-query-editor').innerText())
         .toMatch(new RegExp(`\\s${tab}\\s`));
