@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import { LIMITS } from '../primitives/limits.js';
 import { packedSourcesOf } from './packed-sources.js';
 import { sourcesOf } from './sources.js';
@@ -13,12 +13,14 @@ interface Destination {
 
 type RunOptions = Partial<Record<'name' | Destination['run'], string>>;
 
+const PLAIN_FILES = 'files or folders, plain or gzipped; standard input if none, or for -';
+
 function addRunImport(parent: Command, kind: string, description: string, destination: Destination): void {
   const { run } = destination;
   parent
     .command(kind)
     .description(description)
-    .argument('[paths...]', 'files or folders, plain or gzipped; standard input if none, or for -')
+    .argument('[paths...]', PLAIN_FILES)
     .option('--name <name>', `put all files in one new ${run} of this name, not each in its own`)
     .option(`--${run} <id>`, `add to this ${run}`)
     .action((paths: string[], options: RunOptions, command: Command) =>
@@ -62,10 +64,20 @@ function importFeed(paths: string[], _options: unknown, command: Command): Promi
   });
 }
 
+function importLeaks(paths: string[], options: { dateOrder?: string }, command: Command): Promise<void> {
+  return uploadAll(command, sourcesOf(paths), {
+    noun: 'receipt',
+    routeFor: () => ({
+      method: 'POST',
+      path: withQuery('v1/import/leaks', { date_order: options.dateOrder }),
+    }),
+  });
+}
+
 export function addImportCommand(program: Command): void {
   const parent = program
     .command('import')
-    .description('send scanner output, templates or feeds to the server');
+    .description('send scanner output, templates, feeds or leaks to the server');
   addRunImport(parent, 'findings', 'import nuclei results: JSON Lines or a JSON array', {
     run: 'scan',
     createPath: 'v1/scans/import',
@@ -93,4 +105,15 @@ export function addImportCommand(program: Command): void {
     .description('import NVD, CVE JSON 5, CISA KEV or EPSS files, for all teams (operators)')
     .argument('[paths...]', ARCHIVES)
     .action(importFeed);
+  parent
+    .command('leaks')
+    .description("import the team's leaked logins from CSV or JSON Lines; passwords are dropped (admins)")
+    .argument('[paths...]', PLAIN_FILES)
+    .addOption(
+      new Option('--date-order <order>', 'how to read a date like 02/03/2026').choices([
+        'day-first',
+        'month-first',
+      ]),
+    )
+    .action(importLeaks);
 }

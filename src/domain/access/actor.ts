@@ -31,6 +31,8 @@ const REQUIREMENTS = {
   read: { standing: 'VIEWER', keys: ['FULL', 'READ'] },
   manageKeys: { standing: 'VIEWER', keys: ['FULL'] },
   readEvidence: { standing: 'MEMBER', keys: ['FULL', 'READ'] },
+  readLeaks: { standing: 'MEMBER', keys: ['FULL', 'READ'] },
+  readAudit: { standing: 'ADMIN', keys: ['FULL', 'READ'] },
   import: { standing: 'MEMBER', keys: ['FULL', 'UPLOAD'] },
   triage: { standing: 'MEMBER', keys: ['FULL'] },
   administer: { standing: 'ADMIN', keys: ['FULL'] },

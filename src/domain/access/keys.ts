@@ -3,6 +3,7 @@ import type { Optional } from '../../primitives/collections.js';
 import { GlacisError, invalidInput, notFound } from '../../primitives/errors.js';
 import { newId } from '../../primitives/ids.js';
 import { requireText } from '../../primitives/text.js';
+import { recordAudit } from '../audit/record-audit.js';
 import { can, requirePermission, type Actor } from './actor.js';
 import { hashSecret, newSecret } from './key-secrets.js';
 import { requireMember } from './members.js';
@@ -23,6 +24,18 @@ export function manageableKeys(actor: Actor): Prisma.ApiKeyWhereInput {
   if (can(actor, 'operate'))
     choices.push({ pinnedTeamId: null, user: { memberships: { some: { teamId } } } });
   return { OR: choices };
+}
+
+function auditKey(actor: Actor, action: 'KEY_CREATED' | 'KEY_REVOKED', key: ApiKey): Promise<void> {
+  const { id: keyId, name, userId, access, expiresAt, pinnedTeamId } = key;
+  return recordAudit(actor, action, {
+    keyId,
+    name,
+    userId,
+    access,
+    expiresAt,
+    isPinned: pinnedTeamId !== null,
+  });
 }
 
 /** No key can make one that reaches further, or lasts longer, than itself. */
@@ -66,6 +79,7 @@ export async function createKey(actor: Actor, request: KeyRequest): Promise<{ ke
       expiresAt,
     },
   });
+  await auditKey(actor, 'KEY_CREATED', key);
   return { key, secret };
 }
 
@@ -73,5 +87,8 @@ export async function revokeKey(actor: Actor, id: string): Promise<ApiKey> {
   const { apiKey } = actor.store.prisma;
   const key = await apiKey.findFirst({ where: { id, ...manageableKeys(actor) } });
   if (!key) throw notFound('key');
-  return key.revokedAt ? key : apiKey.update({ where: { id }, data: { revokedAt: new Date() } });
+  if (key.revokedAt) return key;
+  const revoked = await apiKey.update({ where: { id }, data: { revokedAt: new Date() } });
+  await auditKey(actor, 'KEY_REVOKED', revoked);
+  return revoked;
 }

@@ -4,6 +4,7 @@ import type { TeamSql } from '../../db/team-store.js';
 import { GlacisError, invalidInput, notFound } from '../../primitives/errors.js';
 import { newId } from '../../primitives/ids.js';
 import { excerpt, requireText } from '../../primitives/text.js';
+import { recordAudit } from '../audit/record-audit.js';
 import type { Actor } from './actor.js';
 
 export type Member = Membership & { user: User };
@@ -44,13 +45,15 @@ export async function setMember(
   const email = normalizeEmail(input.email);
   const name = input.name ? requireText(input.name, 'name') : null;
   await actor.store.write(async (tx) => {
-    await tx.query(sql`
+    const [membership] = await tx.query<{ role: Role }>(sql`
       WITH person AS (
         INSERT INTO app_user (id, email, name) VALUES (${newId()}, ${email}, ${name})
         ON CONFLICT (email) DO UPDATE SET email = excluded.email RETURNING id)
       INSERT INTO membership (team_id, user_id, role) SELECT ${TEAM}, id, ${input.role ?? 'MEMBER'} FROM person
-      ON CONFLICT (team_id, user_id) DO UPDATE SET role = coalesce(${input.role ?? null}, membership.role)`);
+      ON CONFLICT (team_id, user_id) DO UPDATE SET role = coalesce(${input.role ?? null}, membership.role)
+      RETURNING role`);
     await requireAnAdmin(tx);
+    await recordAudit(actor, 'MEMBER_SET', { email, ...membership }, tx);
   });
   return requireMember(actor, email);
 }
@@ -64,6 +67,7 @@ export async function removeMember(actor: Actor, email: string): Promise<Member>
       UPDATE api_key SET revoked_at = now()
       WHERE pinned_team_id = ${TEAM} AND user_id = ${member.userId} AND revoked_at IS NULL`);
     await requireAnAdmin(tx);
+    await recordAudit(actor, 'MEMBER_REMOVED', { email: member.user.email, role: member.role }, tx);
   });
   return member;
 }
@@ -76,8 +80,7 @@ export async function setOperator(actor: Actor, email: string, isOperator: boole
       'Only another operator can take that from you, so that one always remains.',
     );
   }
-  return {
-    ...member,
-    user: await actor.store.prisma.user.update({ where: { id: member.userId }, data: { isOperator } }),
-  };
+  const user = await actor.store.prisma.user.update({ where: { id: member.userId }, data: { isOperator } });
+  await recordAudit(actor, 'OPERATOR_SET', { email: user.email, isOperator });
+  return { ...member, user };
 }

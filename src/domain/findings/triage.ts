@@ -8,6 +8,7 @@ import { requireText } from '../../primitives/text.js';
 import type { FindingStatus } from '../../primitives/vocabulary.js';
 import { wireName } from '../../primitives/wire-names.js';
 import type { Actor } from '../access/actor.js';
+import { recordAudit } from '../audit/record-audit.js';
 import { findingConditions, type FindingFilter } from '../linked-filters.js';
 import { requireNarrowing } from '../lists/conditions.js';
 import { changedLabels, type LabelChange } from '../lists/labels.js';
@@ -138,15 +139,17 @@ export function unlinkTicket(
 }
 
 /** Their evidence and history go with them. Returns how many there were. */
-export function deleteFindings({ store }: Actor, filter: FindingFilter): Promise<number> {
+export function deleteFindings(actor: Actor, filter: FindingFilter): Promise<number> {
   const condition = requireNarrowing(findingConditions(filter));
-  return store.write(async (tx) => {
+  return actor.store.write(async (tx) => {
     const [deleted] = await tx.query<{ count: number }>(sql`
       WITH deleted AS (DELETE FROM finding f WHERE f.team_id = ${TEAM} AND ${condition} RETURNING 1)
       SELECT count(*)::int FROM deleted`);
     await tx.query(sql`
       DELETE FROM definition d WHERE d.team_id = ${TEAM}
       AND NOT EXISTS (SELECT 1 FROM finding f WHERE f.team_id = d.team_id AND f.definition_id = d.id)`);
-    return deleted?.count ?? 0;
+    const count = deleted?.count ?? 0;
+    await recordAudit(actor, 'FINDINGS_DELETED', { filter, count }, tx);
+    return count;
   });
 }

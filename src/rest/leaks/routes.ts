@@ -1,3 +1,96 @@
-import type { Route } from '../route.js';
+import { z } from 'zod';
+import { notFound } from '../../primitives/errors.js';
+import { distinct, plural } from '../../primitives/text.js';
+import type { DateOrder } from '../generated/operations.js';
+import { either, wordFor } from '../parameters.js';
+import { Receipt, toReceipt } from '../receipt.js';
+import { defineRoute, type Route } from '../route.js';
+import { optionalText, texts } from '../shapes.js';
+import { found, succeeded } from '../stored-documents.js';
+import { LeakRecord, toLeakRecord } from './leak-record.js';
+import { leakListRoute, leakStatus } from './list-route.js';
+import { leakStatisticsRoutes } from './statistics-routes.js';
 
-export const leakRoutes: Route[] = [];
+const DATE_ORDERS: Record<string, DateOrder> = { 'day-first': 'DAY_FIRST', 'month-first': 'MONTH_FIRST' };
+
+const asList = (value: string | null | undefined): string[] | undefined => (value ? [value] : undefined);
+
+export const leakRoutes: Route[] = [
+  leakListRoute,
+  ...leakStatisticsRoutes,
+  defineRoute({
+    method: 'POST',
+    path: '/v1/import/leaks',
+    operationId: 'importLeaks',
+    summary: "Import the leaked logins of the team's domains, without their passwords",
+    query: z.object({
+      date_order: wordFor(DATE_ORDERS).optional().describe('How to read a date like 02/03/2026.'),
+    }),
+    params: { content: undefined },
+    upload: 'CSV with a header, or JSON Lines, plain or gzipped.',
+    response: Receipt,
+    async handle(request) {
+      const { leaksImport } = await request.execute('ImportLeaks', {
+        content: request.stream(),
+        dateOrder: request.query.date_order,
+      });
+      return toReceipt(found(succeeded(leaksImport).receipt, 'receipt'));
+    },
+  }),
+  defineRoute({
+    method: 'POST',
+    path: '/v1/leaks/info',
+    operationId: 'getLeak',
+    summary: 'Get one leak',
+    body: z.object({ leakid: z.string() }),
+    response: z.object({ success: z.boolean(), data: LeakRecord }),
+    async handle({ body, execute }) {
+      const { leak } = await execute('GetLeak', { id: body.leakid });
+      return { success: true, data: toLeakRecord(found(leak, 'leak')) };
+    },
+  }),
+  defineRoute({
+    method: 'POST',
+    path: '/v1/leaks/status',
+    operationId: 'setLeakStatus',
+    summary: 'Mark leaks fixed or unfixed, by id or by selectors',
+    // Strict, because a misspelt selector that was ignored would widen the change.
+    body: z.strictObject({
+      leakid: z.string().nullish(),
+      leakids: texts.nullish(),
+      email: z.string().nullish().describe('A whole login.'),
+      domain: z.string().nullish(),
+      search: z.string().nullish(),
+      status: leakStatus,
+    }),
+    params: { filter: undefined },
+    response: z.object({
+      status: z.string(),
+      message: z.string(),
+      leak_id: optionalText.describe('Where one id was given.'),
+      new_status: z.string(),
+      count: z.int().describe('How many leaks were selected.'),
+    }),
+    async handle({ body, execute }) {
+      const ids = distinct(either(asList(body.leakid), body.leakids));
+      const filter = {
+        ids: ids.length > 0 ? ids : undefined,
+        usernames: asList(body.email),
+        domains: asList(body.domain),
+        search: body.search,
+      };
+      const data = await execute('SetLeakStatus', { filter, status: body.status });
+      const count = succeeded(data.leaksSetStatus).matchedCount ?? 0;
+      if (filter.ids && count === 0) throw notFound('leak');
+      const newStatus = body.status.toLowerCase();
+      const missed = ids.length > count ? ` ${plural(ids.length - count, 'id')} matched none.` : '';
+      return {
+        status: 'success',
+        message: `Marked ${plural(count, 'leak')} ${newStatus}.${missed}`,
+        leak_id: ids.length === 1 ? ids[0] : undefined,
+        new_status: newStatus,
+        count,
+      };
+    },
+  }),
+];

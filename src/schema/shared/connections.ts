@@ -1,6 +1,7 @@
 import type { InputObjectRef, ObjectRef, OutputType } from '@pothos/core';
 import { responsePathAsArray, type GraphQLResolveInfo } from 'graphql';
 import type { Sql } from '../../db/sql.js';
+import type { Permission } from '../../domain/access/actor.js';
 import type { List, Ordering, ParentLink } from '../../domain/lists/list.js';
 import { evaluate, planList, type ListQuery, type ListRequest, type Page } from '../../domain/lists/pages.js';
 import { indexBy } from '../../primitives/collections.js';
@@ -44,6 +45,13 @@ const DirectionEnum = describedEnum('OrderDirection', 'Which way to sort.', {
   DESC: 'Largest or latest first.',
 });
 
+/** For a list that not every reader may see. */
+export interface ListAccess {
+  permission: Permission;
+  /** Awaited before anything is read. */
+  beforeRead?: (context: Context, args: object, info: GraphQLResolveInfo) => Promise<void>;
+}
+
 interface ConnectionOptions<Row, Filter, Field extends string> {
   /** The node's type name, which the connection's own types are named after. */
   name: string;
@@ -52,6 +60,7 @@ interface ConnectionOptions<Row, Filter, Field extends string> {
   load?: RowLoader<Row>;
   defaultOrder?: string;
   list: List<Filter, Field>;
+  access?: ListAccess;
   filter: InputObjectRef<SchemaTypes, Filter>;
   /** What each sort field means. */
   sortFields: Record<Field, string>;
@@ -113,7 +122,7 @@ function connectionType<Row>({
 }
 
 /** The same for a field in every row of a list, and so for all that have the same arguments. */
-function placeOf(info: GraphQLResolveInfo): string {
+export function placeOf(info: GraphQLResolveInfo): string {
   return responsePathAsArray(info.path)
     .filter((step) => typeof step === 'string')
     .join('.');
@@ -136,7 +145,8 @@ function connect(
 }
 
 export interface ConnectionFields {
-  addToQuery(fieldName: string, description: string): void;
+  /** With `part`, the field lists only some of the rows, under its own rules. */
+  addToQuery(fieldName: string, description: string, part?: ListAccess & { link: ParentLink }): void;
   /** Adds the field of Query that gives one row by its id. */
   addLookup(fieldName: string): void;
   addTo(parent: OutputType<SchemaTypes>, fieldName: string, description: string, link: ParentLink): void;
@@ -147,6 +157,7 @@ export function defineConnection<Row, Filter, Field extends string>(
   options: ConnectionOptions<Row, Filter, Field>,
 ): ConnectionFields {
   const { name, list, filter, sortFields, defaultOrder = 'Newest first' } = options;
+  const access = options.access ?? { permission: 'read' };
   const type = connectionType(options);
   const fieldEnum = describedEnum(`${name}OrderField`, 'What to sort by.', sortFields);
   const order = builder.inputRef<Ordering<string>>(`${name}Order`).implement({
@@ -174,36 +185,43 @@ export function defineConnection<Row, Filter, Field extends string>(
     }));
 
   return {
-    addToQuery(fieldName, description) {
+    addToQuery(fieldName, description, part) {
+      const { permission, beforeRead } = part ?? access;
       builder.queryField(fieldName, (t) =>
         t.field({
-          ...needs('read'),
+          ...needs(permission),
           type,
           description,
           args: args(),
-          resolve: (_root, request, { actor }, info) =>
-            connect(placeOf(info), planList(list, request as ListRequest<Filter, Field>), (_name, subquery) =>
-              evaluate(actor.store, subquery),
-            ),
+          async resolve(_root, request, context, info) {
+            const query = planList(list, request as ListRequest<Filter, Field>, part?.link);
+            await beforeRead?.(context, request, info);
+            return connect(placeOf(info), query, (_name, subquery) =>
+              evaluate(context.actor.store, subquery),
+            );
+          },
         }),
       );
     },
     addLookup(fieldName) {
       builder.queryField(fieldName, (t) =>
         t.field({
-          ...needs('read'),
+          ...needs(access.permission),
           type: options.node,
           nullable: true,
           description: 'One by its id. Null if the team has none with that id.',
           args: { id: t.arg.id({ required: true, description: 'Its id.' }) },
-          resolve: (_root, { id }, context) => options.load?.(context, id) as never,
+          async resolve(_root, { id }, context, info) {
+            await access.beforeRead?.(context, { id }, info);
+            return options.load?.(context, id) as never;
+          },
         }),
       );
     },
     addTo(parentType, fieldName, description, link) {
       builder.objectField(parentType as ObjectRef<SchemaTypes, { id: string }>, fieldName, (t) =>
         t.field({
-          ...needs('read'),
+          ...needs(access.permission),
           type,
           description,
           args: args(),
@@ -212,9 +230,10 @@ export function defineConnection<Row, Filter, Field extends string>(
             const query = context.once(place, () =>
               planList(list, request as ListRequest<Filter, Field>, link),
             );
-            return connect(place, query, (part, subquery) =>
+            const connection = connect(place, query, (part, subquery) =>
               computeFor(context, `${place} ${part}`, { table: link.parentTable, id }, subquery),
             );
+            return access.beforeRead?.(context, request, info).then(() => connection) ?? connection;
           },
         }),
       );

@@ -1,0 +1,90 @@
+import type { LeakStatus } from '../../db/generated/prisma/client.js';
+import { anyOf, escapeLike, sql, type Sql } from '../../db/sql.js';
+import { readLogin } from '../../importers/leaks/login-and-site.js';
+import type { Optional } from '../../primitives/collections.js';
+import { invalidInput } from '../../primitives/errors.js';
+import { normalizeDomain } from '../../primitives/scope.js';
+import { excerpt } from '../../primitives/text.js';
+import {
+  compileFilter,
+  contains,
+  equalsAny,
+  is,
+  within,
+  type Conditions,
+  type TimeRange,
+} from '../lists/conditions.js';
+
+export const MASKED = '***MASKED***';
+
+interface LeakFields {
+  ids: string[];
+  statuses: LeakStatus[];
+  usernames: string[];
+  domains: string[];
+  loginDomains: string[];
+  urlDomains: string[];
+  countries: string[];
+  sources: string[];
+  hasDevice: boolean;
+  search: string;
+  logged: TimeRange;
+  imported: TimeRange;
+}
+
+export type LeakFilter = Optional<LeakFields>;
+
+export function requireDomain(text: string): string {
+  const domain = normalizeDomain(text.trim().replace(/^@/, ''));
+  if (!domain) throw invalidInput(`${excerpt(text)} is not a domain like example.com.`, 'domain');
+  return domain;
+}
+
+function under(column: Sql, texts: string[]): Sql {
+  const domains = texts.map(requireDomain);
+  return anyOf([
+    sql`${column} = ANY(${domains}::text[])`,
+    sql`${column} LIKE ANY(${domains.map((domain) => `%.${escapeLike(domain)}`)}::text[])`,
+  ]);
+}
+
+export const loginIsUnder = (domains: string[]): Sql => under(sql`l.login_domain`, domains);
+export const urlIsUnder = (domains: string[]): Sql => under(sql`l.url_host`, domains);
+
+const SEARCHED_TEXT = sql`concat_ws(chr(31), l.url, l.username, l.device_ip, l.host_username, l.os, l.malware_path,
+  l.country, l.hardware_id, l.hostname, l.source,
+  to_char(l.logged_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"'))`;
+
+/** Over the table `leak l`. */
+const LEAK_CONDITIONS: Conditions<LeakFields> = {
+  ids: (ids) => sql`l.id = ANY(${ids}::text[])`,
+  statuses: (statuses) => sql`l.status = ANY(${statuses}::leak_status[])`,
+  usernames: (names) =>
+    equalsAny(
+      sql`l.username`,
+      names.map((name) => readLogin(name.trim()).username),
+    ),
+  domains: (domains) => anyOf([loginIsUnder(domains), urlIsUnder(domains)]),
+  loginDomains: loginIsUnder,
+  urlDomains: urlIsUnder,
+  countries: (countries) => equalsAny(sql`l.country`, countries),
+  sources: (sources) => equalsAny(sql`l.source`, sources),
+  hasDevice: (hasOne) => is(sql`l.device_key IS NOT NULL`, hasOne),
+  // An id and a status match only whole: any short text is within some id, and "fixed" is within "unfixed".
+  search: (text) =>
+    anyOf([
+      contains(SEARCHED_TEXT, text),
+      sql`${text.trim().toLowerCase()}::text IN (l.id, lower(l.status::text))`,
+    ]),
+  logged: (range) => within(sql`l.logged_at`, range),
+  imported: (range) => within(sql`l.created_at`, range),
+};
+
+export function leakConditions(filter: LeakFilter): Sql[] {
+  return compileFilter(LEAK_CONDITIONS, filter);
+}
+
+/** A filter as the audit log may keep it. Someone may well search for a password. */
+export function withoutSearchText<Filter extends { search?: string | null }>(filter: Filter): Filter {
+  return filter.search ? { ...filter, search: MASKED } : filter;
+}

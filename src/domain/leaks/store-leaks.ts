@@ -1,0 +1,75 @@
+import { insertRows, selectList, updateRows, type Columns } from '../../db/bulk-rows.js';
+import { sql, TEAM } from '../../db/sql.js';
+import type { TeamSql } from '../../db/team-store.js';
+import { LEAK_DETAILS, type LeakRecord } from '../../importers/leaks/leak-record.js';
+import { indexBy } from '../../primitives/collections.js';
+import { digestOf, newId } from '../../primitives/ids.js';
+import type { Outcome } from '../imports/tally.js';
+
+type Details = Pick<LeakRecord, (typeof LEAK_DETAILS)[number] | 'hasPassword'>;
+type Known = Details & { id: string; fingerprint: string };
+type Incoming = LeakRecord & Known & { deviceKey?: string };
+
+const DETAIL_COLUMNS = {
+  ...(Object.fromEntries(LEAK_DETAILS.map((detail) => [detail, 'text'])) as Columns<Details>),
+  hasPassword: 'boolean',
+};
+const KNOWN_COLUMNS: Columns<Known> = { ...DETAIL_COLUMNS, id: 'text', fingerprint: 'uuid' };
+const NEW_COLUMNS: Columns<Omit<Incoming, 'isFixed'>> = {
+  ...KNOWN_COLUMNS,
+  username: 'text',
+  loginDomain: 'text',
+  url: 'text',
+  urlHost: 'text',
+  urlPort: 'int',
+  deviceKey: 'text',
+  loggedAt: 'timestamptz',
+};
+
+/** The date is part of a leak's identity, so that a later exposure of a fixed login arrives unfixed. */
+function identified(record: LeakRecord): Incoming {
+  const deviceKey = (record.hardwareId ?? record.hostname ?? record.deviceIp)?.toLowerCase();
+  const fingerprint = digestOf(record.username, record.url, deviceKey, record.loggedAt);
+  return { ...record, id: newId(), deviceKey, fingerprint };
+}
+
+/** Only gaps are filled, so that importing two files in turn changes nothing the second time. */
+function fillGaps(known: Details, record: Details): boolean {
+  const gaps = [...LEAK_DETAILS, 'hasPassword' as const].filter((detail) => !known[detail] && record[detail]);
+  Object.assign(known, Object.fromEntries(gaps.map((detail) => [detail, record[detail]])));
+  return gaps.length > 0;
+}
+
+/** A file's status counts only for a new leak: after that, the status is the team's to set. */
+export async function storeLeaks(tx: TeamSql, records: LeakRecord[], now: Date): Promise<Outcome[]> {
+  const incoming = records.map(identified);
+  const stored = await tx.query<Known>(sql`
+    SELECT ${selectList('l', KNOWN_COLUMNS)} FROM leak l
+    WHERE l.team_id = ${TEAM} AND l.fingerprint = ANY(${incoming.map(({ fingerprint }) => fingerprint)}::uuid[])`);
+  const known = indexBy(stored, ({ fingerprint }) => fingerprint);
+  const created: Incoming[] = [];
+  const filled = new Set<Known>();
+  const outcomes = incoming.map((leak): Outcome => {
+    const earlier = known.get(leak.fingerprint);
+    if (!earlier) {
+      known.set(leak.fingerprint, leak);
+      created.push(leak);
+      return 'created';
+    }
+    if (!fillGaps(earlier, leak)) return 'unchanged';
+    filled.add(earlier);
+    return 'updated';
+  });
+  await insertRows(tx, 'leak', NEW_COLUMNS, created as Omit<Incoming, 'isFixed'>[], {
+    helperColumns: { isFixed: 'boolean' },
+    computed: {
+      status: sql`(CASE WHEN r."isFixed" THEN 'FIXED' ELSE 'UNFIXED' END)::leak_status`,
+      fixedAt: sql`CASE WHEN r."isFixed" THEN ${now}::timestamptz END`,
+      createdAt: sql`${now}`,
+      updatedAt: sql`${now}`,
+    },
+  });
+  const updated = stored.filter((leak) => filled.has(leak)).map((leak) => ({ ...leak, updatedAt: now }));
+  await updateRows(tx, 'leak', { ...DETAIL_COLUMNS, updatedAt: 'timestamptz' }, updated);
+  return outcomes;
+}

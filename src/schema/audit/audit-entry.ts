@@ -1,0 +1,70 @@
+import type { AuditEntry } from '../../db/generated/prisma/client.js';
+import { AUDIT_LIST, type AuditFilter } from '../../domain/audit/audit-list.js';
+import type { AuditAction } from '../../domain/audit/record-audit.js';
+import { loadUsers, UserType } from '../access/user.js';
+import { builder } from '../builder.js';
+import { defineConnection } from '../shared/connections.js';
+import { describedEnum } from '../shared/enums.js';
+import { FILTER_RULES, TimeRangeInput } from '../shared/inputs.js';
+import { rowLoader } from '../shared/rows.js';
+
+const AuditActionEnum = describedEnum<AuditAction>('AuditAction', 'What an entry of the audit log records.', {
+  LEAKS_READ: 'One operation read leaks, or figures about them.',
+  LEAKS_IMPORTED: 'A file of leaks was read to its end.',
+  LEAKS_STATUS_SET: 'Leaks were marked fixed or unfixed.',
+  LEAKS_DELETED: 'Leaks were deleted.',
+  KEY_CREATED: 'An API key was made.',
+  KEY_REVOKED: 'An API key was revoked.',
+  MEMBER_SET: 'A member was added, or given a role.',
+  MEMBER_REMOVED: 'A member was removed, and their pinned keys revoked.',
+  OPERATOR_SET: 'A member became an operator, or ceased to be one.',
+  SCOPE_ADDED: 'Entries were added to the scope.',
+  SCOPE_REMOVED: 'Entries were removed from the scope.',
+  FINDINGS_DELETED: 'Findings were deleted.',
+  ASSETS_DELETED: 'Assets were deleted.',
+  SCANS_DELETED: 'Scans were deleted.',
+  ENUMERATIONS_DELETED: 'Enumerations were deleted.',
+});
+
+const AuditEntryType = builder.prismaObject('AuditEntry', {
+  description: 'Who did what, and when. Nothing changes or deletes an entry.',
+  fields: (t) => ({
+    id: t.exposeID('id', { description: 'Opaque.' }),
+    action: t.field({
+      type: AuditActionEnum,
+      description: 'What was done.',
+      resolve: ({ action }) => action as AuditAction,
+    }),
+    user: t.field({
+      type: UserType,
+      nullable: true,
+      description: 'Whose key did it. Null if no user did.',
+      resolve: ({ userId }, _args, context) => loadUsers(context, userId),
+    }),
+    keyId: t.exposeID('keyId', { nullable: true, description: 'The API key that was used, if any.' }),
+    details: t.field({
+      type: 'JSONObject',
+      description: 'What it was done to. Lists are cut after 100 values.',
+      resolve: ({ details }) => details,
+    }),
+    createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When.' }),
+  }),
+});
+
+defineConnection({
+  name: 'AuditEntry',
+  node: AuditEntryType,
+  load: rowLoader<AuditEntry>('auditEntry', (prisma, where) => prisma.auditEntry.findMany({ where })),
+  list: AUDIT_LIST,
+  access: { permission: 'readAudit' },
+  filter: builder.inputRef<AuditFilter>('AuditEntryFilter').implement({
+    description: FILTER_RULES,
+    fields: (t) => ({
+      actions: t.field({ type: [AuditActionEnum], description: 'What was done.' }),
+      userEmails: t.stringList({ description: 'Who did it.' }),
+      keyId: t.id({ description: 'The API key that was used.' }),
+      created: t.field({ type: TimeRangeInput, description: 'When.' }),
+    }),
+  }),
+  sortFields: { CREATED: 'When it was done.' },
+}).addToQuery('auditEntries', "The team's audit log. For admins.");
