@@ -37,6 +37,7 @@ test.each([
   ['quoted and padded', CLEAN.replaceAll(/[^,\n]+/g, ' "$&" ')],
   ['with a trailing delimiter', `${HEADER}\n${ROW},`],
   ['without its empty last cells', `${HEADER},source,notes\n${ROW}`],
+  ['with a line break in a cell', CLEAN.replace('Windows 11', '"Windows\n11"')],
   ['with its header again', `${CLEAN}${HEADER}\n`],
   ['with a note over several lines', `${HEADER},notes\n${ROW},"called her\n\nand, ""again"""\n`],
 ])('a CSV file %s gives the same record', async (_how, content) => {
@@ -63,6 +64,13 @@ test("other providers' spellings are read, and an address is preferred to a user
     deviceIp: '192.0.2.1',
     hasPassword: false,
   });
+});
+
+test('JSON Lines are read after a comment', async () => {
+  expect(await read('# exported\n{"email": "ana@example.com"}')).toMatchObject([
+    { type: 'rejected', line: 1 },
+    { username: 'ana@example.com' },
+  ]);
 });
 
 describe('dates', () => {

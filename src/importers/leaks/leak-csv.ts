@@ -14,7 +14,7 @@ const MOST_LINES_BEFORE_HEADER = 50;
 const MOST_LINES_IN_ROW = 20;
 const LONGEST_HEADER = 100_000;
 
-/** The row that begins at `start` and has a line break in a column that is not read, like a note. */
+/** The row that begins at `start` and has a line break in a quoted cell. */
 function rowOverLines(
   frames: Frame[],
   start: number,
@@ -26,8 +26,10 @@ function rowOverLines(
     if (!lines[lineCount - 1]?.includes('"')) continue;
     const cells = cellsOf(lines.slice(0, lineCount).join('\n'), delimiter);
     if (!cells) continue;
-    const isSound = cells.length === width && !readPlaces.some((place) => cells[place]?.includes('\n'));
-    return isSound ? { cells, lineCount } : undefined;
+    // A row that a stray quote has swallowed would bring its delimiters along.
+    const hasSwallowed = (cell = ''): boolean => cell.includes('\n') && cell.includes(delimiter);
+    if (cells.length !== width || readPlaces.some((place) => hasSwallowed(cells[place]))) return undefined;
+    return { cells: cells.map((cell) => cell.replaceAll('\n', ' ')), lineCount };
   }
   return undefined;
 }
@@ -76,7 +78,7 @@ export async function* readLeakCsv(
       entries.push(
         entryOf({ line, size: text?.length ?? 0 }, () => {
           if (text === undefined) throw invalidInput(RECORD_TOO_LARGE);
-          if (!cells) throw invalidInput('a quote is left open, or a cell that is read has a line break');
+          if (!cells) throw invalidInput('a quote is left open');
           requireAligned(cells, columns);
           return readLeak(columns.layout, cells, dateOrder);
         }),

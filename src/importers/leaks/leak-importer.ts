@@ -1,5 +1,5 @@
 import { ForeignRecordError, type Importer } from '../entries.js';
-import { openText } from '../framing/decode.js';
+import { openText, peek } from '../framing/decode.js';
 import { parseJsonRecord, readRecords } from '../framing/records.js';
 import { layoutOf, type Layout } from './field-names.js';
 import { readLeakCsv } from './leak-csv.js';
@@ -8,6 +8,9 @@ import type { DateOrder } from './log-date.js';
 import { readLeak } from './read-leak.js';
 
 const OPENS_JSON = /^(?:\{|\[\s*(?:[{\]]|$))/;
+/** JSON Lines may follow a comment or a title. */
+const HAS_JSON_LINE = /^\{\s*"[^"\n]*"\s*:/m;
+const HEAD_LENGTH = 1000;
 
 function jsonReader(dateOrder: DateOrder | undefined): (text: string) => LeakRecord {
   // Most records have the keys of the one before.
@@ -27,10 +30,12 @@ export function leakImporter(dateOrder?: DateOrder): Importer<LeakRecord> {
   return {
     expects: 'leaked logins, as CSV with a header or as JSON Lines',
     async *read(bytes) {
-      const text = await openText(bytes);
-      yield* OPENS_JSON.test(text.opening)
-        ? readRecords(text, jsonReader(dateOrder))
-        : readLeakCsv(text.chunks, dateOrder);
+      const { opening, chunks } = await openText(bytes);
+      const { head, all } = await peek(chunks, (some) => some.join('').length >= HEAD_LENGTH);
+      const isJson = OPENS_JSON.test(opening) || HAS_JSON_LINE.test(head.join('').slice(0, HEAD_LENGTH));
+      yield* isJson
+        ? readRecords({ opening, chunks: all }, jsonReader(dateOrder))
+        : readLeakCsv(all, dateOrder);
     },
   };
 }
