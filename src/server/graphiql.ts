@@ -20,7 +20,13 @@ const INSTRUCTIONS = [
 ].join('\n');
 
 /** The demo opens them all. Elsewhere there is only the first. */
-const TABS = ['assets-with-open-critical-findings', 'fix-list', 'retest', 'watch-retests'];
+const TABS = [
+  'assets-with-open-critical-findings',
+  'fix-list',
+  'assets-with-leaks-and-findings',
+  'retest',
+  'watch-retests',
+];
 
 let demoKey: string | undefined;
 

@@ -11,31 +11,32 @@ test("the demo's GraphiQL takes a finding through open, fixed and regressed, and
   onTestFinished(() => browser.close());
 
   const origins = new Set();
-  async function open(url, tab = '') {
+  async function open(url) {
     const page = await browser.newPage({ viewport: { width: 1400, height: 560 } });
     page.setDefaultTimeout(120_000);
     page.on('request', (request) => origins.add(new URL(request.url()).origin));
     await page.goto(url);
-    if (tab) {
-      await page.locator('.graphiql-query-editor .view-line').first().waitFor();
-      // The tabs slide about as they appear, and a pointer's click can miss.
-      await page.getByRole('button', { name: tab, exact: true }).dispatchEvent('click');
-      await expect
-        .poll(() => page.locator('.graphiql-query-editor').innerText())
-        .toMatch(new RegExp(`\\s${tab}\\s`));
-    }
+    return page;
+  }
+  async function openTab(tab) {
+    const page = await open(`${demo.url}/graphql`);
+    const editor = page.locator('.graphiql-query-editor');
+    await editor.locator('.view-line').first().waitFor();
+    // The tabs slide about as they appear, and a pointer's click can miss.
+    await page.getByRole('button', { name: tab, exact: true }).dispatchEvent('click');
+    await expect.poll(() => editor.innerText()).toMatch(new RegExp(`\\s${tab}\\s`));
     return page;
   }
   const execute = (page) => page.locator('.graphiql-execute-button').click();
   const resultOf = async (page) => (await page.locator('.result-window').innerText()).replaceAll(/\s/g, '');
 
   const site = await open(demo.siteUrl);
-  const watcher = await open(`${demo.url}/graphql`, 'WatchRetests');
+  const watcher = await openTab('WatchRetests');
   await Promise.all([
     watcher.waitForResponse((response) => response.headers()['content-type']?.includes('event-stream')),
     execute(watcher),
   ]);
-  const retester = await open(`${demo.url}/graphql`, 'Retest');
+  const retester = await openTab('Retest');
 
   for (const [button, outcome] of [
     ['', /STILL_PRESENT.*"status":"OPEN","isRegression":false/],

@@ -36,6 +36,9 @@ test('every example answers on the demo, which ignores real settings and leaves 
         { name: 'shop.example.com:443', findings: { nodes: [{ priority: 2 }] } },
       ],
     },
+    'assets-with-leaks-and-findings': {
+      nodes: expect.arrayContaining([expect.objectContaining({ name: 'shop.example.com:443' })]),
+    },
     'fix-list': { totalCount: 6 },
     retest: { retests: [{ completed: { verdict: 'STILL_PRESENT' } }] },
   });

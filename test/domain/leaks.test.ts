@@ -114,6 +114,22 @@ test('viewers and uploading keys are refused on every path', async () => {
   }
 });
 
+test('a viewer sees no receipt of leaks', async () => {
+  const team = await newLeakTeam();
+  const { id } = await importLeaks(team, [leak('ana@example.com')]);
+  const seenBy = async (role) =>
+    (
+      await (
+        await team.withMember(role)
+      ).tryGraphql(`{ importReceipts { totalCount } importReceipt(id: "${id}") { created } }`)
+    ).data;
+  expect(await seenBy('VIEWER')).toEqual({ importReceipts: { totalCount: 0 }, importReceipt: null });
+  expect(await seenBy('MEMBER')).toEqual({
+    importReceipts: { totalCount: 1 },
+    importReceipt: { created: 1 },
+  });
+});
+
 test('a nested query costs the same statements for few rows as for many', async () => {
   const server = await serveInProcess();
   onTestFinished(() => server.close());

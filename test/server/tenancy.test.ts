@@ -2,6 +2,7 @@ import { buildClientSchema, getIntrospectionQuery } from 'graphql';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { ROUTES } from '../../src/rest/routes.js';
 import { createClient, newTeam, toLines } from '../support/client.js';
+import { fillLeaks, LEAK_BODIES, LEAK_TEXTS } from '../support/filled-leaks.js';
 import { fillTeam } from '../support/filled-team.js';
 // Walks the whole schema and route table with two teams' data. What is added later is covered as it appears.
 import { newDatabase } from '../support/instances.js';
@@ -19,13 +20,18 @@ const TEXTS = {
   email: 'walked@example.com',
   entries: 'example.com',
   ticketId: 'T-1',
+  ...LEAK_TEXTS,
 };
 
-/** Everything that a team's queries show. */
+const isAuditLog = ({ field }) => field.name === 'auditEntries';
+
+/** Everything that a team's queries show. Taking the picture adds to the audit log, so that is left out. */
 async function pictureOf(client) {
-  const queries = rootFields.filter(
-    ({ kind, field }) => kind === 'query' && !field.args.some(({ type }) => String(type).endsWith('!')),
-  );
+  const queries = rootFields
+    .filter((each) => !isAuditLog(each))
+    .filter(
+      ({ kind, field }) => kind === 'query' && !field.args.some(({ type }) => String(type).endsWith('!')),
+    );
   return Promise.all(queries.map(({ field }) => client.graphql(operationOn('query', field, 2))));
 }
 
@@ -47,6 +53,8 @@ beforeAll(async () => {
   ];
   await fillTeam(ours, first, 'ours');
   await fillTeam(theirs, second, THEIR_MARK);
+  await fillLeaks(ours, first, 'ours');
+  await fillLeaks(theirs, second, THEIR_MARK);
 
   const schema = buildClientSchema((await ours.tryGraphql(getIntrospectionQuery())).data);
   const roots = {
@@ -57,6 +65,8 @@ beforeAll(async () => {
   rootFields = Object.entries(roots).flatMap(([kind, root]) =>
     Object.values(root?.getFields() ?? {}).map((field) => ({ kind, field })),
   );
+  // The audit log goes first, before it holds the ids that the walk itself sends.
+  rootFields.sort((one, other) => Number(isAuditLog(other)) - Number(isAuditLog(one)));
   theirPicture = await pictureOf(theirs);
   const ourText = JSON.stringify(await pictureOf(ours));
   // What both teams see, like the operator, belongs to the instance.
@@ -74,12 +84,14 @@ const BODIES = (id) => [
   { id, name: 'walked' },
   { template_id: id, share_type: 'unlisted' },
   { templates: [] },
+  ...LEAK_BODIES(id),
   { vuln_id: id },
 ];
 
 /** One call for each body that the route accepts. */
 function callsTo(route, id) {
-  const path = route.path.replace(/\{\w+\}/, id);
+  const query = route.path.includes('/leaks/stats/') ? `?email=${TEXTS.email}&domain=${TEXTS.domain}` : '';
+  const path = route.path.replace(/\{\w+\}/, id) + query;
   if (route.upload)
     return [[route.method, path, route.path.includes('assets') ? 'new.example.com' : TEXTS.content]];
   const bodies = route.body ? BODIES(id).filter((body) => route.body.safeParse(body).success) : [undefined];

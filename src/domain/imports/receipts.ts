@@ -4,6 +4,7 @@ import { sql } from '../../db/sql.js';
 import type { Optional } from '../../primitives/collections.js';
 import { formatCount } from '../../primitives/limits.js';
 import { plural } from '../../primitives/text.js';
+import { can, type Actor } from '../access/actor.js';
 import { compileFilter, is, type Conditions } from '../lists/conditions.js';
 import { byTime, type List, type ParentLink } from '../lists/list.js';
 import { HEARTBEAT_MS } from './batches.js';
@@ -36,6 +37,15 @@ export const RECEIPT_LIST: List<ReceiptFilter, 'CREATED'> = {
   sortKeys: { CREATED: byTime(sql`r.created_at`) },
   defaultOrder: [{ field: 'CREATED', direction: 'DESC' }],
 };
+
+/** The counts in a receipt of leaks tell of leaks. */
+export function maySeeReceipt(actor: Actor, { kind }: Pick<ImportReceipt, 'kind'>): boolean {
+  return kind !== 'LEAKS' || can(actor, 'readLeaks');
+}
+
+export function receiptsListedTo(actor: Actor): ParentLink | undefined {
+  return maySeeReceipt(actor, { kind: 'LEAKS' }) ? undefined : { condition: sql`r.kind <> 'LEAKS'` };
+}
 
 export const RECEIPTS_OF_SCAN: ParentLink = { parentTable: 'scan', condition: sql`r.scan_id = parent.id` };
 

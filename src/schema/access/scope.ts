@@ -12,7 +12,7 @@ const ScopeKindEnum = describedEnum('ScopeKind', 'What an entry of a scope is.',
 });
 
 const ScopeEntryType = builder.prismaObject('ScopeEntry', {
-  description: 'A domain or a range that the team owns. Importing needs no scope.',
+  description: 'A domain or a range that the team owns. Of imports, only leaks need one.',
   fields: (t) => ({
     value: t.exposeString('value', { description: 'Like `example.com` or `192.0.2.0/24`.' }),
     kind: t.expose('kind', { type: ScopeKindEnum, description: 'Which of the two it is.' }),

@@ -7,9 +7,9 @@ export const RoleEnum = describedEnum(
   'Role',
   "A user's standing in one team. Each may do all that the one before may.",
   {
-    VIEWER: 'Reads everything but raw requests and responses.',
-    MEMBER: 'Also reads raw evidence, imports and triages.',
-    ADMIN: 'Also deletes in bulk and manages members.',
+    VIEWER: 'Reads everything but leaks, raw requests and responses, and the audit log.',
+    MEMBER: 'Also reads raw evidence and leaks, imports and triages.',
+    ADMIN: 'Also deletes in bulk, imports leaks, reads the audit log and manages members.',
   },
 );
 

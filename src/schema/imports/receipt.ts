@@ -1,7 +1,9 @@
 import type { ImportKind, ImportReceipt } from '../../db/generated/prisma/client.js';
 import {
   describeReceipt,
+  maySeeReceipt,
   RECEIPT_LIST,
+  receiptsListedTo,
   type ReceiptFilter,
   type Rejection,
 } from '../../domain/imports/receipts.js';
@@ -11,11 +13,16 @@ import { builder } from '../builder.js';
 import { defineConnection } from '../shared/connections.js';
 import { describedEnum, RunStatusEnum } from '../shared/enums.js';
 import { FILTER_RULES } from '../shared/inputs.js';
-import { rowLoader } from '../shared/rows.js';
+import { rowLoader, type RowLoader } from '../shared/rows.js';
 
-export const loadReceipts = rowLoader<ImportReceipt>('importReceipt', (prisma, where) =>
+const loadAnyReceipt = rowLoader<ImportReceipt>('importReceipt', (prisma, where) =>
   prisma.importReceipt.findMany({ where }),
 );
+
+export const loadReceipts: RowLoader<ImportReceipt> = async (context, id) => {
+  const receipt = await loadAnyReceipt(context, id);
+  return receipt && maySeeReceipt(context.actor, receipt) ? receipt : undefined;
+};
 
 const ImportKindEnum = describedEnum<ImportKind>('ImportKind', 'What an import brought.', {
   FINDINGS: 'Findings, into a scan.',
@@ -85,6 +92,7 @@ export const receiptConnection = defineConnection({
   node: ReceiptType,
   load: loadReceipts,
   list: RECEIPT_LIST,
+  listedTo: receiptsListedTo,
   filter: builder.inputRef<ReceiptFilter>('ImportReceiptFilter').implement({
     description: FILTER_RULES,
     fields: (t) => ({

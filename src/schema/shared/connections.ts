@@ -1,7 +1,7 @@
 import type { InputObjectRef, ObjectRef, OutputType } from '@pothos/core';
 import { responsePathAsArray, type GraphQLResolveInfo } from 'graphql';
 import type { Sql } from '../../db/sql.js';
-import type { Permission } from '../../domain/access/actor.js';
+import type { Actor, Permission } from '../../domain/access/actor.js';
 import type { List, Ordering, ParentLink } from '../../domain/lists/list.js';
 import { evaluate, planList, type ListQuery, type ListRequest, type Page } from '../../domain/lists/pages.js';
 import { indexBy } from '../../primitives/collections.js';
@@ -20,7 +20,7 @@ interface Connection {
   derived(context: Context, id: string): Promise<unknown>;
 }
 
-const PageInfo = builder.objectRef<Page>('PageInfo').implement({
+export const PageInfo = builder.objectRef<Page>('PageInfo').implement({
   description: 'Where a page stands in its list.',
   fields: (t) => ({
     hasNextPage: t.exposeBoolean('hasNextPage', { description: 'Whether rows follow this page.' }),
@@ -61,6 +61,8 @@ interface ConnectionOptions<Row, Filter, Field extends string> {
   defaultOrder?: string;
   list: List<Filter, Field>;
   access?: ListAccess;
+  /** The rows that the field of Query lists to this reader, where that is not all. `load` must agree. */
+  listedTo?: (actor: Actor) => ParentLink | undefined;
   filter: InputObjectRef<SchemaTypes, Filter>;
   /** What each sort field means. */
   sortFields: Record<Field, string>;
@@ -194,7 +196,8 @@ export function defineConnection<Row, Filter, Field extends string>(
           description,
           args: args(),
           async resolve(_root, request, context, info) {
-            const query = planList(list, request as ListRequest<Filter, Field>, part?.link);
+            const link = part?.link ?? options.listedTo?.(context.actor);
+            const query = planList(list, request as ListRequest<Filter, Field>, link);
             await beforeRead?.(context, request, info);
             return connect(placeOf(info), query, (_name, subquery) =>
               evaluate(context.actor.store, subquery),

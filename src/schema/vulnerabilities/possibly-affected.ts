@@ -11,6 +11,7 @@ import { builder } from '../builder.js';
 import type { Context } from '../context.js';
 import { AssetFilterInput } from '../filters.js';
 import { needs } from '../guard.js';
+import { PageInfo } from '../shared/connections.js';
 import { AffectedProductType } from './vulnerability-parts.js';
 import { VulnerabilityType } from './vulnerability.js';
 
@@ -76,7 +77,7 @@ const ConnectionType = builder.objectRef<PossiblyAffected>('PossiblyAffectedAsse
       resolve: (found, _args, context) => loadEdges(found, context),
     }),
     pageInfo: t.field({
-      type: 'PageInfo' as never,
+      type: PageInfo,
       description: 'For paging on.',
       resolve: ({ page }) => page as never,
     }),
