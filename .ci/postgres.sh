@@ -14,7 +14,7 @@ install_if_missing() {
 # PostgreSQL refuses to run as root.
 as_postgres() { if ((EUID == 0)); then (cd / && runuser -u nobody -- "$@"); else "$@"; fi; }
 
-# Sets postgres_url.
+# Sets postgres_url, and pg_ctl to a command that takes `stop` or `start`.
 start_postgres() {
   install_if_missing "$(find_postgres)/initdb" postgresql
   postgres_home=$1/postgres
@@ -25,8 +25,10 @@ start_postgres() {
   port=$(node -e "const s = net.createServer().listen(0, '127.0.0.1', () => { console.log(String(s.address().port)); s.close(); })")
   as_postgres "$(find_postgres)/initdb" --pgdata "$postgres_home/data" --username postgres --auth trust \
     --encoding UTF8 --locale C.UTF-8 --no-sync >/dev/null
-  as_postgres "$(find_postgres)/pg_ctl" --pgdata "$postgres_home/data" --log "$postgres_home/log" --wait --silent \
-    --options "-h 127.0.0.1 -p $port -k $postgres_home" start
+  pg_ctl="$(find_postgres)/pg_ctl --pgdata $postgres_home/data --log $postgres_home/log --wait --silent"
+  pg_ctl+=" --options '-h 127.0.0.1 -p $port -k $postgres_home -c max_connections=300'"
+  if ((EUID == 0)); then pg_ctl="runuser -u nobody -- $pg_ctl"; fi
+  (cd / && sh -c "$pg_ctl start")
   postgres_url=postgres://postgres@127.0.0.1:$port/postgres
 }
 

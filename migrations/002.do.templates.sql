@@ -73,4 +73,4 @@ ALTER TABLE "template_share" ADD CONSTRAINT "template_share_team_id_template_id_
 
 -- A plain unique key would take every public template's missing team for a different one.
 CREATE UNIQUE INDEX "template_owner_key_key" ON "template"((coalesce("team_id", '')), "key");
-CREATE INDEX "definition_key_idx" ON "definition"("team_id", (lower("slug") COLLATE "C"));
+CREATE INDEX "definition_key_idx" ON "definition"("team_id", (lower(left("slug", 201)) COLLATE "C"));

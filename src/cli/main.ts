@@ -9,6 +9,7 @@ import { exitWith } from './output.js';
 import { addScopeCommand } from './scope.js';
 import { addServeCommand } from './serve.js';
 import { addTeamCommand } from './team.js';
+import { addWorkerCommand } from './worker.js';
 
 const program = new Command('glacis')
   .description('Self-hosted exposure management. Client commands use GLACIS_URL and GLACIS_API_KEY.')
@@ -20,6 +21,7 @@ const program = new Command('glacis')
 
 for (const addCommand of [
   addServeCommand,
+  addWorkerCommand,
   addDemoCommand,
   addImportCommand,
   addFeedsCommand,

@@ -29,10 +29,14 @@ function greeting({ url, firstKey }: RunningServer, isKeyGiven: boolean): string
   ].join('\n');
 }
 
-async function serve(): Promise<void> {
+async function serve({ jobs }: { jobs: boolean }): Promise<void> {
   // Loaded here, so that the client commands start without the server's weight.
   const settings = (await import('../server/settings.js')).readSettings(process.env);
-  const server = await (await import('../server/server.js')).startServer(settings, exitWith);
+  if (!jobs && 'dataDir' in settings.database)
+    throw new Error('--no-jobs needs DATABASE_URL: no worker can share the embedded database.');
+  const server = await (
+    await import('../server/server.js')
+  ).startServer(settings, exitWith, { runsJobs: jobs });
   console.log(greeting(server, settings.adminKey !== undefined));
   closeOnSignal(() => server.close());
 }
@@ -50,5 +54,6 @@ export function addServeCommand(program: Command): void {
   program
     .command('serve')
     .description('run the server, on the embedded database or on DATABASE_URL')
+    .option('--no-jobs', 'leave retests, scans and other jobs to `glacis worker`')
     .action(serve);
 }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, messageOf } from '../primitives/errors.js';
 
 // Socket errors, PostgreSQL's connection and shutdown classes, and Prisma's codes for the same.
@@ -9,6 +10,25 @@ export function isConnectionFailure(error: unknown): boolean {
   // `pg` gives these no code.
   return (
     CONNECTION_CODES.test(codeOf(error) ?? '') ||
-    /^Connection terminated|timeout exceeded when trying to connect/.test(messageOf(error))
+    /^Connection terminated|is not queryable|terminating connection|the database system is|timeout exceeded when trying to connect/.test(
+      messageOf(error),
+    )
   );
+}
+
+const RETRY_AFTER_MS = 500;
+
+/** Tries the work again for as long as the database is out of reach, or until the signal says to give up. */
+export async function outlastingOutage<Result>(
+  work: () => Promise<Result>,
+  signal: AbortSignal,
+): Promise<Result> {
+  for (;;) {
+    try {
+      return await work();
+    } catch (error) {
+      if (signal.aborted || !isConnectionFailure(error)) throw error;
+      await sleep(RETRY_AFTER_MS);
+    }
+  }
 }

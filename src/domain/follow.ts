@@ -1,4 +1,5 @@
 import type { Topic } from '../db/events.js';
+import { outlastingOutage } from '../db/failures.js';
 import type { Actor } from './access/actor.js';
 import { requireStillAllowed } from './access/standing.js';
 
@@ -13,6 +14,13 @@ export interface Feed<Item> {
   read(): Promise<Item[]>;
   /** The feed ends with this item. */
   isLast?(item: Item): boolean;
+}
+
+/** An outage only delays: the feed keeps its position, and is read again. */
+async function readAllowed<Item>(actor: Actor, feed: Feed<Item>, signal: AbortSignal): Promise<Item[]> {
+  const items = await outlastingOutage(() => feed.read(), signal);
+  await outlastingOutage(() => requireStillAllowed(actor), signal);
+  return items;
 }
 
 /** Yields a feed's items as they happen, for as long as the actor's key works and the signal stays quiet. */
@@ -30,8 +38,7 @@ export async function* follow<Item>(
     while (!signal.aborted) {
       // Made before reading, so that an event during the read is not slept through.
       const woken = new Promise<void>((resolve) => (wake = resolve));
-      const items = await feed.read();
-      await requireStillAllowed(actor);
+      const items = await readAllowed(actor, feed, signal);
       for (const item of items) {
         yield item;
         if (feed.isLast?.(item)) return;

@@ -9,6 +9,7 @@ export type ErrorCode =
   | 'INVALID_TEMPLATE'
   | 'UNSUPPORTED'
   | 'TIMEOUT'
+  | 'RATE_LIMITED'
   | 'UNAVAILABLE'
   | 'INTERNAL';
 

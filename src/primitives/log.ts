@@ -7,4 +7,7 @@ function describeError(error: unknown): Record<string, string | undefined> {
   return { type: error.name, code: codeOf(error), message: error.message, stack: error.stack };
 }
 
-export const log: Logger = pino({ base: null, serializers: { err: describeError } }, process.stderr);
+export const log: Logger = pino(
+  { level: 'warn', base: null, serializers: { err: describeError } },
+  process.stderr,
+);

@@ -3,15 +3,16 @@ import { isConnectionFailure } from '../db/failures.js';
 import { GlacisError, INTERNAL_ERROR_MESSAGE } from '../primitives/errors.js';
 import { LIMITS } from '../primitives/limits.js';
 import { log } from '../primitives/log.js';
+import { toErrorBody } from '../rest/errors.js';
 
 /** One failed statement fails a field in every row that it served. */
 const logged = new WeakSet<object>();
 
 /** What the caller may be told of an error. Anything unforeseen is logged, and not described. */
-export function toPublicError(error: unknown): GlacisError {
+export function toPublicError(error: unknown, requestId?: string): GlacisError {
   if (error instanceof GlacisError) return error;
   if (error instanceof GraphQLError) {
-    if (error.originalError) return toPublicError(error.originalError);
+    if (error.originalError) return toPublicError(error.originalError, requestId);
     // Raised by GraphQL itself, over the request's own text or variables.
     return new GlacisError('INVALID_INPUT', error.message);
   }
@@ -22,7 +23,8 @@ export function toPublicError(error: unknown): GlacisError {
       `The query is nested far over the limit of ${LIMITS.queryDepth} deep.`,
     );
   }
-  if (!(error instanceof Error && logged.has(error))) log.error({ err: error }, 'a request failed');
+  if (!(error instanceof Error && logged.has(error)))
+    log.error({ err: error, requestId }, 'a request failed');
   if (error instanceof Error) logged.add(error);
   return isConnectionFailure(error)
     ? new GlacisError('UNAVAILABLE', 'The database cannot be reached. Try again shortly.')
@@ -40,4 +42,10 @@ export function toGraphQLError(error: unknown): GraphQLError {
     path: located?.path,
     extensions: { code, ...(param && { param }) },
   });
+}
+
+/** The body of a request's refusal, in the form that its path's clients read. */
+export function refusalBody(error: GlacisError, path: string): object {
+  const { message, code } = error;
+  return path === '/graphql' ? { errors: [{ message, extensions: { code } }] } : toErrorBody(error);
 }

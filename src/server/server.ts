@@ -2,15 +2,16 @@ import { once } from 'node:events';
 import { createServer, type RequestListener, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
-import { endpointsOf, openDatabase, type Database } from '../db/database.js';
+import { openDatabase, type Database } from '../db/database.js';
 import { setUpInstance } from '../domain/access/first-operator.js';
 import { failInterruptedImports } from '../domain/imports/receipts.js';
-import { setUpEgress } from '../domain/retests/egress.js';
-import { startFeedSync } from '../jobs/feed-sync.js';
-import { startJobs } from '../jobs/runner.js';
 import { codeOf, GlacisError, messageOf } from '../primitives/errors.js';
 import { formatEndpoint } from '../primitives/hosts.js';
+import { log } from '../primitives/log.js';
 import { createApp } from './app.js';
+import { guardEgress, startBackground } from './background.js';
+import { createFront } from './front.js';
+import { createRateLimit } from './rate-limit.js';
 import type { Settings } from './settings.js';
 import { serveWebSockets } from './websocket.js';
 import { createGraphQLHandler } from './yoga.js';
@@ -60,6 +61,7 @@ export async function startServer(
   onLost: (error: Error) => void,
   { runsJobs = true } = {},
 ): Promise<RunningServer> {
+  log.level = settings.logLevel;
   let answer = answerStarting;
   // An import may stream for hours, so a request has no deadline. Its headers still do.
   const server = createServer({ requestTimeout: 0, headersTimeout: 60_000 }, (request, response) =>
@@ -73,31 +75,30 @@ export async function startServer(
     const database = (opened = await openDatabase(settings.database, onLost));
     await failInterruptedImports(database, database.isEmbedded);
     const { address: host, port } = server.address() as AddressInfo;
-    setUpEgress({
-      forbidden: [{ host, port }, ...endpointsOf(settings.database)],
-      dnsServer: settings.dnsServer,
-    });
+    guardEgress(settings, { host, port });
     const yoga = createGraphQLHandler();
     const listener = getRequestListener(createApp(database, yoga, settings.wireNaming).fetch, {
       overrideGlobalObjects: false,
     });
     const firstKey = await setUpInstance(database, settings);
 
+    const limitRate = createRateLimit(settings.rateLimit);
+    const front = createFront(database, limitRate, listener);
     const eventStreams = new Set<ServerResponse>();
     answer = (request, response) => {
-      if (request.headers.accept === 'text/event-stream')
+      if (request.headers.accept?.includes('text/event-stream'))
         eventStreams.add(response.once('close', () => eventStreams.delete(response)));
-      void listener(request, response);
+      front(request, response);
     };
-    const webSockets = serveWebSockets(server, database, yoga);
-    const stoppers = runsJobs ? [await startJobs(database), startFeedSync(database, settings.feeds)] : [];
+    const webSockets = serveWebSockets(server, database, yoga, limitRate);
+    const stopBackground = runsJobs ? await startBackground(database, settings) : undefined;
 
     const close = async (): Promise<void> => {
       // Subscriptions never finish by themselves.
       for (const stream of eventStreams) stream.destroy();
       await webSockets.dispose();
       await drain(server);
-      await Promise.all(stoppers.map((stop) => stop()));
+      await stopBackground?.();
       await database.close();
     };
     return { url, database, firstKey, close };

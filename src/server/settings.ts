@@ -16,6 +16,9 @@ export interface Settings extends FirstStart {
   database: DatabaseLocation;
   wireNaming: WireNaming;
   dnsServer?: string;
+  /** Requests a minute for each key. 0 is no limit. */
+  rateLimit: number;
+  logLevel: 'info' | 'warn' | 'error';
   feeds: FeedSettings;
 }
 
@@ -65,6 +68,16 @@ const Environment = z.object({
       'must be an IP address, with a port if it is not 53',
     )
     .optional(),
+  GLACIS_RATE_LIMIT: z
+    .string()
+    .regex(/^\d{1,9}$/, 'must be a number of requests a minute, or 0')
+    .transform(Number)
+    .default(6000),
+  GLACIS_LOG_LEVEL: z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(['info', 'warn', 'error'], 'must be info, warn or error'))
+    .default('warn'),
   ...FeedEnvironment.shape,
 });
 
@@ -85,6 +98,8 @@ export function readSettings(environment: NodeJS.ProcessEnv): Settings {
     scope: data.GLACIS_SCOPE,
     wireNaming: data.GLACIS_WIRE_NAMES,
     dnsServer: data.GLACIS_DNS_SERVER,
+    rateLimit: data.GLACIS_RATE_LIMIT,
+    logLevel: data.GLACIS_LOG_LEVEL,
     feeds: toFeedSettings(data),
   };
 }

@@ -9,6 +9,7 @@ import { GlacisError } from '../primitives/errors.js';
 import { LIMITS } from '../primitives/limits.js';
 import { credentialsIn } from './credentials.js';
 import { toGraphQLError } from './public-errors.js';
+import type { RateLimit } from './rate-limit.js';
 import type { Yoga } from './yoga.js';
 
 type Enveloped = ReturnType<Yoga['getEnveloped']>;
@@ -18,7 +19,12 @@ function envelopedOf(args: ExecutionArgs): Enveloped {
 }
 
 /** Operations go through Yoga's own pipeline, so that its limits and error masking hold here too. */
-export function serveWebSockets(server: Server, database: Database, yoga: Yoga): Disposable {
+export function serveWebSockets(
+  server: Server,
+  database: Database,
+  yoga: Yoga,
+  limitRate: RateLimit,
+): Disposable {
   return useServer(
     {
       execute: (args) => envelopedOf(args).execute(args) as never,
@@ -34,11 +40,10 @@ export function serveWebSockets(server: Server, database: Database, yoga: Yoga):
       },
       async onSubscribe({ connectionParams = {}, extra }, _id, params) {
         try {
+          const credentials = credentialsIn({ ...extra.request.headers, ...connectionParams });
+          await limitRate(credentials.secret);
           // Again for each operation: a key may be revoked while its socket is open.
-          const actor = await authenticate(
-            database,
-            credentialsIn({ ...extra.request.headers, ...connectionParams }),
-          );
+          const actor = await authenticate(database, credentials);
           const enveloped = yoga.getEnveloped({ actor, params });
           const args: ExecutionArgs = {
             schema: enveloped.schema as ExecutionArgs['schema'],

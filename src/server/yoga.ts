@@ -2,13 +2,19 @@ import { maxAliasesPlugin } from '@escape.tech/graphql-armor-max-aliases';
 import { maxDepthPlugin } from '@escape.tech/graphql-armor-max-depth';
 import { maxTokensPlugin } from '@escape.tech/graphql-armor-max-tokens';
 import type { GraphQLError } from 'graphql';
-import { createYoga, isAsyncIterable, type Plugin, type YogaServerInstance } from 'graphql-yoga';
+import {
+  createYoga,
+  isAsyncIterable,
+  type Plugin,
+  type YogaInitialContext,
+  type YogaServerInstance,
+} from 'graphql-yoga';
 import type { Actor } from '../domain/access/actor.js';
 import { codeOf } from '../primitives/errors.js';
 import { LIMITS } from '../primitives/limits.js';
 import { createContext, type Context } from '../schema/context.js';
 import { schema } from '../schema/index.js';
-import { toGraphQLError } from './public-errors.js';
+import { toGraphQLError, toPublicError } from './public-errors.js';
 
 export type Yoga = YogaServerInstance<{ actor: Actor }, Context>;
 
@@ -20,6 +26,20 @@ const refuseOversizeAnswer: Plugin = {
       const errors = (result.errors ?? []) as GraphQLError[];
       const refusal = errors.find(({ originalError }) => codeOf(originalError) === 'TOO_LARGE');
       if (refusal) setResult({ data: null, errors: [refusal] });
+    },
+  }),
+};
+
+/** Before they are masked, since masking does not know the request. */
+const logFaults: Plugin = {
+  onExecute: ({ args }) => ({
+    onExecuteDone({ result }) {
+      // An operation over a WebSocket has no request of its own.
+      const requestId = (args.contextValue as Partial<YogaInitialContext>).request?.headers.get(
+        'x-request-id',
+      );
+      for (const error of isAsyncIterable(result) ? [] : (result.errors ?? []))
+        toPublicError(error, requestId ?? undefined);
     },
   }),
 };
@@ -42,6 +62,7 @@ export function createGraphQLHandler(): Yoga {
       maxTokensPlugin({ n: LIMITS.queryTokens }),
       maxDepthPlugin({ n: LIMITS.queryDepth, flattenFragments: true }),
       maxAliasesPlugin({ n: LIMITS.queryAliases }),
+      logFaults,
       refuseOversizeAnswer,
     ],
   });

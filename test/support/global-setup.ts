@@ -25,7 +25,8 @@ export default async function setUp(project) {
       for (const { datname } of databases) await onPostgres(`DROP DATABASE ${datname} WITH (FORCE)`);
     }
     rmSync(scratch, { recursive: true, force: true });
-    if (stderr !== '') {
+    // The tests of faults restart PostgreSQL under it.
+    if (stderr !== '' && project.name !== 'faults') {
       process.exitCode = 1;
       console.error(`No test should make the shared server log a fault:\n${stderr}`);
     }

@@ -40,8 +40,11 @@ export function outputWith({ child, output, ended }, words) {
 }
 
 /** Starts `glacis serve` on a free loopback port, and waits until it is ready. */
-export async function serve(env, { command = GLACIS, cwd = projectPath() } = {}) {
-  const { child, output, ended } = launch([...command, 'serve'], { env: { GLACIS_PORT: '0', ...env }, cwd });
+export async function serve(env, { command = GLACIS, cwd = projectPath(), args = [] } = {}) {
+  const { child, output, ended } = launch([...command, 'serve', ...args], {
+    env: { GLACIS_PORT: '0', GLACIS_RATE_LIMIT: '0', ...env },
+    cwd,
+  });
   await outputWith({ child, output, ended }, 'import findings');
   return {
     url: /GraphiQL: (\S+)\/graphql/.exec(output.stdout)?.[1],

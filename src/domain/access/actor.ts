@@ -36,6 +36,7 @@ const REQUIREMENTS = {
   import: { standing: 'MEMBER', keys: ['FULL', 'UPLOAD'] },
   triage: { standing: 'MEMBER', keys: ['FULL'] },
   administer: { standing: 'ADMIN', keys: ['FULL'] },
+  monitor: { standing: 'OPERATOR', keys: ['FULL', 'READ'] },
   operate: { standing: 'OPERATOR', keys: ['FULL'] },
 } satisfies Record<string, Requirement>;
 

@@ -16,7 +16,8 @@ export interface Knowledge {
   isEpssFromFeed: boolean;
 }
 
-const KEY = sql`lower(d.slug) COLLATE "C"`;
+/** Cut to fit an index, but still longer than any template's key can be. */
+const KEY = sql`lower(left(d.slug, 201)) COLLATE "C"`;
 
 /** A `Knowledge` row for each of the team's definitions `d` that meet a condition. */
 export function knowledgeWhere(condition: Sql): Sql {
