@@ -19,7 +19,7 @@ let operator;
 
 beforeAll(async () => {
   feeds = await serveFeeds();
-  server = await serveInProcess({ ...feeds.settings, GLACIS_NVD_API_KEY: NVD_KEY });
+  server = await serveInProcess({ ...feeds.settings, GLACIS_NVD_API_KEY: NVD_KEY }, { runsJobs: true });
   operator = createClient(server);
 });
 afterAll(async () => {
