@@ -11,6 +11,8 @@ import type { GlobalOptions } from './output.js';
 export interface Client {
   /** Streams a body to a route, and gives the JSON of a 200. Anything else is thrown. */
   send(method: string, path: string, body: Readable, contentType?: string): Promise<unknown>;
+  /** Gives the body of a 200 as it arrives. Anything else is thrown. */
+  download(path: string): Promise<Readable>;
   /** Gives the value of the document's one root field. A user error in it is thrown. */
   graphql<Value>(query: string, variables?: object): Promise<Value>;
 }
@@ -50,7 +52,12 @@ async function readReply(response: IncomingMessage, origin: string): Promise<unk
 function createClient(headers: Record<string, string>): Client {
   const base = serverUrl();
   // Not `fetch`: it gives up on a reply after five minutes, and a large import takes longer.
-  const send: Client['send'] = (method, path, body, contentType = 'application/octet-stream') =>
+  const open = (
+    method: string,
+    path: string,
+    body: Readable,
+    contentType: string,
+  ): Promise<IncomingMessage> =>
     new Promise((resolve, reject) => {
       // Kept alive, so that a server that refuses early reads on instead of resetting the connection.
       const options = {
@@ -64,9 +71,7 @@ function createClient(headers: Record<string, string>): Client {
         hasReply = true;
         // A refusal can come before the body is through.
         body.unpipe(request).destroy();
-        readReply(response, base.origin)
-          .then(resolve, reject)
-          .finally(() => request.destroy());
+        resolve(response.once('close', () => request.destroy()));
       });
       request.on('error', (error) => {
         if (hasReply) return;
@@ -83,8 +88,16 @@ function createClient(headers: Record<string, string>): Client {
       body.pipe(request);
     });
 
+  const send: Client['send'] = async (method, path, body, contentType = 'application/octet-stream') =>
+    readReply(await open(method, path, body, contentType), base.origin);
+
   return {
     send,
+    async download(path) {
+      const response = await open('GET', path, Readable.from([]), 'application/json');
+      if (response.statusCode !== 200) await readReply(response, base.origin);
+      return response;
+    },
     async graphql<Value>(query: string, variables?: object) {
       const body = Readable.from([JSON.stringify({ query, variables })]);
       const { data, errors } = GraphQLReply.parse(await send('POST', 'graphql', body, 'application/json'));

@@ -14,6 +14,8 @@ export interface FindingFilter extends Optional<FindingFields> {
 export interface AssetFilter extends Optional<AssetFields> {
   hasLiveFindings?: boolean | null;
   findings?: FindingFilter | null;
+  /** The filter of the group that `enumerationId` named, put in its place by `expandGroups`. */
+  group?: AssetFilter | null;
 }
 
 const SAME_ENDPOINT = sql`f.host = a.host AND f.port = a.port`;
@@ -43,6 +45,7 @@ export function findingConditions(filter: FindingFilter, depth = 1): Sql[] {
 
 export function assetConditions(filter: AssetFilter, depth = 1): Sql[] {
   const conditions = compileFilter(ASSET_CONDITIONS, filter);
+  if (filter.group) conditions.push(...assetConditions(filter.group));
   if (typeof filter.hasLiveFindings === 'boolean') {
     conditions.push(is(sql`EXISTS (SELECT 1 ${findingsOfAsset(IS_LIVE)})`, filter.hasLiveFindings));
   }

@@ -71,7 +71,13 @@ export function buildOpenApi(routes: readonly Route[]): JsonObject {
       parameters: parametersOf(route),
       requestBody: requestBodyOf(route),
       responses: {
-        200: { description: 'Success.', content: asJson(route.response, 'output') },
+        200: {
+          description: 'Success.',
+          content: {
+            ...asJson(route.response, 'output'),
+            ...Object.fromEntries((route.downloads ?? []).map((type) => [type, {}])),
+          },
+        },
         default: { description: 'A refusal or a fault.', content: asJson(ErrorBody, 'output') },
       },
     };

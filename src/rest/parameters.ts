@@ -77,7 +77,7 @@ export function wordList<Member extends string>(members: readonly Member[]): Par
     .describe(`Comma-separated: ${spell(members)}.`);
 }
 
-const DAYS_BACK = {
+export const DAYS_BACK = {
   last_day: 1,
   last_week: 7,
   last_month: 30,
@@ -169,4 +169,26 @@ export function either<Item>(first: Item[] | null | undefined, second: Item[] | 
 /** On this interface, a false flag like `is_new=false` sets no condition. */
 export function ifSet(isSet: boolean | null | undefined): true | undefined {
   return isSet || undefined;
+}
+
+const BodyValue = z.union([z.string(), z.number(), z.boolean(), z.array(z.union([z.string(), z.number()]))], {
+  error: 'expected text, a number, a boolean or a list',
+});
+
+/**
+ * A body object with the keys of these query parameters, read by the same rules, so that the two cannot
+ * come to differ. An unknown key is refused, since dropping it would widen a change.
+ */
+export function bodyLike<Output>(query: z.ZodType<Output> & Pick<z.ZodObject, 'shape'>): z.ZodType<Output> {
+  const keys = Object.entries<z.ZodType>(query.shape).map(([key, { description }]): [string, z.ZodType] => [
+    key,
+    BodyValue.nullish().meta({ description }),
+  ]);
+  return z
+    .strictObject(Object.fromEntries(keys))
+    .transform((body): unknown => {
+      const texts = Object.entries(body).map(([key, value]) => [key, [value].flat().join(',')] as const);
+      return Object.fromEntries(texts.filter(([, value]) => value.trim() !== ''));
+    })
+    .pipe(query);
 }

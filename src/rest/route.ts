@@ -14,6 +14,15 @@ export interface RestRequest {
   naming: WireNaming;
 }
 
+/** An answer that is sent as it is made. */
+export class Download {
+  constructor(
+    readonly filename: string,
+    readonly contentType: string,
+    readonly chunks: AsyncIterable<string>,
+  ) {}
+}
+
 interface RouteDescription {
   method: 'GET' | 'POST' | 'PATCH' | 'DELETE';
   path: string;
@@ -21,6 +30,8 @@ interface RouteDescription {
   summary: string;
   /** What the body is, for a route that streams it. */
   upload?: string;
+  /** The other media types of a route that answers with a `Download`. */
+  downloads?: string[];
   maxBodyBytes?: number;
   /** The route's own names for the arguments that an error may blame. */
   params?: Record<string, string | undefined>;
@@ -50,7 +61,7 @@ interface RouteDefinition<
   response: Response;
   handle(
     request: RestRequest & { query: z.output<Query>; body: z.output<Body> },
-  ): Promise<Draft<z.output<Response>>>;
+  ): Promise<Draft<z.output<Response>> | Download>;
 }
 
 function parseOrRefuse<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {

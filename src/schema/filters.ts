@@ -3,10 +3,10 @@ import type { AssetFilter, FindingFilter } from '../domain/linked-filters.js';
 import { AssetTypeEnum } from './assets/asset.js';
 import { builder } from './builder.js';
 import { FindingStatusEnum, SeverityEnum, VerdictEnum } from './findings/enums.js';
-import { endpointFilterFields, FILTER_RULES } from './shared/inputs.js';
+import { endpointFilterFields, FILTER_RULES, TimeRangeInput } from './shared/inputs.js';
 
 export const FindingFilterInput = builder.inputRef<FindingFilter>('FindingFilter');
-export const AssetFilterInput = builder.inputRef<AssetFilter>('AssetFilter');
+export const AssetFilterInput = builder.inputRef<Omit<AssetFilter, 'group'>>('AssetFilter');
 
 FindingFilterInput.implement({
   description: FILTER_RULES,
@@ -50,7 +50,17 @@ AssetFilterInput.implement({
     favicons: t.stringList({ description: 'Favicon hashes.' }),
     search: t.string({ description: 'Text within the name. It has no wildcards.' }),
     query: t.string({ description: 'In the query language, like `technologies:nginx* NOT port:443`.' }),
-    enumerationId: t.id({ description: 'Is in this enumeration.' }),
+    enumerationId: t.id({ description: 'Is in this enumeration, or in this group.' }),
+    seenWithinDays: t.int({
+      description: 'Last seen in this many days. In a group, it moves with the clock.',
+    }),
+    certificateExpires: t.field({
+      type: TimeRangeInput,
+      description: 'When its certificate expires, or did.',
+    }),
+    certificateExpiresWithinDays: t.int({
+      description: 'Its certificate is valid now, and expires within this many days.',
+    }),
     hasTechnologies: t.boolean({ description: 'At least one technology was detected.' }),
     hasFavicon: t.boolean({ description: 'Has a favicon hash.' }),
     hasScreenshot: t.boolean({ description: 'A screenshot was taken.' }),

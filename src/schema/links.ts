@@ -1,4 +1,5 @@
 // The edges of the graph. They are here, not with either end, so that no two types import each other.
+import { HISTORY_OF_ASSET } from '../domain/assets/asset-history.js';
 import { ASSETS_OF_ENUMERATION, LIVE_FINDING_COUNT } from '../domain/assets/asset-list.js';
 import { FINDINGS_OF_ASSET, FINDINGS_OF_SCAN } from '../domain/findings/finding-list.js';
 import { HISTORY_OF_FINDING } from '../domain/findings/history.js';
@@ -10,6 +11,7 @@ import {
   SCANS_OF_FINDING,
 } from '../domain/runs/run-lists.js';
 import { AssetType, loadAssetAt } from './assets/asset.js';
+import { assetChangeConnection } from './assets/change.js';
 import { assetConnection } from './assets/queries.js';
 import { builder } from './builder.js';
 import { changeConnection } from './findings/change.js';
@@ -56,6 +58,12 @@ enumerationConnection.addTo(
   'enumerations',
   'The enumerations that it is in.',
   ENUMERATIONS_OF_ASSET,
+);
+assetChangeConnection.addTo(
+  AssetType,
+  'history',
+  'When it appeared, and what has changed since.',
+  HISTORY_OF_ASSET,
 );
 builder.prismaObjectFields(AssetType, (t) => ({
   liveFindingCount: t.int({

@@ -1,12 +1,17 @@
+import type { ServerResponse } from 'node:http';
+import { pipeline } from 'node:stream/promises';
 import type { HttpBindings } from '@hono/node-server';
+import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { Hono, type Context } from 'hono';
 import type { Database } from '../db/database.js';
 import { authenticate } from '../domain/access/authenticate.js';
-import { GlacisError } from '../primitives/errors.js';
+import { codeOf, GlacisError } from '../primitives/errors.js';
 import { LIMITS } from '../primitives/limits.js';
+import { log } from '../primitives/log.js';
 import type { WireNaming } from '../primitives/wire-names.js';
 import { HTTP_STATUSES, toErrorBody } from '../rest/errors.js';
 import { buildOpenApi } from '../rest/openapi.js';
+import { Download } from '../rest/route.js';
 import { ROUTES } from '../rest/routes.js';
 import { toWireJson } from '../rest/shapes.js';
 import { credentialsIn } from './credentials.js';
@@ -26,6 +31,22 @@ function refuse(c: Context<Environment>, cause: unknown): Response {
   const body =
     c.req.path === '/graphql' ? { errors: [{ message, extensions: { code } }] } : toErrorBody(error);
   return c.json(body, HTTP_STATUSES[code]);
+}
+
+/** A failure on the way cuts the connection, so that part of a file never passes for the whole. */
+async function sendDownload(
+  outgoing: ServerResponse,
+  { filename, contentType, chunks }: Download,
+): Promise<Response> {
+  outgoing.writeHead(200, {
+    'Content-Type': `${contentType}; charset=utf-8`,
+    'Content-Disposition': `attachment; filename="${filename}"`,
+    'X-Content-Type-Options': 'nosniff',
+  });
+  await pipeline(chunks, outgoing).catch((err: unknown) => {
+    if (codeOf(err) !== 'ERR_STREAM_PREMATURE_CLOSE') log.error({ err }, 'an export broke off');
+  });
+  return RESPONSE_ALREADY_SENT;
 }
 
 export function createApp(database: Database, yoga: Yoga, naming: WireNaming): Hono<Environment> {
@@ -76,6 +97,7 @@ export function createApp(database: Database, yoga: Yoga, naming: WireNaming): H
         execute: executorFor(actor),
         naming,
       });
+      if (answer instanceof Download) return sendDownload(c.env.outgoing, answer);
       return c.body(toWireJson(answer), 200, { 'Content-Type': 'application/json' });
     });
   }

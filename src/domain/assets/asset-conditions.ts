@@ -2,6 +2,7 @@ import { sql, TEAM, type Sql } from '../../db/sql.js';
 import { invalidInput } from '../../primitives/errors.js';
 import { normalizeCidr, normalizeHost } from '../../primitives/hosts.js';
 import { excerpt } from '../../primitives/text.js';
+import { DAY_MS } from '../../primitives/time.js';
 import type { AssetType } from '../../primitives/vocabulary.js';
 import {
   contains,
@@ -9,7 +10,9 @@ import {
   equalsAny,
   is,
   overlaps,
+  within,
   type Conditions,
+  type TimeRange,
   type EndpointFields,
 } from '../lists/conditions.js';
 import { queryCondition } from '../lists/query-conditions.js';
@@ -32,6 +35,9 @@ export interface AssetFields extends EndpointFields {
   hasFavicon: boolean;
   hasScreenshot: boolean;
   isAddress: boolean;
+  seenWithinDays: number;
+  certificateExpires: TimeRange;
+  certificateExpiresWithinDays: number;
 }
 
 function requireRange(text: string): string {
@@ -39,6 +45,15 @@ function requireRange(text: string): string {
   if (!range) throw invalidInput(`${excerpt(text)} is not an IP address or a CIDR range.`, 'ips');
   return range;
 }
+
+const MOST_DAYS = 36_500;
+
+function daysFromNow(days: number, sign: 1 | -1, param: string): Date {
+  if (days < 1 || days > MOST_DAYS) throw invalidInput(`${param} must be from 1 to ${MOST_DAYS}.`, param);
+  return new Date(Date.now() + sign * days * DAY_MS);
+}
+
+export const CERTIFICATE_EXPIRY: Sql = sql`(a.tls->>'notAfter')::timestamptz`;
 
 export function inEnumeration(enumerationId: Sql): Sql {
   return sql`EXISTS (
@@ -69,4 +84,11 @@ export const ASSET_CONDITIONS: Conditions<AssetFields> = {
   hasFavicon: (hasOne) => is(sql`a.favicon IS NOT NULL`, hasOne),
   hasScreenshot: (hasOne) => is(sql`a.screenshot_path IS NOT NULL`, hasOne),
   isAddress: (isAddress) => is(sql`a.is_address`, isAddress),
+  seenWithinDays: (days) => sql`a.last_seen_at >= ${daysFromNow(days, -1, 'seenWithinDays')}`,
+  certificateExpires: (range) => within(CERTIFICATE_EXPIRY, range),
+  certificateExpiresWithinDays: (days) =>
+    within(CERTIFICATE_EXPIRY, {
+      from: new Date(),
+      to: daysFromNow(days, 1, 'certificateExpiresWithinDays'),
+    }),
 };

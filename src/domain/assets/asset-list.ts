@@ -2,9 +2,9 @@ import { sql, TEAM, type Sql } from '../../db/sql.js';
 import { IS_LIVE } from '../findings/finding-conditions.js';
 import { assetConditions, findingsOfAsset, type AssetFilter } from '../linked-filters.js';
 import { byNumber, byText, byTime, type List, type ParentLink } from '../lists/list.js';
-import { inEnumeration } from './asset-conditions.js';
+import { CERTIFICATE_EXPIRY, inEnumeration } from './asset-conditions.js';
 
-const sortKeys = {
+export const ASSET_SORT_KEYS = {
   FIRST_SEEN: byTime(sql`a.first_seen_at`),
   LAST_SEEN: byTime(sql`a.last_seen_at`),
   UPDATED: byTime(sql`a.updated_at`),
@@ -23,14 +23,15 @@ const sortKeys = {
   FAVICON: byText(sql`a.favicon`),
   TECHNOLOGIES: byText(sql`array_to_string(a.technologies, ',')`),
   LABELS: byText(sql`array_to_string(a.labels, ',')`),
+  CERTIFICATE_EXPIRY: byTime(sql`coalesce(${CERTIFICATE_EXPIRY}, 'infinity')`),
   LIVE_FINDING_COUNT: byNumber(sql`(SELECT count(*) ${findingsOfAsset(IS_LIVE)})`),
 };
 
-export const ASSET_LIST: List<AssetFilter, keyof typeof sortKeys> = {
+export const ASSET_LIST: List<AssetFilter, keyof typeof ASSET_SORT_KEYS> = {
   table: 'asset',
   alias: 'a',
   conditions: assetConditions,
-  sortKeys,
+  sortKeys: ASSET_SORT_KEYS,
   defaultOrder: [{ field: 'FIRST_SEEN', direction: 'DESC' }],
 };
 

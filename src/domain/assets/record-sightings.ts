@@ -5,6 +5,7 @@ import type { AssetFacts } from '../../importers/assets/asset-record.js';
 import { groupBy, indexBy } from '../../primitives/collections.js';
 import { formatEndpoint, NO_PORT } from '../../primitives/hosts.js';
 import { alteredRows, createdRows, foldReports, type Folded } from '../imports/fold.js';
+import { recordAssetChanges } from './asset-history.js';
 import {
   CORE_COLUMNS,
   FACT_COLUMNS,
@@ -45,5 +46,6 @@ export async function recordSightings(
   });
   await insertRows(tx, 'asset', { ...CORE_COLUMNS, ...FACT_COLUMNS }, createdRows(folds));
   await updateRows(tx, 'asset', columns, alteredRows(folds, now));
+  await recordAssetChanges(tx, folds, now);
   return folds;
 }

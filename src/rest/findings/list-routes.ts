@@ -1,26 +1,12 @@
 import { z } from 'zod';
-import { FINDING_STATUSES, SEVERITIES } from '../../primitives/vocabulary.js';
 import type {
   FindingChangeKind,
   FindingOrderField,
   ListResults,
   ListResultsVariables,
 } from '../generated/operations.js';
-import {
-  either,
-  flag,
-  ifSet,
-  list,
-  numberList,
-  orderOf,
-  PAGING,
-  phraseList,
-  sorting,
-  text,
-  timeSpan,
-  wordFor,
-  wordList,
-} from '../parameters.js';
+import { ResultFilters, toFindingFilter } from '../inventory/result-filters.js';
+import { flag, orderOf, PAGING, sorting, timeSpan, wordFor } from '../parameters.js';
 import { defineRoute, type Draft, type RestRequest, type Route } from '../route.js';
 import { freeForm, optionalText, pageOf, timestamp, toPage, wireTime } from '../shapes.js';
 import { found } from '../stored-documents.js';
@@ -39,24 +25,6 @@ const SORT_FIELDS: Record<string, FindingOrderField> = {
   port: 'PORT',
   target: 'TARGET',
 };
-
-const ResultFilters = z.object({
-  severity: wordList(SEVERITIES),
-  vuln_status: wordList(FINDING_STATUSES),
-  search: text("Text within the finding's name, template id or host."),
-  host: list('Hosts, `host:port` pairs or URLs'),
-  hosts: list('The same as `host`'),
-  port: numberList('Ports', 65_535),
-  ports: numberList('The same as `port`', 65_535),
-  domain: list('Domains, with their subdomains'),
-  templates: phraseList('Template ids or whole names'),
-  tags: list('Template tags'),
-  category: list('Template folders, like `cves`'),
-  labels: list('Labels'),
-  time: timeSpan('Last seen within this span.'),
-  is_ticket: flag('Only those linked to a ticket.'),
-  is_regression: flag('Only those that have, or have not, come back after a fix.'),
-});
 
 const ResultsQuery = ResultFilters.extend({
   ...PAGING,
@@ -77,21 +45,7 @@ function listVariables({ query, searchParams }: ResultsRequest): ListResultsVari
     offset: query.offset,
     orderBy: orderOf(searchParams, SORT_FIELDS),
     withAsset: query.asset_metadata ?? false,
-    filter: {
-      severities: query.severity,
-      statuses: query.vuln_status,
-      search: query.search,
-      hosts: either(query.host, query.hosts),
-      ports: either(query.port, query.ports),
-      domains: query.domain,
-      templates: query.templates,
-      tags: query.tags,
-      categories: query.category,
-      labels: query.labels,
-      lastSeen: query.time,
-      hasTicket: ifSet(query.is_ticket),
-      isRegression: query.is_regression,
-    },
+    filter: toFindingFilter(query),
   };
 }
 

@@ -1,9 +1,10 @@
+import { deleteAssets } from '../../domain/assets/delete-assets.js';
 import { labelAssets } from '../../domain/assets/label-assets.js';
 import { builder } from '../builder.js';
 import { AssetFilterInput } from '../filters.js';
 import { needs } from '../guard.js';
 import { LABEL_MODE_ARG, LABELS_ARG } from '../shared/inputs.js';
-import { attempt, BulkChangePayload } from '../shared/payloads.js';
+import { attempt, BulkChangePayload, DeletePayload } from '../shared/payloads.js';
 
 builder.mutationField('assetsLabel', (t) =>
   t.field({
@@ -16,5 +17,28 @@ builder.mutationField('assetsLabel', (t) =>
       mode: t.arg(LABEL_MODE_ARG),
     },
     resolve: (_root, { filter, ...change }, { actor }) => attempt(() => labelAssets(actor, filter, change)),
+  }),
+);
+
+builder.mutationField('assetsDelete', (t) =>
+  t.field({
+    ...needs('administer'),
+    type: DeletePayload,
+    description:
+      'Deletes assets with their labels and history. Their findings stay, and link again if an asset returns. For admins.',
+    args: {
+      filter: t.arg({
+        type: AssetFilterInput,
+        required: true,
+        description: 'Needs a condition that does not select everything.',
+      }),
+      isDryRun: t.arg.boolean({
+        required: true,
+        defaultValue: false,
+        description: 'Only count what would be deleted.',
+      }),
+    },
+    resolve: (_root, { filter, isDryRun }, { actor }) =>
+      attempt(async () => ({ deletedCount: await deleteAssets(actor, filter, isDryRun) })),
   }),
 );

@@ -28,6 +28,7 @@ export const assetConnection = defineConnection({
     FAVICON: "The favicon's hash.",
     TECHNOLOGIES: 'The technologies, as text.',
     LABELS: 'The labels, as text.',
+    CERTIFICATE_EXPIRY: 'When its certificate expires. Those without one come last.',
     LIVE_FINDING_COUNT: 'How many live findings it has.',
   },
 });

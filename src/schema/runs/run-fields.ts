@@ -1,12 +1,12 @@
 // What scans and enumerations have in common.
 import type { ObjectRef } from '@pothos/core';
-import type { Scan } from '../../db/generated/prisma/client.js';
+import type { Enumeration } from '../../db/generated/prisma/client.js';
 import type { RunFields } from '../../domain/runs/run-lists.js';
 import { builder, type SchemaTypes } from '../builder.js';
 import { RunStatusEnum } from '../shared/enums.js';
 import { TimeRangeInput, type FilterFields, type InputBuilder } from '../shared/inputs.js';
 
-export function addRunFields(type: ObjectRef<SchemaTypes, Scan>): void {
+export function addRunFields(type: ObjectRef<SchemaTypes, Enumeration>): void {
   builder.objectFields(type, (t) => ({
     id: t.exposeID('id', { description: 'Opaque. Uploads name it to add more.' }),
     name: t.exposeString('name', { description: 'For people.' }),

@@ -12,7 +12,7 @@ import { addRunFields, RUN_SORT_FIELDS, runFilterFields } from './run-fields.js'
 
 export const loadScans = rowLoader<Scan>('scan', (prisma, where) => prisma.scan.findMany({ where }));
 
-const SeverityCountType = builder
+export const SeverityCountType = builder
   .objectRef<{ severity: Severity; count: number }>('SeverityCount')
   .implement({
     description: 'How many findings have one severity.',

@@ -1,0 +1,83 @@
+import { createWriteStream } from 'node:fs';
+import { rename, rm, stat } from 'node:fs/promises';
+import { extname } from 'node:path';
+import type { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { Argument, Option, type Command } from 'commander';
+import { codeOf } from '../primitives/errors.js';
+import { excerpt } from '../primitives/text.js';
+import { connect } from './client.js';
+import type { GlobalOptions } from './output.js';
+
+const PATHS = { findings: '/v1/scans/results/export', assets: '/v1/asset/enumerate/export' };
+const FORMATS = ['csv', 'jsonl', 'json'];
+
+interface ExportOptions extends GlobalOptions {
+  format?: string;
+  output?: string;
+}
+
+/** The server ignores a parameter that it does not know, and a misspelt filter would export everything. */
+async function filterParameters(path: string, filters: string[]): Promise<URLSearchParams> {
+  const { ROUTES } = await import('../rest/routes.js');
+  const route = ROUTES.find((each) => each.method === 'GET' && each.path === path);
+  const names = Object.keys(route?.query?.shape ?? {}).filter((name) => name !== 'format' && name !== 'type');
+  const parameters = new URLSearchParams();
+  for (const filter of filters) {
+    const [, name = '', value = ''] = /^(\w+)=(.*)$/s.exec(filter) ?? [];
+    if (!names.includes(name)) {
+      throw new Error(
+        `${excerpt(filter)} is not a filter. Write NAME=VALUE, with one of ${names.join(', ')}.`,
+      );
+    }
+    parameters.append(name, name === 'custom_filter' ? encodeURIComponent(value) : value);
+  }
+  return parameters;
+}
+
+/** An export that breaks off leaves no half of a file, and spares an earlier one. */
+async function save(content: Readable, path: string): Promise<void> {
+  const existing = await stat(path).catch(() => undefined);
+  if (existing && !existing.isFile()) return pipeline(content, createWriteStream(path));
+  const draft = `${path}.${process.pid}.part`;
+  try {
+    await pipeline(content, createWriteStream(draft, { mode: existing?.mode }));
+    await rename(draft, path);
+  } finally {
+    await rm(draft, { force: true });
+  }
+}
+
+async function exportRows(
+  what: keyof typeof PATHS,
+  filters: string[],
+  _options: unknown,
+  command: Command,
+): Promise<void> {
+  const { format, output, json } = command.optsWithGlobals<ExportOptions>();
+  const parameters = await filterParameters(PATHS[what], filters);
+  const implied = FORMATS.find((each) => extname(output ?? '') === `.${each}`);
+  parameters.set('format', format ?? implied ?? (json ? 'jsonl' : 'csv'));
+  const content = await (await connect(command)).download(`.${PATHS[what]}?${parameters.toString()}`);
+  try {
+    await (output && output !== '-' ? save(content, output) : pipeline(content, process.stdout));
+  } catch (error) {
+    if (codeOf(error) === 'ECONNRESET')
+      throw new Error('The export broke off before its end.', { cause: error });
+    // A reader like `head` has seen enough.
+    if (codeOf(error) !== 'EPIPE') throw error;
+  }
+}
+
+export function addExportCommand(program: Command): void {
+  program
+    .command('export')
+    .description('write findings or assets as CSV or JSON Lines')
+    .addArgument(new Argument('<what>', 'what to export').choices(Object.keys(PATHS)))
+    .argument('[filters...]', 'filters of the REST list, like severity=high,critical or port=443')
+    .addOption(
+      new Option('--format <format>', "the file's extension by default, or else csv").choices(FORMATS),
+    )
+    .option('-o, --output <file>', 'write to this file, not to standard output')
+    .action(exportRows);
+}

@@ -1,0 +1,86 @@
+import { insertRows, type Columns } from '../../db/bulk-rows.js';
+import type { AssetChangeKind } from '../../db/generated/prisma/client.js';
+import { sql } from '../../db/sql.js';
+import type { TeamSql } from '../../db/team-store.js';
+import type { Certificate } from '../../importers/assets/asset-record.js';
+import type { Optional } from '../../primitives/collections.js';
+import type { Folded } from '../imports/fold.js';
+import { compileFilter, within, type Conditions, type TimeRange } from '../lists/conditions.js';
+import type { List, ParentLink } from '../lists/list.js';
+import type { AssetRow, DatedSighting } from './merge-sighting.js';
+
+interface Change {
+  assetId: string;
+  kind: AssetChangeKind;
+  oldValue: string | null;
+  newValue: string | null;
+  tool: string;
+}
+
+const CHANGE_COLUMNS: Columns<Change> = {
+  assetId: 'text',
+  kind: 'asset_change_kind',
+  oldValue: 'text',
+  newValue: 'text',
+  tool: 'text',
+};
+
+/** What tells one certificate from another. A tool's judgement of it is left out, since tools differ. */
+function describeCertificate({ subjectCommonName, serialNumber, notAfter }: Certificate): string {
+  return [subjectCommonName, serialNumber && `serial ${serialNumber}`, notAfter && `until ${notAfter}`]
+    .filter(Boolean)
+    .join(', ');
+}
+
+const WATCHED: [AssetChangeKind, (asset: AssetRow) => string | null | undefined][] = [
+  ['TITLE', ({ title }) => title],
+  ['STATUS_CODE', ({ statusCode }) => statusCode?.toString()],
+  ['WEBSERVER', ({ webserver }) => webserver],
+  ['TECHNOLOGIES', ({ technologies }) => technologies?.join(',')],
+  ['CERTIFICATE', ({ tls }) => tls && describeCertificate(tls)],
+  ['ADDRESSES', ({ ips }) => ips?.join(',')],
+  ['CNAMES', ({ cnames }) => cnames?.join(',')],
+];
+
+function changesOf({ stored, row, outcomes }: Folded<AssetRow, DatedSighting>): Change[] {
+  const about = { assetId: row.id, tool: [...outcomes.keys()].at(-1)?.tool ?? row.lastTool };
+  if (!stored) return [{ ...about, kind: 'NEW', oldValue: null, newValue: row.name }];
+  return WATCHED.map(([kind, describe]) => ({
+    ...about,
+    kind,
+    oldValue: describe(stored) || null,
+    newValue: describe(row) || null,
+  })).filter(({ oldValue, newValue }) => oldValue !== newValue);
+}
+
+export function recordAssetChanges(
+  tx: TeamSql,
+  folds: readonly Folded<AssetRow, DatedSighting>[],
+  now: Date,
+): Promise<void> {
+  return insertRows(tx, 'asset_change', CHANGE_COLUMNS, folds.flatMap(changesOf), {
+    computed: { createdAt: sql`${now}::timestamptz` },
+  });
+}
+
+interface AssetHistoryFields {
+  kinds: AssetChangeKind[];
+  created: TimeRange;
+}
+
+export type AssetHistoryFilter = Optional<AssetHistoryFields>;
+
+const CONDITIONS: Conditions<AssetHistoryFields> = {
+  kinds: (kinds) => sql`c.kind = ANY(${kinds}::asset_change_kind[])`,
+  created: (range) => within(sql`c.created_at`, range),
+};
+
+export const ASSET_HISTORY_LIST: List<AssetHistoryFilter, 'CREATED'> = {
+  table: 'asset_change',
+  alias: 'c',
+  conditions: (filter) => compileFilter(CONDITIONS, filter),
+  sortKeys: { CREATED: { expression: sql`c.id`, type: 'text' } },
+  defaultOrder: [{ field: 'CREATED', direction: 'DESC' }],
+};
+
+export const HISTORY_OF_ASSET: ParentLink = { parentTable: 'asset', condition: sql`c.asset_id = parent.id` };

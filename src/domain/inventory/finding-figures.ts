@@ -1,0 +1,87 @@
+import { allOf, sql, TEAM, type Sql } from '../../db/sql.js';
+import type { TeamSql } from '../../db/team-store.js';
+import { newSince } from '../../primitives/time.js';
+import type { FindingStatus, Severity } from '../../primitives/vocabulary.js';
+import { knowledgeWhere } from '../findings/knowledge.js';
+import { findingConditions, type FindingFilter } from '../linked-filters.js';
+import { pageOfBuckets, type BucketPage, type Paging } from './buckets.js';
+
+function selected(filter: FindingFilter | null | undefined): Sql {
+  return sql`FROM finding f WHERE f.team_id = ${TEAM} AND ${allOf(findingConditions(filter ?? {}))}`;
+}
+
+const ofDefinition = (column: Sql, definitions: Sql): Sql =>
+  sql`(SELECT ${column} FROM ${definitions} d WHERE d.id = f.definition_id)`;
+
+/** The values that the finding `f` has. */
+const ATTRIBUTES = {
+  TEMPLATE: sql`f.template_slug`,
+  SEVERITY: sql`lower(f.severity::text)`,
+  STATUS: sql`lower(f.status::text)`,
+  HOST: sql`f.host`,
+  PORT: sql`nullif(f.port, 0)::text`,
+  TARGET: sql`f.target`,
+  LABELS: sql`unnest(f.labels)`,
+  TAGS: sql`unnest(${ofDefinition(sql`d.tags`, sql`(SELECT id, tags FROM definition WHERE team_id = ${TEAM})`)})`,
+  CATEGORY: ofDefinition(sql`d.category`, knowledgeWhere(sql`TRUE`)),
+};
+
+export type FindingAttribute = keyof typeof ATTRIBUTES;
+
+export interface FindingBucket {
+  value: string;
+  name: string;
+  severity: Severity;
+  count: number;
+  newCount: number;
+}
+
+export function bucketFindings(
+  store: TeamSql,
+  { groupBy, filter, ...paging }: Paging & { groupBy: FindingAttribute; filter?: FindingFilter | null },
+): Promise<BucketPage<FindingBucket>> {
+  const buckets = sql`
+    SELECT lower(value) COLLATE "C" AS key, min(value COLLATE "C") AS value, max(severity) AS severity,
+      min(${groupBy === 'TEMPLATE' ? sql`name` : sql`value`} COLLATE "C") AS name,
+      count(*)::int AS count, (count(*) FILTER (WHERE first_seen_at >= ${newSince()}))::int AS "newCount"
+    FROM (SELECT ${ATTRIBUTES[groupBy]} AS value, f.name, f.severity, f.first_seen_at ${selected(filter)}) member
+    WHERE value <> '' GROUP BY 1`;
+  return pageOfBuckets(store, buckets, sql`count DESC`, paging);
+}
+
+export interface FindingStats {
+  findingCount: number;
+  goneCount: number;
+  regressionCount: number;
+  newCount: number;
+  targetCount: number;
+  templateCount: number;
+  cveCount: number;
+  scanCount: number;
+  bySeverity: Partial<Record<Severity, number>> | null;
+  byStatus: Partial<Record<FindingStatus, number>> | null;
+}
+
+export async function findingStats(
+  store: TeamSql,
+  filter: FindingFilter | null | undefined,
+): Promise<Partial<FindingStats>> {
+  const countsBy = (column: Sql): Sql =>
+    sql`(SELECT json_object_agg(value, n) FROM (SELECT ${column} AS value, count(*) n FROM found GROUP BY 1) counts)`;
+  const [stats] = await store.query<FindingStats>(sql`
+    WITH found AS (
+      SELECT f.id, f.definition_id, f.template_slug, f.target, f.severity, f.status, f.check_verdict, f.is_regression,
+        f.first_seen_at ${selected(filter)})
+    SELECT count(*)::int AS "findingCount",
+      (count(*) FILTER (WHERE check_verdict = 'NOT_REPRODUCED'))::int AS "goneCount",
+      (count(*) FILTER (WHERE is_regression))::int AS "regressionCount",
+      (count(*) FILTER (WHERE first_seen_at >= ${newSince()}))::int AS "newCount",
+      count(DISTINCT target COLLATE "C")::int AS "targetCount", count(DISTINCT template_slug)::int AS "templateCount",
+      (SELECT count(DISTINCT cve)::int
+        FROM ${knowledgeWhere(sql`d.id IN (SELECT definition_id FROM found)`)} k, unnest(k."cveIds") cve) AS "cveCount",
+      (SELECT count(DISTINCT m.scan_id)::int FROM scan_match m
+        WHERE m.team_id = ${TEAM} AND m.finding_id IN (SELECT id FROM found)) AS "scanCount",
+      ${countsBy(sql`severity`)} AS "bySeverity", ${countsBy(sql`status`)} AS "byStatus"
+    FROM found`);
+  return stats ?? {};
+}

@@ -1,0 +1,182 @@
+import { z } from 'zod';
+import { AssetFilters, findAssetSet, toAssetFilter } from '../assets/asset-filters.js';
+import { AssetRecord, toAssetRecord } from '../assets/asset-record.js';
+import { ScanResult, toScanResult } from '../findings/scan-result.js';
+import type { FindingFilter } from '../generated/operations.js';
+import { bodyLike, word } from '../parameters.js';
+import { defineRoute, type Download, type RestRequest, type Route } from '../route.js';
+import { wireTime } from '../shapes.js';
+import { found } from '../stored-documents.js';
+import { csvFile, jsonFile, MEDIA_TYPES, pagesOf, textFile } from './export-files.js';
+import { ResultFilters, ScanResultFilters, toFindingFilter } from './result-filters.js';
+
+const ASSET_COLUMNS = [
+  'id',
+  'name',
+  'host',
+  'port',
+  'type',
+  'domain_name',
+  'ip',
+  'cname',
+  'status_code',
+  'content_length',
+  'title',
+  'webserver',
+  'technologies',
+  'labels',
+  'vulnerabilities',
+  'tls_subject_cn',
+  'tls_issuer_org',
+  'tls_not_after',
+  'is_new',
+  'created_at',
+  'last_seen_at',
+] as const;
+
+const RESULT_COLUMNS = [
+  'vuln_id',
+  'name',
+  'template_id',
+  'matcher_name',
+  'severity',
+  'priority',
+  'vuln_status',
+  'is_regression',
+  'host',
+  'port',
+  'path',
+  'target',
+  'cve_ids',
+  'tags',
+  'labels',
+  'created_at',
+  'last_seen_at',
+  'check_verdict',
+  'check_reason',
+] as const;
+
+const AssetsQuery = AssetFilters.extend({
+  format: word(['json', 'jsonl', 'csv', 'raw'])
+    .optional()
+    .describe('`json` by default. `raw` is one `host:port` a line.'),
+});
+
+const ResultFormat = word(['json', 'jsonl', 'csv']).optional();
+const RESULT_FORMAT = {
+  type: ResultFormat.describe('`json` by default. There is no `pdf`.'),
+  format: ResultFormat.describe('The same as `type`.'),
+};
+
+async function exportAssets(
+  { execute }: RestRequest,
+  query: z.output<typeof AssetsQuery>,
+  enumeration?: { id: string; name: string },
+): Promise<Download> {
+  const filter = toAssetFilter({ ...query, enumeration_id: enumeration?.id ?? query.enumeration_id });
+  const pages = await pagesOf(
+    async (after) => (await execute('ExportAssets', { filter, after })).assets,
+    (asset) => toAssetRecord(asset, enumeration),
+  );
+  if (query.format === 'csv') return csvFile('assets', pages, ASSET_COLUMNS);
+  if (query.format === 'raw') return textFile('assets', pages, ({ name }) => name);
+  return jsonFile('assets', query.format ?? 'json', pages);
+}
+
+async function exportResultRows({ execute }: RestRequest, filter: FindingFilter): Promise<Download> {
+  const pages = await pagesOf(
+    async (after) => (await execute('ExportResultRows', { filter, after })).findings,
+    (finding) => ({
+      ...finding,
+      vuln_id: finding.id,
+      template_id: finding.templateSlug,
+      matcher_name: finding.matcherName,
+      severity: finding.severity.toLowerCase(),
+      vuln_status: finding.status.toLowerCase(),
+      is_regression: finding.isRegression,
+      cve_ids: finding.cveIds,
+      created_at: wireTime(finding.firstSeenAt),
+      last_seen_at: wireTime(finding.lastSeenAt),
+      check_verdict: finding.lastCheck.verdict.toLowerCase(),
+      check_reason: finding.lastCheck.reason,
+    }),
+  );
+  return csvFile('findings', pages, RESULT_COLUMNS);
+}
+
+async function exportResults(
+  request: RestRequest & { query: z.output<z.ZodObject<typeof RESULT_FORMAT>> },
+  filters: z.output<typeof ScanResultFilters>,
+): Promise<Download> {
+  const format = request.query.type ?? request.query.format ?? 'json';
+  const filter = toFindingFilter(filters);
+  if (format === 'csv') return exportResultRows(request, filter);
+  const pages = await pagesOf(
+    async (after) => (await request.execute('ExportResults', { filter, after })).findings,
+    (finding) => ({
+      ...toScanResult(finding, request.naming),
+      ...(filters.scan_id && { scan_id: filters.scan_id }),
+    }),
+  );
+  return jsonFile('findings', format, pages);
+}
+
+const ASSETS_FILE = {
+  response: z.array(AssetRecord),
+  downloads: [MEDIA_TYPES.jsonl, MEDIA_TYPES.csv, MEDIA_TYPES.raw],
+  params: { query: 'custom_filter' },
+};
+const RESULTS_FILE = { response: z.array(ScanResult), downloads: [MEDIA_TYPES.jsonl, MEDIA_TYPES.csv] };
+
+export const exportRoutes: Route[] = [
+  defineRoute({
+    ...ASSETS_FILE,
+    method: 'GET',
+    path: '/v1/asset/enumerate/export',
+    operationId: 'exportAssets',
+    summary: "Export the team's assets",
+    query: AssetsQuery,
+    handle: (request) => exportAssets(request, request.query),
+  }),
+  defineRoute({
+    ...ASSETS_FILE,
+    method: 'GET',
+    path: '/v1/asset/enumerate/{enumerate_id}/export',
+    operationId: 'exportEnumerationAssets',
+    summary: 'Export the assets of an enumeration or group',
+    query: AssetsQuery.omit({ enumeration_id: true }),
+    handle: async (request) =>
+      exportAssets(request, request.query, await findAssetSet(request.execute, request.id)),
+  }),
+  defineRoute({
+    ...RESULTS_FILE,
+    method: 'GET',
+    path: '/v1/scans/results/export',
+    operationId: 'exportResults',
+    summary: "Export the team's findings",
+    query: ScanResultFilters.extend(RESULT_FORMAT),
+    handle: (request) => exportResults(request, request.query),
+  }),
+  defineRoute({
+    ...RESULTS_FILE,
+    method: 'POST',
+    path: '/v1/scans/results/export',
+    operationId: 'exportFilteredResults',
+    summary: "Export the team's findings, with the filters in the body",
+    query: z.object(RESULT_FORMAT),
+    body: bodyLike(ScanResultFilters),
+    handle: (request) => exportResults(request, request.body),
+  }),
+  defineRoute({
+    ...RESULTS_FILE,
+    method: 'GET',
+    path: '/v1/scans/{scan_id}/export',
+    operationId: 'exportScanResults',
+    summary: 'Export the findings of one scan',
+    query: ResultFilters.extend(RESULT_FORMAT),
+    async handle(request) {
+      const { id } = found((await request.execute('GetScan', { id: request.id })).scan, 'scan');
+      return exportResults(request, { ...request.query, scan_id: id });
+    },
+  }),
+];

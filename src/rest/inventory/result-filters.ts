@@ -1,0 +1,54 @@
+// The filter parameters that findings' lists, figures and exports share.
+import { z } from 'zod';
+import { FINDING_STATUSES, SEVERITIES } from '../../primitives/vocabulary.js';
+import type { FindingFilter } from '../generated/operations.js';
+import {
+  either,
+  flag,
+  ifSet,
+  list,
+  numberList,
+  phraseList,
+  text,
+  timeSpan,
+  wordList,
+} from '../parameters.js';
+
+export const ResultFilters = z.object({
+  severity: wordList(SEVERITIES),
+  vuln_status: wordList(FINDING_STATUSES),
+  search: text("Text within the finding's name, template id or host."),
+  host: list('Hosts, `host:port` pairs or URLs'),
+  hosts: list('The same as `host`'),
+  port: numberList('Ports', 65_535),
+  ports: numberList('The same as `port`', 65_535),
+  domain: list('Domains, with their subdomains'),
+  templates: phraseList('Template ids or whole names'),
+  tags: list('Template tags'),
+  category: list('Template folders, like `cves`'),
+  labels: list('Labels'),
+  time: timeSpan('Last seen within this span.'),
+  is_ticket: flag('Only those linked to a ticket.'),
+  is_regression: flag('Only those that have, or have not, come back after a fix.'),
+});
+
+export const ScanResultFilters = ResultFilters.extend({ scan_id: text('Matched by this scan.') });
+
+export function toFindingFilter(query: z.output<typeof ScanResultFilters>): FindingFilter {
+  return {
+    scanId: query.scan_id,
+    severities: query.severity,
+    statuses: query.vuln_status,
+    search: query.search,
+    hosts: either(query.host, query.hosts),
+    ports: either(query.port, query.ports),
+    domains: query.domain,
+    templates: query.templates,
+    tags: query.tags,
+    categories: query.category,
+    labels: query.labels,
+    lastSeen: query.time,
+    hasTicket: ifSet(query.is_ticket),
+    isRegression: query.is_regression,
+  };
+}

@@ -1,0 +1,52 @@
+import type { AssetChange, AssetChangeKind } from '../../db/generated/prisma/client.js';
+import { ASSET_HISTORY_LIST, type AssetHistoryFilter } from '../../domain/assets/asset-history.js';
+import { builder } from '../builder.js';
+import { defineConnection } from '../shared/connections.js';
+import { describedEnum } from '../shared/enums.js';
+import { FILTER_RULES, TimeRangeInput } from '../shared/inputs.js';
+import { rowLoader } from '../shared/rows.js';
+import { AssetType, loadAssets } from './asset.js';
+
+const KindEnum = describedEnum<AssetChangeKind>('AssetChangeKind', 'What changed about an asset.', {
+  NEW: 'It entered the inventory. The value is its name.',
+  TITLE: "The page's title.",
+  STATUS_CODE: 'The HTTP status.',
+  WEBSERVER: 'The `Server` header.',
+  TECHNOLOGIES: 'Its technologies, comma-separated.',
+  CERTIFICATE: 'Its certificate: the common name, serial number and expiry.',
+  ADDRESSES: 'The addresses that it resolves to, comma-separated.',
+  CNAMES: 'The names that it is an alias of, comma-separated.',
+});
+
+const AssetChangeType = builder.prismaObject('AssetChange', {
+  description: "One entry of an asset's history.",
+  fields: (t) => ({
+    id: t.exposeID('id', { description: 'Opaque.' }),
+    kind: t.expose('kind', { type: KindEnum, description: 'Which fact it is about.' }),
+    from: t.exposeString('oldValue', { nullable: true, description: 'Null if none was known.' }),
+    to: t.exposeString('newValue', { nullable: true, description: 'Null if there is none any more.' }),
+    tool: t.exposeString('tool', { description: 'What reported it, like `httpx`.' }),
+    createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When Glacis learned of it.' }),
+    asset: t.field({
+      type: AssetType,
+      nullable: true,
+      description: 'The asset. Null if it has just been deleted.',
+      resolve: ({ assetId }, _args, context) => loadAssets(context, assetId),
+    }),
+  }),
+});
+
+export const assetChangeConnection = defineConnection({
+  name: 'AssetChange',
+  node: AssetChangeType,
+  load: rowLoader<AssetChange>('assetChange', (prisma, where) => prisma.assetChange.findMany({ where })),
+  list: ASSET_HISTORY_LIST,
+  filter: builder.inputRef<AssetHistoryFilter>('AssetChangeFilter').implement({
+    description: FILTER_RULES,
+    fields: (t) => ({
+      kinds: t.field({ type: [KindEnum], description: 'Which facts.' }),
+      created: t.field({ type: TimeRangeInput, description: 'When Glacis learned of it.' }),
+    }),
+  }),
+  sortFields: { CREATED: 'The order in which they were recorded.' },
+});

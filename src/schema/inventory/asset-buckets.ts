@@ -1,0 +1,106 @@
+import {
+  bucketAssets,
+  describeBuckets,
+  type AssetAttribute,
+  type AssetBucket,
+  type BucketDetails,
+} from '../../domain/inventory/asset-buckets.js';
+import { asList, asText } from '../../importers/fields.js';
+import { builder } from '../builder.js';
+import { AssetFilterInput } from '../filters.js';
+import { needs } from '../guard.js';
+import { describedEnum } from '../shared/enums.js';
+import { bucketPageType, FIRST_ARG, OFFSET_ARG } from './bucket-pages.js';
+
+interface Bucket extends AssetBucket {
+  details(): Promise<BucketDetails | undefined>;
+}
+
+const AttributeEnum = describedEnum<AssetAttribute>('AssetAttribute', 'What assets can be counted by.', {
+  HOST: 'The host.',
+  PORT: 'The port.',
+  IP: 'Each address.',
+  CNAME: 'Each alias.',
+  TECHNOLOGIES: 'Each technology, whatever its version.',
+  STATUS_CODE: 'The HTTP status.',
+  CONTENT_LENGTH: "The response's size.",
+  TITLE: "The page's title.",
+  WEBSERVER: 'The `Server` header.',
+  FAVICON: "The favicon's hash.",
+  DOMAIN: 'The domain.',
+  LABELS: 'Each label.',
+});
+
+const ofTechnology = (
+  key: string,
+  what: string,
+): { nullable: true; description: string; resolve(bucket: Bucket): Promise<string | undefined> } => ({
+  nullable: true,
+  description: `A technology's ${what}, if an import gave that.`,
+  resolve: async (bucket) => asText((await bucket.details())?.technology?.[key]),
+});
+
+const BucketType = builder.objectRef<Bucket>('AssetBucket').implement({
+  description: 'The assets that have one value, in any letter case.',
+  fields: (t) => ({
+    value: t.exposeString('value', { description: 'The value.' }),
+    count: t.exposeInt('count', { description: 'Exactly how many assets have it.' }),
+    technologyCount: t.int({
+      description: 'How many different technologies those assets run.',
+      resolve: async (bucket) => (await bucket.details())?.technologyCount ?? 0,
+    }),
+    faviconBody: t.string({
+      nullable: true,
+      description: 'The favicon itself, in base64, if an import gave it.',
+      resolve: async (bucket) => (await bucket.details())?.faviconBody,
+    }),
+    categories: t.stringList({
+      description: "A technology's categories, if an import gave them.",
+      resolve: async (bucket) => asList((await bucket.details())?.technology?.categories, asText) ?? [],
+    }),
+    description: t.string(ofTechnology('description', 'description')),
+    website: t.string(ofTechnology('website', 'home page')),
+    icon: t.string(ofTechnology('icon', 'icon')),
+    cpe: t.string({
+      nullable: true,
+      description: "A technology's CPE name, if an import gave that.",
+      async resolve(bucket) {
+        const details = await bucket.details();
+        return asText(details?.technology?.cpe) ?? details?.cpe;
+      },
+    }),
+  }),
+});
+
+const BucketPageType = bucketPageType('AssetBucketPage', BucketType);
+
+builder.queryField('assetBuckets', (t) =>
+  t.field({
+    ...needs('read'),
+    type: BucketPageType,
+    description: 'Counts assets by the values of one attribute. An asset without a value is in no bucket.',
+    args: {
+      groupBy: t.arg({ type: AttributeEnum, required: true, description: 'What to count by.' }),
+      filter: t.arg({ type: AssetFilterInput, description: 'Which assets to count.' }),
+      sortBy: t.arg({
+        type: AttributeEnum,
+        description:
+          'Left out, the count. By another attribute, a bucket stands where its first asset would.',
+      }),
+      isDescending: t.arg.boolean({ description: 'By default, counts fall and attributes rise.' }),
+      first: t.arg.int(FIRST_ARG),
+      offset: t.arg.int(OFFSET_ARG),
+    },
+    async resolve(_root, request, { actor: { store } }) {
+      const { nodes, totalCount } = await bucketAssets(store, request);
+      const keys = nodes.map(({ key }) => key);
+      let described: Promise<Map<string, BucketDetails>> | undefined;
+      const detailsOf = async (key: string): Promise<BucketDetails | undefined> =>
+        (await (described ??= describeBuckets(store, request, keys))).get(key);
+      return {
+        totalCount,
+        nodes: nodes.map((bucket) => ({ ...bucket, details: () => detailsOf(bucket.key) })),
+      };
+    },
+  }),
+);

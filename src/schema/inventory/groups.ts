@@ -1,0 +1,127 @@
+import type { AssetGroup } from '../../db/generated/prisma/client.js';
+import {
+  countMembers,
+  createGroup,
+  deleteGroup,
+  GROUP_LIST,
+  updateGroup,
+  type GroupCounts,
+  type GroupFilter,
+} from '../../domain/inventory/groups.js';
+import { builder } from '../builder.js';
+import type { Context } from '../context.js';
+import { AssetFilterInput } from '../filters.js';
+import { needs } from '../guard.js';
+import { defineConnection } from '../shared/connections.js';
+import { describedEnum } from '../shared/enums.js';
+import { FILTER_RULES } from '../shared/inputs.js';
+import { attempt, DeletePayload, payloadType } from '../shared/payloads.js';
+import { rowLoader } from '../shared/rows.js';
+
+const loadGroups = rowLoader<AssetGroup>('asset group', (prisma, where) =>
+  prisma.assetGroup.findMany({ where }),
+);
+
+function loadCounts(context: Context, id: string): Promise<GroupCounts | undefined> {
+  return context.batch('group counts', id, (ids) => countMembers(context.actor.store, ids));
+}
+
+const GroupType = builder.prismaObject('AssetGroup', {
+  description:
+    "A saved filter, evaluated whenever it is used. Give its id as an asset filter's `enumerationId`.",
+  fields: (t) => ({
+    id: t.exposeID('id', { description: 'Opaque.' }),
+    name: t.exposeString('name', { description: 'For people.' }),
+    filter: t.expose('filter', { type: 'JSONObject', description: 'In the shape of `AssetFilter`.' }),
+    assetCount: t.int({
+      description: 'Assets that it selects now.',
+      resolve: async ({ id }, _args, context) => (await loadCounts(context, id))?.all ?? 0,
+    }),
+    newAssetCount: t.int({
+      description: 'Those of them first seen in the last seven days.',
+      resolve: async ({ id }, _args, context) => (await loadCounts(context, id))?.new ?? 0,
+    }),
+    createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it was saved.' }),
+    updatedAt: t.expose('updatedAt', {
+      type: 'DateTime',
+      description: 'When its name or filter was last set.',
+    }),
+  }),
+});
+
+const groupConnection = defineConnection({
+  name: 'AssetGroup',
+  node: GroupType,
+  load: loadGroups,
+  list: GROUP_LIST,
+  filter: builder.inputRef<GroupFilter>('AssetGroupFilter').implement({
+    description: FILTER_RULES,
+    fields: (t) => ({ search: t.string({ description: 'Text within the name.' }) }),
+  }),
+  sortFields: { CREATED: 'When it was saved.', NAME: 'The name.' },
+});
+groupConnection.addToQuery('assetGroups', "The team's groups of assets.");
+groupConnection.addLookup('assetGroup');
+
+const GroupPayload = payloadType<{ id: string }>('AssetGroupPayload', 'A group after a change.', (t) => ({
+  group: t.field({
+    type: GroupType,
+    nullable: true,
+    description: 'The group.',
+    resolve: ({ id }, _args, context) => loadGroups(context, id),
+  }),
+}));
+
+const ModeEnum = describedEnum('FilterUpdateMode', 'What to do with the filter given.', {
+  APPEND: 'Merge it into the saved one: lists are united, and other fields are overwritten.',
+  REPLACE: 'Save it in place of the old one.',
+});
+
+// The filter is inside an input, because a group that it names must be saved as a reference, not expanded.
+const GroupInput = builder.inputType('AssetGroupInput', {
+  description: 'A new group.',
+  fields: (t) => ({
+    name: t.string({ required: true, description: 'For people.' }),
+    filter: t.field({ type: AssetFilterInput, required: true, description: 'Which assets are in it.' }),
+  }),
+});
+
+const GroupChangeInput = builder.inputType('AssetGroupChange', {
+  description: 'What is left out stays as it is.',
+  fields: (t) => ({
+    name: t.string({ description: 'The new name.' }),
+    filter: t.field({ type: AssetFilterInput, description: 'Which assets are in it.' }),
+    mode: t.field({ type: ModeEnum, defaultValue: 'APPEND', description: 'What to do with the filter.' }),
+  }),
+});
+
+const ID = { required: true, description: 'The group.' } as const;
+
+builder.mutationFields((t) => ({
+  assetGroupCreate: t.field({
+    ...needs('triage'),
+    type: GroupPayload,
+    description: 'Saves a filter as a group. For members.',
+    args: { input: t.arg({ type: GroupInput, required: true, description: 'The group.' }) },
+    resolve: (_root, { input }, { actor }) => attempt(async () => ({ id: await createGroup(actor, input) })),
+  }),
+  assetGroupUpdate: t.field({
+    ...needs('triage'),
+    type: GroupPayload,
+    description: "Changes a group's name or filter. For members.",
+    args: {
+      id: t.arg.id(ID),
+      input: t.arg({ type: GroupChangeInput, required: true, description: 'The change.' }),
+    },
+    resolve: (_root, { id, input }, { actor }) =>
+      attempt(() => updateGroup(actor, id, input).then(() => ({ id }))),
+  }),
+  assetGroupDelete: t.field({
+    ...needs('triage'),
+    type: DeletePayload,
+    description: 'Deletes a group. Its assets stay, and a filter that names it selects nothing. For members.',
+    args: { id: t.arg.id(ID) },
+    resolve: (_root, { id }, { actor }) =>
+      attempt(() => deleteGroup(actor, id).then(() => ({ deletedCount: 1 }))),
+  }),
+}));
