@@ -9,7 +9,9 @@ import { distinct, lowerCased, type JsonObject } from '../../primitives/text.js'
 import { earlier, later } from '../../primitives/time.js';
 import { ASSET_TYPES, type AssetType } from '../../primitives/vocabulary.js';
 
-export interface DatedSighting extends Sighting {
+export interface DatedSighting extends Omit<Sighting, 'facts'> {
+  /** Null says that the asset no longer has it, which only Glacis's own probe can know. */
+  facts: Optional<AssetFacts>;
   at: Date;
   isDated: boolean;
   /** One address that the host was reached at, from a tool that does not list them all. */
@@ -108,7 +110,7 @@ export function newAsset({ host, port, type, tool, at }: DatedSighting, now: Dat
   };
 }
 
-function factsOf({ host, facts, reachedAt }: DatedSighting, asset: AssetRow): AssetFacts {
+function factsOf({ host, facts, reachedAt }: DatedSighting, asset: AssetRow): Optional<AssetFacts> {
   if (reachedAt) return { ...facts, ips: asset.ips?.includes(reachedAt) ? undefined : [reachedAt] };
   const isUnderDomain = host === facts.domain || host.endsWith(`.${facts.domain}`);
   return isUnderDomain ? facts : { ...facts, domain: undefined };

@@ -5,6 +5,7 @@ import { defineRoute, type Draft, type RestRequest, type Route } from '../route.
 import { freeForm, Message, pageOf, texts, timestamp, toPage, wireTime } from '../shapes.js';
 import { succeeded } from '../stored-documents.js';
 import { NewName, runListVariables, RunsQuery } from './run-parameters.js';
+import { ScheduleRecord, toScheduleRecord } from './schedule-record.js';
 
 const EnumerationRecord = z
   .object({
@@ -17,6 +18,7 @@ const EnumerationRecord = z
     root_domains: texts,
     total_assets: z.int(),
     new_assets: z.int(),
+    schedule: ScheduleRecord.optional(),
     asset_group_filters: freeForm.optional(),
   })
   .meta({ id: 'Enumeration' });
@@ -51,6 +53,7 @@ async function listEnumerations({ query, searchParams, execute }: ListRequest): 
     root_domains: summary.domains,
     total_assets: summary.assetCount,
     new_assets: summary.newAssetCount,
+    schedule: enumeration.schedule && toScheduleRecord(enumeration.schedule),
   }));
   return { records, total: enumerations.totalCount };
 }

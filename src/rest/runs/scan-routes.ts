@@ -1,52 +1,81 @@
 import { z } from 'zod';
 import { plural } from '../../primitives/text.js';
 import type { ScanRecordFragment } from '../generated/operations.js';
-import { defineRoute, type Route } from '../route.js';
+import { defineRoute, type Draft, type Route } from '../route.js';
 import { Message, pageOf, texts, timestamp, toPage, wireTime } from '../shapes.js';
 import { found, succeeded } from '../stored-documents.js';
 import { NewName, runListVariables, RunsQuery } from './run-parameters.js';
+import { ScheduleRecord, toScheduleRecord } from './schedule-record.js';
 
 const ScanRecord = z
   .object({
     scan_id: z.string(),
     name: z.string(),
     status: z.string(),
-    progress: z.number().describe('100 once finished, else 0: an upload does not say how much is to come.'),
+    progress: z
+      .number()
+      .describe('In percent. An upload stays at 0 until it ends, since it does not say how much is to come.'),
     created_at: timestamp,
     updated_at: timestamp,
     completed_at: z.string().describe('Empty while it runs.'),
-    scan_time_elapsed: z.string().describe('From its first upload to its last, like `42s`.'),
+    scan_time_elapsed: z
+      .string()
+      .describe('Of its latest run, or from its first upload to its last, like `42s`.'),
     failure_reason: z.string(),
     total_target: z.int(),
     total_template: z.int(),
-    total_scan: z.int().describe('Records read.'),
+    total_scan: z.int().describe('Records read, or the checks of a scan that Glacis runs.'),
     total_result: z.int(),
     is_oss: z.boolean().describe('Uploaded from a scanner.'),
     is_cloud: z.boolean(),
     severity: z.record(z.string(), z.int()),
+    total_inconclusive: z.int().optional().describe('Checks of its latest run that showed nothing.'),
+    problems: texts.optional().describe('The first ten different reasons for that.'),
+    schedule: ScheduleRecord.optional(),
   })
   .meta({ id: 'Scan' });
 
 const Deleted = z.object({ message: z.string(), ok: z.boolean() });
 
-function toScanRecord({ summary, ...scan }: ScanRecordFragment): z.output<typeof ScanRecord> {
-  const elapsedMs = Date.parse(scan.finishedAt ?? scan.updatedAt) - Date.parse(scan.createdAt);
+function stateOf({ status, isImported, latestExecution: run }: ScanRecordFragment): {
+  status: string;
+  progress: number;
+} {
+  if (!run && !isImported) return { status: 'scheduled', progress: 0 };
+  if (status === 'FINISHED') return { status: 'finished', progress: 100 };
+  return {
+    status: status === 'FAILED' && run?.status === 'STOPPED' ? 'stopped' : status.toLowerCase(),
+    progress: run && run.status !== 'FINISHED' ? Math.floor((100 * run.doneCount) / run.checkCount) : 0,
+  };
+}
+
+function toScanRecord(scan: ScanRecordFragment): Draft<z.output<typeof ScanRecord>> {
+  const { summary, latestExecution: run } = scan;
+  const ownRun = scan.isImported ? undefined : run;
+  const endedAt = scan.finishedAt
+    ? Date.parse(scan.finishedAt)
+    : run
+      ? Date.now()
+      : Date.parse(scan.updatedAt);
+  const elapsedMs = endedAt - Date.parse(run?.startedAt ?? scan.createdAt);
   return {
     scan_id: scan.id,
     name: scan.name,
-    status: scan.status.toLowerCase(),
-    progress: scan.status === 'FINISHED' ? 100 : 0,
+    ...stateOf(scan),
     created_at: wireTime(scan.createdAt),
     updated_at: wireTime(scan.updatedAt),
     completed_at: wireTime(scan.finishedAt) ?? '',
     scan_time_elapsed: `${Math.round(elapsedMs / 1000)}s`,
     failure_reason: scan.failureReason ?? '',
-    total_target: summary.targetCount,
-    total_template: summary.templateCount,
-    total_scan: summary.recordCount,
+    total_target: ownRun?.targetCount ?? summary.targetCount,
+    total_template: ownRun?.templateCount ?? summary.templateCount,
+    total_scan: ownRun?.checkCount ?? summary.recordCount,
     total_result: summary.findingCount,
-    is_oss: true,
-    is_cloud: false,
+    is_oss: scan.isImported,
+    is_cloud: !scan.isImported,
+    total_inconclusive: run?.inconclusiveCount,
+    problems: run?.problems,
+    schedule: scan.schedule && toScheduleRecord(scan.schedule),
     severity: Object.fromEntries(
       summary.severities.map(({ severity, count }) => [severity.toLowerCase(), count]),
     ),

@@ -7,7 +7,7 @@ import { attempt, DeletePayload, payloadType, type Payload } from '../shared/pay
 import { EnumerationType, loadEnumerations } from './enumeration.js';
 import { loadScans, ScanType } from './scan.js';
 
-const ScanPayload = payloadType<{ id: string }>('ScanPayload', 'A scan after a change.', (t) => ({
+export const ScanPayload = payloadType<{ id: string }>('ScanPayload', 'A scan after a change.', (t) => ({
   scan: t.field({
     type: ScanType,
     nullable: true,
@@ -16,7 +16,7 @@ const ScanPayload = payloadType<{ id: string }>('ScanPayload', 'A scan after a c
   }),
 }));
 
-const EnumerationPayload = payloadType<{ id: string }>(
+export const EnumerationPayload = payloadType<{ id: string }>(
   'EnumerationPayload',
   'An enumeration after a change.',
   (t) => ({

@@ -10,7 +10,10 @@ export function addRunFields(type: ObjectRef<SchemaTypes, Enumeration>): void {
   builder.objectFields(type, (t) => ({
     id: t.exposeID('id', { description: 'Opaque. Uploads name it to add more.' }),
     name: t.exposeString('name', { description: 'For people.' }),
-    status: t.expose('status', { type: RunStatusEnum, description: 'That of its latest import.' }),
+    status: t.expose('status', {
+      type: RunStatusEnum,
+      description: 'That of its latest import or execution. One that was stopped has failed.',
+    }),
     failureReason: t.exposeString('failureReason', { nullable: true, description: 'Null unless it failed.' }),
     createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When its first import began.' }),
     updatedAt: t.expose('updatedAt', { type: 'DateTime', description: 'When it last changed.' }),

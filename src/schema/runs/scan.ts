@@ -53,6 +53,10 @@ const ScanSummaryType = builder.objectRef<Partial<ScanSummary>>('ScanSummary').i
 export const ScanType = builder.prismaObject('Scan', {
   description: 'One run of a scanner. It may arrive in several uploads.',
   fields: (t) => ({
+    isImported: t.boolean({
+      description: 'It came from a scanner, and has no templates and targets of its own.',
+      resolve: ({ plan }) => plan === null,
+    }),
     summary: t.field({
       ...needs('read'),
       type: ScanSummaryType,

@@ -1,0 +1,100 @@
+// What a scan runs against what. A plan is stored as it was given, and worked out anew for every execution.
+import type { Vulnerability } from '../../db/generated/prisma/client.js';
+import { allOf, anyOf, escapeLike, sql, TEAM, type Sql } from '../../db/sql.js';
+import type { TeamSql } from '../../db/team-store.js';
+import type { Optional } from '../../primitives/collections.js';
+import { invalidInput } from '../../primitives/errors.js';
+import { LIMITS } from '../../primitives/limits.js';
+import { findingsForCve } from '../findings/knowledge.js';
+import { expandGroups, loadSavedFilters } from '../inventory/saved-filters.js';
+import { assetConditions, findingsOfAsset, type AssetFilter } from '../linked-filters.js';
+import type { Route } from '../retests/egress.js';
+import { templateConditions, type TemplateFilter } from '../templates/template-list.js';
+import { findPossiblyAffected } from '../vulnerabilities/possibly-affected.js';
+
+export type Selection = Optional<{
+  templates: string[];
+  templateFilter: TemplateFilter;
+  targets: string[];
+  assetFilter: AssetFilter;
+  enumerationIds: string[];
+  cveId: string;
+  allowIntrusive: boolean;
+}>;
+
+export interface Plan extends Selection {
+  route?: Route;
+}
+
+/** The templates `t` that an id, a path or a folder names. */
+export function namedBy(references: readonly string[]): Sql {
+  const names = references.map((reference) => reference.trim().toLowerCase().replace(/\/+$/, ''));
+  const path = sql`lower(concat_ws('/', t.directory, t.filename))`;
+  return anyOf([
+    sql`t.key = ANY(${names}::text[]) OR t.id = ANY(${names}::text[]) OR ${path} = ANY(${names}::text[])`,
+    sql`${path} LIKE ANY(${names.map((name) => `${escapeLike(name)}/%`)}::text[])`,
+  ]);
+}
+
+/** Unattended, it leaves out what an upload-only key brought. */
+export async function templateIdsOf(tx: TeamSql, plan: Plan, isUnattended: boolean): Promise<string[]> {
+  const [inScope = sql`FALSE`, ...narrowing] = templateConditions(plan.templateFilter ?? {});
+  if (plan.templates?.length) narrowing.push(namedBy(plan.templates));
+  if (narrowing.length === 0 && plan.cveId) narrowing.push(sql`t.cve_ids @> ARRAY[${plan.cveId}::text]`);
+  if (narrowing.length === 0)
+    throw invalidInput('Say which templates to run: by name, by a search or by a CVE.', 'templates');
+  const templates = await tx.query<{ id: string }>(sql`
+    SELECT t.id FROM template t WHERE (t.team_id = ${TEAM} OR t.team_id IS NULL) AND ${allOf([inScope, ...narrowing])}
+    AND NOT (t.is_from_upload_key AND ${isUnattended}) ORDER BY t.key`);
+  if (templates.length > 0) return templates.map(({ id }) => id);
+  const exception = isUnattended ? ' One that an upload-only key brought never runs on a schedule.' : '';
+  throw invalidInput(`No loaded template is selected.${exception}`, 'templates');
+}
+
+/** With those known to have it, so that running the scan again can show their fix. */
+async function affectedBy(tx: TeamSql, cveId: string): Promise<Sql> {
+  const vulnerabilities = await tx.query<Pick<Vulnerability, 'id' | 'status' | 'products'>>(
+    sql`SELECT id, status, products FROM vulnerability WHERE id = ${cveId} AND ${TEAM}::text IS NOT NULL`,
+  );
+  const ids: string[] = [];
+  let after: string | undefined;
+  do {
+    const found = await findPossiblyAffected(tx, vulnerabilities, { first: LIMITS.pageSize, after });
+    const page = found.get(cveId)?.page;
+    ids.push(...(page?.rows ?? []).map(({ id }) => id));
+    after = page?.hasNextPage ? page.rows.at(-1)?.cursor() : undefined;
+  } while (after);
+  return anyOf([
+    sql`a.id = ANY(${ids}::text[])`,
+    sql`EXISTS (SELECT 1 ${findingsOfAsset(findingsForCve(sql`${cveId}`))})`,
+  ]);
+}
+
+/** The asset `a` as one would give it to a scanner: a URL for a web service, and else its name. */
+const TARGET_OF_ASSET = sql`CASE
+  WHEN a.scheme IS NULL OR a.scheme NOT IN ('http', 'https') THEN a.name
+  WHEN (a.scheme, a.port) IN (('http', 80), ('https', 443)) THEN a.scheme || '://' || regexp_replace(a.name, ':[0-9]+$', '')
+  ELSE a.scheme || '://' || a.name END`;
+
+/** A SELECT of the plan's targets, as `subject`. An empty asset filter selects no asset, not all of them. */
+export async function targetsOf(
+  tx: TeamSql,
+  { targets, assetFilter, enumerationIds, cveId }: Plan,
+): Promise<Sql> {
+  const saved = await loadSavedFilters(tx);
+  const matching = (filter: AssetFilter): Sql => allOf(assetConditions(expandGroups(filter, saved)));
+  const conditions = [
+    ...(assetFilter && assetConditions(assetFilter).length > 0 ? [matching(assetFilter)] : []),
+    ...(enumerationIds?.length
+      ? [anyOf(enumerationIds.map((enumerationId) => matching({ enumerationId })))]
+      : []),
+    ...(cveId ? [await affectedBy(tx, cveId)] : []),
+  ];
+  if (conditions.length === 0 && !targets?.length) {
+    throw invalidInput('Say what to scan: targets, an asset filter, a group or a CVE.', 'targets');
+  }
+  return sql`
+    SELECT unnest(${targets ?? []}::text[]) COLLATE "C" AS subject
+    UNION SELECT (${TARGET_OF_ASSET}) COLLATE "C" FROM asset a
+    WHERE a.team_id = ${TEAM} AND ${conditions.length > 0 ? allOf(conditions) : sql`FALSE`}`;
+}

@@ -1,0 +1,140 @@
+// An execution is a chain of short jobs. Each commits its results together with the job that follows it, so
+// a crash loses seconds of work, and however large a scan is, it holds one slot of the queue.
+import { setMaxListeners } from 'node:events';
+import { publish } from '../../db/events.js';
+import type { Execution } from '../../db/generated/prisma/client.js';
+import { sql, TEAM } from '../../db/sql.js';
+import type { TeamSql, TeamStore } from '../../db/team-store.js';
+import { GlacisError } from '../../primitives/errors.js';
+import { distinct, storableText } from '../../primitives/text.js';
+import { sumOf, type Tally } from '../imports/tally.js';
+import { endExecution, enqueueSlice, runOf } from './executions.js';
+import { refreshWorker } from './refresh-worker.js';
+import { rescanWorker } from './rescan-worker.js';
+import { scanWorker } from './scan-worker.js';
+import type { CheckOutcome, Slice, SliceWorker } from './slice.js';
+
+const MOST_CHECKS = 256;
+const CHECKS_AT_ONCE = 32;
+/** Well under the engine's limit for a host, so that a retest of the same host finds a connection free. */
+const CHECKS_PER_HOST = 4;
+/** After this long a slice starts no more checks, so that progress shows even on slow targets. */
+const SLICE_MS = 10_000;
+const MOST_ATTEMPTS = 5;
+const MOST_PROBLEMS = 10;
+
+/** One template goes through all targets before the next, which spreads the load over the hosts. */
+async function nextChecks(store: TeamStore, execution: Execution): Promise<Slice['checks']> {
+  const { id, doneCount, checkCount, subjectCount, templateIds } = execution;
+  const indexes = Array.from(
+    { length: Math.min(MOST_CHECKS, checkCount - doneCount) },
+    (_, step) => doneCount + step,
+  );
+  const rows = await store.prisma.executionSubject.findMany({
+    where: { executionId: id, position: { in: distinct(indexes.map((index) => index % subjectCount)) } },
+  });
+  const subjects = new Map(rows.map(({ position, subject }) => [position, subject]));
+  return indexes.map((index) => ({
+    subject: subjects.get(index % subjectCount) ?? '',
+    templateId: templateIds[Math.floor(index / subjectCount)],
+  }));
+}
+
+/** Checks start in order and all that start are waited for, so those done are the first of the slice. */
+async function runChecks(worker: SliceWorker, { checks, signal }: Slice): Promise<CheckOutcome[]> {
+  const started: Promise<CheckOutcome>[] = [];
+  const hostsInUse = new Map<Promise<unknown>, string | undefined>();
+  const isBusy = (host: string | undefined): boolean =>
+    hostsInUse.size >= CHECKS_AT_ONCE ||
+    [...hostsInUse.values()].filter((other) => other === host).length >= CHECKS_PER_HOST;
+  const endsAt = Date.now() + SLICE_MS;
+  for (const check of checks) {
+    const host = worker.hostOf(check.subject);
+    while (isBusy(host)) await Promise.race(hostsInUse.keys());
+    if (started.length > 0 && (signal.aborted || Date.now() > endsAt)) break;
+    const outcome = worker.check(check);
+    // Its failure is met below, once all have been started.
+    const settled: Promise<unknown> = outcome.catch(() => {}).then(() => hostsInUse.delete(settled));
+    hostsInUse.set(settled, host);
+    started.push(outcome);
+  }
+  return Promise.all(started);
+}
+
+async function addToReceipt(tx: TeamSql, receiptId: string, tally: Tally, now: Date): Promise<void> {
+  const { created, updated, unchanged, reopened, fixed, newAssets } = tally;
+  await tx.query(sql`
+    UPDATE import_receipt SET read = read + ${created + updated + unchanged}, created = created + ${created},
+      updated = updated + ${updated}, unchanged = unchanged + ${unchanged}, reopened = reopened + ${reopened},
+      fixed = fixed + ${fixed}, new_assets = new_assets + ${newAssets}, updated_at = ${now}, finished_at = ${now}
+    WHERE team_id = ${TEAM} AND id = ${receiptId}`);
+}
+
+/** Writes nothing if the execution was stopped meanwhile, or if another job has done this slice. */
+async function commit(
+  tx: TeamSql,
+  execution: Execution,
+  worker: SliceWorker,
+  outcomes: CheckOutcome[],
+): Promise<void> {
+  const { id, receiptId, userId } = execution;
+  const problems = outcomes.flatMap(({ problem }) => (problem ? [storableText(problem)] : []));
+  const doneCount = execution.doneCount + outcomes.length;
+  const claimed = await tx.query(sql`
+    UPDATE execution SET done_count = ${doneCount}, inconclusive_count = inconclusive_count + ${problems.length},
+      matched_count = matched_count + ${outcomes.filter(({ isMatch }) => isMatch).length},
+      problems = ${distinct([...execution.problems, ...problems]).slice(0, MOST_PROBLEMS)}
+    WHERE team_id = ${TEAM} AND id = ${id} AND status = 'RUNNING' AND done_count = ${execution.doneCount} RETURNING id`);
+  if (claimed.length === 0) return;
+  const [runId, now] = [runOf(execution).id, new Date()];
+  const tally = await worker.save(tx, { runId, receiptId, userId, isFromUploadKey: false, now });
+  await addToReceipt(tx, receiptId, sumOf(tally), now);
+  if (doneCount >= execution.checkCount) return endExecution(tx, id, 'FINISHED');
+  await enqueueSlice(tx, id);
+  await publish(tx, 'scan', runId);
+}
+
+function workerFor(slice: Slice): Promise<SliceWorker> {
+  if (slice.execution.enumerationId) return refreshWorker(slice);
+  return slice.execution.templateIds.length > 0 ? scanWorker(slice) : rescanWorker(slice);
+}
+
+/** Safe to repeat, and to run twice at once. */
+export async function runSlice(
+  store: TeamStore,
+  id: string,
+  job: { attempt: number; signal: AbortSignal },
+): Promise<void> {
+  const where = { id, status: 'RUNNING' } as const;
+  const execution = await store.prisma.execution.findFirst({ where });
+  if (!execution) return;
+  const fail = (reason: string): Promise<void> => store.write((tx) => endExecution(tx, id, 'FAILED', reason));
+  if (job.attempt > MOST_ATTEMPTS)
+    return fail(`It was interrupted ${MOST_ATTEMPTS} times. The server log may say why.`);
+
+  const stopping = new AbortController();
+  const stop = (): void => stopping.abort();
+  setMaxListeners(0, stopping.signal);
+  job.signal.addEventListener('abort', stop);
+  const stopListening = store.listen('scan', runOf(execution).id, () => {
+    // If this fails, the slice runs to its end, and `commit` finds the execution stopped.
+    store.prisma.execution.count({ where }).then(
+      (count) => count === 0 && stop(),
+      () => {},
+    );
+  });
+  try {
+    const slice = { store, execution, checks: await nextChecks(store, execution), signal: stopping.signal };
+    const worker = await workerFor(slice);
+    const outcomes = await runChecks(worker, slice);
+    job.signal.throwIfAborted();
+    await store.write((tx) => commit(tx, execution, worker, outcomes));
+  } catch (error) {
+    if (!(error instanceof GlacisError)) throw error;
+    await fail(error.message);
+  } finally {
+    stop();
+    stopListening();
+    job.signal.removeEventListener('abort', stop);
+  }
+}

@@ -1,0 +1,126 @@
+import { z } from 'zod';
+import { GlacisError } from '../../primitives/errors.js';
+import { AssetFiltersBody, toAssetFilter } from '../assets/asset-filters.js';
+import { defineRoute, type Route } from '../route.js';
+import { texts } from '../shapes.js';
+import { found, succeeded, type Execute } from '../stored-documents.js';
+
+const ScanBody = z.object({
+  name: z.string().nullish(),
+  targets: texts.nullish().describe('URLs, `host:port` pairs or hosts.'),
+  templates: texts.nullish().describe('Loaded templates, by id, path or folder.'),
+  template_query: z.string().nullish().describe('A search for templates, in the query language.'),
+  private_templates: z
+    .array(z.object({ name: z.string().nullish(), contents: z.string() }))
+    .nullish()
+    .describe("Saved as the team's own, as an upload would, and then run."),
+  enumeration_ids: z
+    .array(z.union([z.object({ id: z.string() }), z.string()]))
+    .nullish()
+    .describe('Enumerations or groups.'),
+  asset_filters: AssetFiltersBody.nullish(),
+  cve_id: z.string().nullish().describe('Scan the assets that it possibly affects.'),
+  socks5_proxy: z.string().nullish(),
+  allow_intrusive: z.boolean().nullish(),
+  schedule_only: z.boolean().nullish().describe('Only save it, to schedule later.'),
+});
+
+/** Returns their ids. */
+async function savePrivateTemplates(
+  execute: Execute,
+  given: z.output<typeof ScanBody>['private_templates'],
+): Promise<string[]> {
+  if (!given?.length) return [];
+  const files = given.map(({ name, contents }) => ({ filename: name, source: contents }));
+  const { templates, refusals } = succeeded((await execute('UploadTemplates', { files })).templatesUpload);
+  const [refusal] = refusals ?? [];
+  if (!refusal) return (templates ?? []).map(({ slug }) => slug);
+  const message = `No scan was made. ${refusal.file}, line ${refusal.line}: ${refusal.reason}.`;
+  throw new GlacisError('INVALID_TEMPLATE', message, 'private_templates');
+}
+
+const Started = z.object({ id: z.string(), message: z.string() });
+const Stopped = z.object({ message: z.string(), ok: z.boolean() });
+
+export const executionRoutes: Route[] = [
+  defineRoute({
+    method: 'POST',
+    path: '/v1/scans',
+    operationId: 'createScan',
+    summary: 'Run templates against targets or assets',
+    body: ScanBody,
+    params: {
+      proxy: 'socks5_proxy',
+      enumerationIds: 'enumeration_ids',
+      filter: 'asset_filters',
+      query: undefined,
+    },
+    response: Started,
+    async handle({ body, execute }) {
+      const input = {
+        name: body.name,
+        targets: body.targets,
+        assetFilter: body.asset_filters && toAssetFilter(body.asset_filters),
+        enumerationIds: body.enumeration_ids?.map((each) => (typeof each === 'string' ? each : each.id)),
+        cveId: body.cve_id,
+        templates: [
+          ...(body.templates ?? []),
+          ...(await savePrivateTemplates(execute, body.private_templates)),
+        ],
+        templateFilter: { query: body.template_query },
+        proxy: body.socks5_proxy,
+        allowIntrusive: body.allow_intrusive,
+        isDeferred: body.schedule_only,
+      };
+      const { scan } = succeeded((await execute('CreateScan', { input })).scanCreate);
+      return {
+        id: found(scan, 'scan').id,
+        message: body.schedule_only ? 'Saved the scan.' : 'Started the scan.',
+      };
+    },
+  }),
+  defineRoute({
+    method: 'POST',
+    path: '/v1/scans/{scan_id}/rescan',
+    operationId: 'rescan',
+    summary: 'Run a scan again',
+    response: Started,
+    async handle({ id, execute }) {
+      succeeded((await execute('RunScan', { id })).scanRun);
+      return { id, message: 'Started the scan again.' };
+    },
+  }),
+  defineRoute({
+    method: 'POST',
+    path: '/v1/scans/{scan_id}/stop',
+    operationId: 'stopScan',
+    summary: 'Stop a scan',
+    response: Stopped,
+    async handle({ id, execute }) {
+      succeeded((await execute('StopScan', { id })).scanStop);
+      return { message: 'Glacis is no longer running the scan.', ok: true };
+    },
+  }),
+  defineRoute({
+    method: 'POST',
+    path: '/v1/asset/enumerate/{enumerate_id}/rescan',
+    operationId: 'refreshEnumeration',
+    summary: "Probe an enumeration's assets again",
+    response: Started,
+    async handle({ id, execute }) {
+      succeeded((await execute('RefreshEnumeration', { id })).enumerationRefresh);
+      return { id, message: 'Started the refresh.' };
+    },
+  }),
+  defineRoute({
+    method: 'POST',
+    path: '/v1/asset/enumerate/{enumerate_id}/stop',
+    operationId: 'stopEnumeration',
+    summary: 'Stop a refresh',
+    response: Stopped,
+    async handle({ id, execute }) {
+      succeeded((await execute('StopEnumeration', { id })).enumerationStop);
+      return { message: 'Glacis is no longer refreshing the enumeration.', ok: true };
+    },
+  }),
+];

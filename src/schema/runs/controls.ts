@@ -1,0 +1,99 @@
+// Running, stopping, following and scheduling, which work alike for scans and enumerations.
+import type { ObjectRef } from '@pothos/core';
+import type { Actor } from '../../domain/access/actor.js';
+import { ENUMERATION, SCAN, type RunKind } from '../../domain/runs/run-kinds.js';
+import { progressFeed, runNow, stopRun, type RunRef } from '../../domain/scans/executions.js';
+import { deleteSchedule, setSchedule } from '../../domain/schedules/schedules.js';
+import { notFound } from '../../primitives/errors.js';
+import { builder, type SchemaTypes } from '../builder.js';
+import { needs } from '../guard.js';
+import { attempt, type Payload } from '../shared/payloads.js';
+import { subscribeTo } from '../shared/subscriptions.js';
+import { EnumerationType } from './enumeration.js';
+import { ExecutionType, loadLatestExecution } from './execution.js';
+import { EnumerationPayload, ScanPayload } from './mutations.js';
+import { ScanType } from './scan.js';
+import { loadScheduleOf, ScheduleInput, ScheduleType } from './schedule.js';
+
+function addRunLinks(kind: RunKind, type: ObjectRef<SchemaTypes, { id: string }>): void {
+  builder.objectFields(type, (t) => ({
+    latestExecution: t.field({
+      ...needs('read'),
+      type: ExecutionType,
+      nullable: true,
+      description: 'The latest time that Glacis ran it. Null if it never has.',
+      resolve: ({ id }, _args, context) => loadLatestExecution(context, kind, id),
+    }),
+    schedule: t.field({
+      ...needs('read'),
+      type: ScheduleType,
+      nullable: true,
+      description: 'Null if it has none.',
+      resolve: ({ id }, _args, context) => loadScheduleOf(context, kind, id),
+    }),
+  }));
+}
+
+function addControls(
+  kind: RunKind,
+  type: typeof ScanPayload,
+  start: { name: string; description: string },
+): void {
+  const { table } = kind;
+  const ID = { required: true, description: `The ${table}.` } as const;
+  const act = (id: string, action: (run: RunRef) => Promise<void>): Promise<Payload<{ id: string }>> =>
+    attempt(() => action({ kind, id }).then(() => ({ id })));
+  const byId = (
+    name: string,
+    description: string,
+    action: (actor: Actor, run: RunRef) => Promise<void>,
+  ): void =>
+    builder.mutationField(name, (t) =>
+      t.field({
+        ...needs('triage'),
+        type,
+        description: `${description} For members.`,
+        args: { id: t.arg.id(ID) },
+        resolve: (_root, { id }, { actor }) => act(id, (run) => action(actor, run)),
+      }),
+    );
+
+  byId(start.name, start.description, runNow);
+  byId(`${table}Stop`, 'Stops its execution, if one is running. What that has recorded stays.', stopRun);
+  byId(`${table}Unschedule`, 'Deletes its schedule.', deleteSchedule);
+  builder.mutationField(`${table}Schedule`, (t) =>
+    t.field({
+      ...needs('triage'),
+      type,
+      description: `Does \`${start.name}\` again and again, in place of any earlier schedule. For members.`,
+      args: { id: t.arg.id(ID), input: t.arg({ type: ScheduleInput, required: true, description: 'When.' }) },
+      resolve: (_root, { id, input }, { actor }) => act(id, (run) => setSchedule(actor, run, input)),
+    }),
+  );
+  builder.subscriptionField(`${table}Progressed`, (t) =>
+    t.field({
+      ...needs('read'),
+      type: ExecutionType,
+      description:
+        'Its latest execution as it stands, and again at each step. The subscription ends with it.',
+      args: { id: t.arg.id(ID) },
+      async subscribe(_root, { id }, context) {
+        const execution = await loadLatestExecution(context, kind, id);
+        if (!execution) throw notFound(`${table} that Glacis has run`);
+        return subscribeTo(context, progressFeed(context.actor, execution));
+      },
+      resolve: (execution) => execution,
+    }),
+  );
+}
+
+addRunLinks(SCAN, ScanType);
+addRunLinks(ENUMERATION, EnumerationType);
+addControls(SCAN, ScanPayload, {
+  name: 'scanRun',
+  description: 'Runs a scan again. One that was imported retests its live and fixed findings.',
+});
+addControls(ENUMERATION, EnumerationPayload, {
+  name: 'enumerationRefresh',
+  description: "Probes an enumeration's assets again, and records what changed. It looks for no new ones.",
+});

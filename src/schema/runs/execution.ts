@@ -1,0 +1,70 @@
+import type { Execution, ExecutionStatus } from '../../db/generated/prisma/client.js';
+import type { RunKind } from '../../domain/runs/run-kinds.js';
+import { latestExecutionId } from '../../domain/scans/executions.js';
+import { builder } from '../builder.js';
+import type { Context } from '../context.js';
+import { describedEnum } from '../shared/enums.js';
+import { computeFor, rowLoader } from '../shared/rows.js';
+
+const loadExecutions = rowLoader<Execution>('execution', (prisma, where) =>
+  prisma.execution.findMany({ where }),
+);
+
+export async function loadLatestExecution(
+  context: Context,
+  kind: RunKind,
+  id: string,
+): Promise<Execution | undefined> {
+  const { table } = kind;
+  return loadExecutions(
+    context,
+    await computeFor<string | null>(
+      context,
+      `latest execution of ${table}`,
+      { table, id },
+      latestExecutionId(kind),
+    ),
+  );
+}
+
+const StatusEnum = describedEnum<ExecutionStatus>('ExecutionStatus', 'How far an execution has got.', {
+  RUNNING: 'Checks are waiting or under way.',
+  FINISHED: 'Every check was tried.',
+  STOPPED: 'A person stopped it. What it had recorded is kept.',
+  FAILED: 'It could not go on. What it had recorded is kept.',
+});
+
+export const ExecutionType = builder.prismaObject('Execution', {
+  description: 'One time that Glacis ran a scan or refreshed an enumeration.',
+  fields: (t) => ({
+    id: t.exposeID('id', { description: 'Opaque.' }),
+    status: t.expose('status', { type: StatusEnum, description: 'How far it has got.' }),
+    failureReason: t.exposeString('failureReason', {
+      nullable: true,
+      description: 'Why it ended early, if it did.',
+    }),
+    isScheduled: t.exposeBoolean('isScheduled', { description: 'A schedule started it, not a person.' }),
+    targetCount: t.exposeInt('subjectCount', {
+      description: 'The targets, findings or assets that it goes through.',
+    }),
+    templateCount: t.int({
+      description: 'The templates chosen. 0 where findings bring their own.',
+      resolve: ({ templateIds }) => templateIds.length,
+    }),
+    checkCount: t.exposeInt('checkCount', { description: 'The checks that it has to make.' }),
+    doneCount: t.exposeInt('doneCount', { description: 'Those made so far.' }),
+    matchedCount: t.exposeInt('matchedCount', {
+      description: 'Those where the template matched, or the asset answered.',
+    }),
+    inconclusiveCount: t.exposeInt('inconclusiveCount', {
+      description: 'Those that showed nothing: out of scope, unreachable or unsupported.',
+    }),
+    problems: t.exposeStringList('problems', { description: 'The first ten different reasons for that.' }),
+    startedAt: t.expose('startedAt', { type: 'DateTime', description: 'When it was queued.' }),
+    finishedAt: t.expose('finishedAt', {
+      type: 'DateTime',
+      nullable: true,
+      description: 'Null while it runs.',
+    }),
+  }),
+});
