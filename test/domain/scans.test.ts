@@ -115,7 +115,10 @@ test("a CVE's template runs against the assets that it possibly affects, and KEV
     loopbackProbe(affected, { tech: ['Widget:1.0'] }),
     loopbackProbe(other, { tech: ['Gadget'] }),
   ]);
-  await importFeed(team, nvdFile([nvdRecord('CVE-2099-0007', affecting(['acme:widget:*', { versionEndExcluding: '2.0' }]))]));
+  await importFeed(
+    team,
+    nvdFile([nvdRecord('CVE-2099-0007', affecting(['acme:widget:*', { versionEndExcluding: '2.0' }]))]),
+  );
   await uploadTemplates(team, template('widget', { classification: { 'cve-id': 'CVE-2099-0007' } }));
   const id = await startScan(team, { cve_id: 'cve-2099-0007' });
   expect(await ended(team, id)).toMatchObject({ checkCount: 1, matchedCount: 1 });

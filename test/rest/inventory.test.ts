@@ -115,9 +115,9 @@ describe('groups', () => {
     expect(await membersOf(team, id)).toBe('ab');
     await update('', { filters: { time: 'last_day' }, update_type: 'replace', name: 'Recent' });
     expect(await membersOf(team, id)).toBe('co');
-    const listed = await team.get('/v1/asset/enumerate?offset=1&limit=2');
+    const listed = await team.get('/v1/asset/enumerate?offset=2&limit=2');
     expect(listed).toMatchObject({
-      total_results: 3,
+      total_results: 4,
       data: [{ enumeration_type: 'uploaded' }, { id, name: 'Recent', total_assets: 2 }],
     });
     expect(listed.data[1].asset_group_filters).toEqual({ time: 'last_day' });
@@ -173,6 +173,10 @@ describe('deleting assets', () => {
     await team.setStatus({ isLive: true }, 'TRIAGED');
     expect(await team.rest('DELETE', '/v1/asset', { filters: { host: 'a.example.com' } })).toMatchObject({
       asset_count: 1,
+    });
+    expect((await team.graphql('{ auditEntries { nodes { action details } } }')).nodes).toContainEqual({
+      action: 'ASSETS_DELETED',
+      details: expect.objectContaining({ count: 1 }),
     });
     const selection = 'history { totalCount } asset { liveFindingCount labels }';
     expect(await team.findings(selection)).toEqual([{ history: { totalCount: 1 }, asset: null }]);

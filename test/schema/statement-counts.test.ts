@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { newTeam } from '../support/client.js';
 import { serveInProcess } from '../support/in-process.js';
+import { createGroup } from '../support/inventory.js';
 import { hosts, match, probe } from '../support/records.js';
 
 let server, team;
@@ -13,7 +14,8 @@ beforeAll(async () => {
     await team.importFindings(
       some.flatMap((host) => ['a', 'b'].map((name) => match(host, { 'template-id': `${name}${run}` }))),
     );
-    await team.importAssets(some.map((host) => probe(host)));
+    const { id } = await team.importAssets(some.map((host) => probe(host)));
+    await createGroup(team, { enumeration_id: id });
   }
   await team.setStatus({ isLive: true }, 'TRIAGED');
 });
@@ -49,6 +51,17 @@ test.each([
     8,
     'enumerations(first: SIZE, filter: {isStanding: false}) { nodes { summary { assetCount } assets(first: SIZE) { nodes { latestEnumeration { name } } } } }',
   ],
+  ['groups with their sizes', 5, 'assetGroups(first: SIZE) { nodes { assetCount newAssetCount } }'],
+  [
+    'buckets with their details',
+    3,
+    'assetBuckets(groupBy: HOST, first: SIZE) { nodes { count technologyCount cpe } }',
+  ],
+  [
+    'new assets with their history',
+    6,
+    'changes(since: "2026-01-01") { newAssets(first: SIZE) { nodes { history { nodes { asset { name } } } } } }',
+  ],
 ])('%s costs %i statements, whatever the page size', async (_what, expected, query) => {
   for (const size of ['1', '5', '300']) {
     expect(
@@ -62,7 +75,7 @@ test.each([
   ['/v1/scans/results?', 10],
   ['/v1/scans/results?asset_metadata=true&', 15],
   ['/v1/asset/enumerate/contents?', 8],
-  ['/v1/scans?', 5],
+  ['/v1/scans?', 7],
 ])('GET %s costs %i statements, whatever the page size', async (path, expected) => {
   for (const limit of [1, 300])
     expect(await server.countStatements(() => team.get(`${path}limit=${limit}`))).toBe(expected);

@@ -1,8 +1,10 @@
 import { allOf, sql, TEAM } from '../../db/sql.js';
 import { parseQuery, type Query } from '../../primitives/query/parse.js';
 import type { Actor } from '../access/actor.js';
+import { recordAudit } from '../audit/record-audit.js';
 import { assetConditions, type AssetFilter } from '../linked-filters.js';
 import { requireNarrowing, type TimeRange } from '../lists/conditions.js';
+import { evaluate } from '../lists/pages.js';
 
 /** The fields that every asset has, so that a bare wildcard in them matches all. */
 const ALWAYS_PRESENT = new Set(
@@ -36,19 +38,15 @@ function withoutCatchAlls(filter: AssetFilter): AssetFilter {
 }
 
 /** Findings are tied to an asset by host and port alone, so they stay. Returns how many assets there were. */
-export async function deleteAssets(
-  { store }: Actor,
-  filter: AssetFilter,
-  isDryRun: boolean,
-): Promise<number> {
+export async function deleteAssets(actor: Actor, filter: AssetFilter, isDryRun: boolean): Promise<number> {
   const selected = sql`FROM asset a WHERE a.team_id = ${TEAM} AND ${allOf(assetConditions(filter))}`;
   requireNarrowing(assetConditions(withoutCatchAlls(filter)));
-  const [result] = isDryRun
-    ? await store.query<{ count: number }>(sql`SELECT count(*)::int ${selected}`)
-    : await store.write((tx) =>
-        tx.query<{ count: number }>(
-          sql`WITH deleted AS (DELETE ${selected} RETURNING 1) SELECT count(*)::int FROM deleted`,
-        ),
-      );
-  return result?.count ?? 0;
+  if (isDryRun) return (await evaluate<number>(actor.store, sql`(SELECT count(*)::int ${selected})`)) ?? 0;
+  return actor.store.write(async (tx) => {
+    const [{ count } = { count: 0 }] = await tx.query<{ count: number }>(
+      sql`WITH deleted AS (DELETE ${selected} RETURNING 1) SELECT count(*)::int FROM deleted`,
+    );
+    await recordAudit(actor, 'ASSETS_DELETED', { filter, count }, tx);
+    return count;
+  });
 }

@@ -7,10 +7,12 @@ import { formatCount } from '../../primitives/limits.js';
 import { distinct, isJsonObject, requireText, type JsonObject } from '../../primitives/text.js';
 import { newSince } from '../../primitives/time.js';
 import type { Actor } from '../access/actor.js';
+import { runExists } from '../imports/import-progress.js';
 import { assetConditions, type AssetFilter } from '../linked-filters.js';
 import { compileFilter, contains } from '../lists/conditions.js';
 import { byText, byTime, type List } from '../lists/list.js';
-import { expandGroups, loadSavedFilters } from './saved-filters.js';
+import { ENUMERATION } from '../runs/run-kinds.js';
+import { expandGroups, loadSavedFilters, type SavedFilters } from './saved-filters.js';
 
 const MOST_GROUPS = 1000;
 
@@ -47,6 +49,20 @@ function checkGroups(saved: Map<string, AssetFilter>, id: string, filter: AssetF
   for (const enumerationId of saved.keys()) expandGroups({ enumerationId }, saved);
 }
 
+/** A mistyped id would otherwise make a group that is empty for ever, with no word of why. */
+async function requireKnownIds(
+  tx: TeamSql,
+  saved: SavedFilters,
+  { enumerationId, ids }: AssetFilter,
+): Promise<void> {
+  if (enumerationId && !saved.has(enumerationId) && !(await runExists(tx, ENUMERATION, enumerationId))) {
+    throw notFound('enumeration or group');
+  }
+  if (!ids) return;
+  const known = await tx.query(sql`SELECT 1 FROM asset WHERE team_id = ${TEAM} AND id = ANY(${ids}::text[])`);
+  if (known.length < distinct(ids).length) throw notFound('asset');
+}
+
 /** Returns its id. */
 export function createGroup({ store }: Actor, input: { name: string; filter: AssetFilter }): Promise<string> {
   const [id, name, filter, now] = [
@@ -60,6 +76,7 @@ export function createGroup({ store }: Actor, input: { name: string; filter: Ass
     if (saved.size >= MOST_GROUPS) {
       throw new GlacisError('CONFLICT', `The team is at the limit of ${formatCount(MOST_GROUPS)} groups.`);
     }
+    await requireKnownIds(tx, saved, input.filter);
     checkGroups(saved, id, filter);
     await tx.query(sql`
       INSERT INTO asset_group (team_id, id, name, filter, created_at, updated_at)
@@ -77,6 +94,7 @@ export async function updateGroup({ store }: Actor, id: string, change: GroupCha
     const before = saved.get(id);
     if (!before) throw notFound('group');
     const filter = change.filter ? merged(change.mode === 'REPLACE' ? {} : before, change.filter) : before;
+    await requireKnownIds(tx, saved, change.filter ?? {});
     checkGroups(saved, id, filter);
     await tx.query(sql`
       UPDATE asset_group SET name = coalesce(${name}, name), filter = ${JSON.stringify(filter)}, updated_at = ${new Date()}

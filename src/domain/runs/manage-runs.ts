@@ -1,8 +1,10 @@
+import { publish } from '../../db/events.js';
 import { raw, sql, TEAM, type Sql } from '../../db/sql.js';
 import type { TeamSql } from '../../db/team-store.js';
 import { GlacisError, invalidInput, notFound } from '../../primitives/errors.js';
 import { distinct, requireText } from '../../primitives/text.js';
 import type { Actor } from '../access/actor.js';
+import { recordAudit } from '../audit/record-audit.js';
 import { ENUMERATION, SCAN, type RunKind } from './run-kinds.js';
 import { shelterAssets } from './standing-enumeration.js';
 
@@ -19,7 +21,7 @@ export async function renameRun(
 }
 
 /** All of them or none. Their receipts stay, since findings' histories point at those. */
-async function deleteRuns(tx: TeamSql, { table }: RunKind, ids: string[]): Promise<void> {
+async function deleteRuns(actor: Actor, tx: TeamSql, { table }: RunKind, ids: string[]): Promise<void> {
   const column = raw(`${table}_id`);
   await tx.query(
     sql`UPDATE import_receipt SET ${column} = NULL WHERE team_id = ${TEAM} AND ${column} = ANY(${ids}::text[])`,
@@ -28,13 +30,16 @@ async function deleteRuns(tx: TeamSql, { table }: RunKind, ids: string[]): Promi
     sql`DELETE FROM ${raw(table)} WHERE team_id = ${TEAM} AND id = ANY(${ids}::text[]) RETURNING id`,
   );
   if (deleted.length < ids.length) throw notFound(table);
+  await recordAudit(actor, table === 'scan' ? 'SCANS_DELETED' : 'ENUMERATIONS_DELETED', { ids }, tx);
+  // An execution under way hears this, finds itself gone, and stops.
+  for (const id of ids) await publish(tx, 'scan', id);
 }
 
 /** Findings are only unlinked. Returns how many scans there were. */
 export async function deleteScans(actor: Actor, scanIds: readonly string[]): Promise<number> {
   const ids = distinct(scanIds);
   if (ids.length === 0) throw invalidInput('Give at least one scan id.', 'ids');
-  await actor.store.write((tx) => deleteRuns(tx, SCAN, ids));
+  await actor.store.write((tx) => deleteRuns(actor, tx, SCAN, ids));
   return ids.length;
 }
 
@@ -62,6 +67,6 @@ export async function deleteEnumeration(actor: Actor, id: string): Promise<void>
   await refuseStandingEnumeration(actor, id);
   await actor.store.write(async (tx) => {
     await unlinkAssets(tx, id, sql`TRUE`);
-    await deleteRuns(tx, ENUMERATION, [id]);
+    await deleteRuns(actor, tx, ENUMERATION, [id]);
   });
 }

@@ -28,7 +28,8 @@ const Timing = z.object({
 function scheduleRoutesOf(name: 'Scan' | 'Enumeration', path: string): Route[] {
   const noun = name.toLowerCase();
   const idKey = `${noun}_id`;
-  const Id: Record<never, z.ZodString> = { [idKey]: z.string() };
+  // The key differs between the two, so the shapes' types leave it out.
+  const Id: object = { [idKey]: z.string() };
   const idIn = (values: Record<string, unknown>): string => String(values[idKey]);
   return [
     defineRoute({
@@ -36,7 +37,7 @@ function scheduleRoutesOf(name: 'Scan' | 'Enumeration', path: string): Route[] {
       path,
       operationId: `list${name}Schedules`,
       summary: `List the team's ${noun} schedules`,
-      response: Message.extend({ schedules: z.array(ScheduleRecord.extend(Id)) }),
+      response: Message.extend({ schedules: z.array(z.object({ ...Id, ...ScheduleRecord.shape })) }),
       async handle({ execute }) {
         const pages = await pagesOf(
           async (after) => (await execute('ListSchedules', { isOfScan: name === 'Scan', after })).schedules,
@@ -55,7 +56,7 @@ function scheduleRoutesOf(name: 'Scan' | 'Enumeration', path: string): Route[] {
       path,
       operationId: `set${name}Schedule`,
       summary: `Set the schedule of one ${noun}`,
-      body: Timing.extend(Id),
+      body: z.object({ ...Id, ...Timing.shape }),
       params: { everyHours: 'hourly_frequency', weekdays: 'custom_weekdays' },
       response: Message,
       async handle({ body, execute }) {
@@ -74,7 +75,7 @@ function scheduleRoutesOf(name: 'Scan' | 'Enumeration', path: string): Route[] {
       path,
       operationId: `delete${name}Schedule`,
       summary: `Delete the schedule of one ${noun}`,
-      query: z.object(Id),
+      query: z.object({ [idKey]: z.string() }),
       response: Message,
       async handle({ query, execute }) {
         succeeded((await execute(`Unschedule${name}`, { id: idIn(query) })).change);
