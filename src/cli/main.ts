@@ -2,6 +2,7 @@
 import { Command } from 'commander';
 import { packageVersion } from '../primitives/package-files.js';
 import { addDemoCommand } from './demo.js';
+import { addExportCommand } from './export.js';
 import { addFeedsCommand } from './feeds.js';
 import { addImportCommand } from './import.js';
 import { addKeyCommand } from './key.js';
@@ -24,6 +25,7 @@ for (const addCommand of [
   addWorkerCommand,
   addDemoCommand,
   addImportCommand,
+  addExportCommand,
   addFeedsCommand,
   addTeamCommand,
   addKeyCommand,
