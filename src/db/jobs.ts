@@ -16,11 +16,13 @@ export async function enqueue(
   kind: string,
   ids: readonly string[],
   priority = 0,
+  delaySeconds = 0,
 ): Promise<void> {
   if (ids.length === 0) return;
   await tx.query(sql`
     SELECT count(*) FROM graphile_worker.add_jobs(ARRAY(
-      SELECT (${kind}::text, json_build_object('teamId', ${TEAM}::text, 'id', id), NULL, NULL, NULL, NULL, ${priority}::smallint, NULL)::graphile_worker.job_spec
+      SELECT (${kind}::text, json_build_object('teamId', ${TEAM}::text, 'id', id), NULL,
+              now() + make_interval(secs => ${delaySeconds}), NULL, NULL, ${priority}::smallint, NULL)::graphile_worker.job_spec
       FROM unnest(${ids}::text[]) id))`);
 }
 

@@ -6,7 +6,7 @@ const SESSION_SETTINGS = `SET TIME ZONE 'UTC'; SET DateStyle = 'ISO'; SET jit = 
 
 export function createPool(config: PoolConfig): Pool {
   const pool = new Pool({
-    // Three connections only listen.
+    // Four connections only listen.
     max: 16,
     ...config,
     // oxlint-disable-next-line typescript/no-misused-promises -- the pool does await it, whatever its types say

@@ -5,6 +5,7 @@ import { outlastingOutage } from '../db/failures.js';
 import { beat, queueOptions, type JobPayload } from '../db/jobs.js';
 import { failInterruptedImports } from '../domain/imports/receipts.js';
 import { runRetest } from '../domain/retests/run-retest.js';
+import { deliver } from '../domain/webhooks/deliver.js';
 import { log } from '../primitives/log.js';
 import { INVENTORY_JOBS, INVENTORY_TICKS } from './inventory-jobs.js';
 import type { Job, JobHandlers, Tick } from './job.js';
@@ -13,9 +14,16 @@ const retest = ({ database, teamId, id, attempt, signal }: Job): Promise<void> =
   runRetest(database.storeOf(teamId), id, { attempt, signal });
 
 /** Each has slots of its own, so that no amount of bulk work makes a person wait for one retest. */
-const LANES: { slots: number; handlers: JobHandlers }[] = [
+const LANES: { slots: number; handlers: JobHandlers; pollInterval?: number }[] = [
   { slots: 8, handlers: { retest } },
   { slots: 16, handlers: { 'bulk-retest': retest, ...INVENTORY_JOBS } },
+  {
+    slots: 8,
+    pollInterval: 4000,
+    handlers: {
+      webhook: ({ database, teamId, id, signal }) => deliver(database.storeOf(teamId), id, signal),
+    },
+  },
 ];
 
 function toTasks(database: Database, handlers: JobHandlers): TaskList {
@@ -46,13 +54,13 @@ export async function startJobs(database: Database): Promise<() => Promise<void>
   const { pool, isEmbedded } = database;
   // No other process can be using an embedded database, so whatever is locked in it was a dead one's.
   if (isEmbedded) await beat(pool, [], true);
-  const runners = LANES.map(({ slots, handlers }) =>
+  const runners = LANES.map(({ slots, handlers, pollInterval = 15_000 }) =>
     runTaskList(
       // New jobs are announced. Polling only finds those whose retry has come due.
       {
         ...queueOptions(pool),
         concurrency: slots,
-        pollInterval: 15_000,
+        pollInterval,
         noHandleSignals: true,
         gracefulShutdownAbortTimeout: 1000,
       },

@@ -25,6 +25,8 @@ export const LIMITS = {
   templateUploadFiles: 10_000,
   retestsAtOnce: 10_000,
   verdictWaitMs: 170_000,
+  webhooks: 20,
+  webhookItems: 20,
   nameLength: 200,
   reasonLength: 2000,
   labelsPerChange: 100,

@@ -17,6 +17,7 @@ import './inventory/index.js';
 import './retests/links.js';
 import './retests/mutations.js';
 import './retests/subscriptions.js';
+import './webhooks/webhook.js';
 import './knowledge-links.js';
 import './links.js';
 import { builder } from './builder.js';

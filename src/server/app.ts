@@ -9,14 +9,14 @@ import { codeOf, GlacisError } from '../primitives/errors.js';
 import { LIMITS } from '../primitives/limits.js';
 import { log } from '../primitives/log.js';
 import type { WireNaming } from '../primitives/wire-names.js';
-import { HTTP_STATUSES, toErrorBody } from '../rest/errors.js';
+import { HTTP_STATUSES } from '../rest/errors.js';
 import { buildOpenApi } from '../rest/openapi.js';
 import { Download } from '../rest/route.js';
 import { ROUTES } from '../rest/routes.js';
 import { toWireJson } from '../rest/shapes.js';
 import { credentialsIn } from './credentials.js';
 import { graphiqlPage } from './graphiql.js';
-import { toPublicError } from './public-errors.js';
+import { refusalBody, toPublicError } from './public-errors.js';
 import { readJsonBody, readTextBody, streamBody } from './request-body.js';
 import { createRestExecutor } from './rest-executor.js';
 import type { Yoga } from './yoga.js';
@@ -26,11 +26,8 @@ interface Environment {
 }
 
 function refuse(c: Context<Environment>, cause: unknown): Response {
-  const error = toPublicError(cause);
-  const { message, code } = error;
-  const body =
-    c.req.path === '/graphql' ? { errors: [{ message, extensions: { code } }] } : toErrorBody(error);
-  return c.json(body, HTTP_STATUSES[code]);
+  const error = toPublicError(cause, c.env.incoming.headers['x-request-id']?.toString());
+  return c.json(refusalBody(error, c.req.path), HTTP_STATUSES[error.code]);
 }
 
 /** A failure on the way cuts the connection, so that part of a file never passes for the whole. */

@@ -2,6 +2,7 @@ import { buildClientSchema, getIntrospectionQuery } from 'graphql';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { ROUTES } from '../../src/rest/routes.js';
 import { createClient, newTeam, toLines } from '../support/client.js';
+import { fillInventory, INVENTORY_BODIES } from '../support/filled-inventory.js';
 import { fillLeaks, LEAK_BODIES, LEAK_TEXTS } from '../support/filled-leaks.js';
 import { fillTeam } from '../support/filled-team.js';
 // Walks the whole schema and route table with two teams' data. What is added later is covered as it appears.
@@ -55,6 +56,8 @@ beforeAll(async () => {
   await fillTeam(theirs, second, THEIR_MARK);
   await fillLeaks(ours, first, 'ours');
   await fillLeaks(theirs, second, THEIR_MARK);
+  await fillInventory(ours, first, 'ours');
+  await fillInventory(theirs, second, THEIR_MARK);
 
   const schema = buildClientSchema((await ours.tryGraphql(getIntrospectionQuery())).data);
   const roots = {
@@ -84,6 +87,7 @@ const BODIES = (id) => [
   { id, name: 'walked' },
   { template_id: id, share_type: 'unlisted' },
   { templates: [] },
+  ...INVENTORY_BODIES(id),
   ...LEAK_BODIES(id),
   { vuln_id: id },
 ];

@@ -37,6 +37,11 @@ export async function fillTeam(admin, operator, mark) {
   await operator.graphql(
     `mutation { tunnelCreate(input: {name: "${mark}", url: "socks5://127.0.0.1:9"}) { tunnel { id } } }`,
   );
+  // No finding here regresses, so it is never called.
+  await operator.graphql('mutation { scopeAdd(entries: ["127.0.0.1"]) { scope { value } } }');
+  await admin.graphql(
+    `mutation { webhookCreate(input: {name: "${mark}", url: "http://127.0.0.1:8/", format: SLACK, events: [FINDING_REGRESSED]}) { webhook { id } } }`,
+  );
   await admin.setStatus({ isLive: true }, 'TRIAGED', mark);
   await admin.graphql(`mutation {
     findingsLabel(filter: {isLive: true}, labels: ["${mark}"]) { changedCount }

@@ -6,6 +6,7 @@ import type { Optional } from '../../primitives/collections.js';
 import type { FindingStatus } from '../../primitives/vocabulary.js';
 import { compileFilter, within, type Conditions, type TimeRange } from '../lists/conditions.js';
 import type { List, ParentLink } from '../lists/list.js';
+import { announceFindings } from '../webhooks/announce.js';
 
 export interface Change {
   findingId: string;
@@ -39,12 +40,18 @@ export interface Cause {
   retestId?: string;
 }
 
-export function recordChanges(
+export async function recordChanges(
   tx: TeamSql,
   changes: readonly Change[],
   { userId, receiptId, retestId }: Cause,
 ): Promise<void> {
-  return insertRows(tx, 'finding_change', CHANGE_COLUMNS, changes, {
+  const moved = (side: 'oldValue' | 'newValue'): string[] =>
+    changes
+      .filter((change) => change.kind === 'STATUS' && change[side] === 'fixed')
+      .map(({ findingId }) => findingId);
+  await announceFindings(tx, 'FINDING_FIXED', moved('newValue'), receiptId);
+  await announceFindings(tx, 'FINDING_REGRESSED', moved('oldValue'), receiptId);
+  await insertRows(tx, 'finding_change', CHANGE_COLUMNS, changes, {
     computed: {
       userId: sql`${userId}`,
       receiptId: sql`${receiptId}`,

@@ -6,6 +6,7 @@ import { withNote, type Progress, type Reckoning } from '../imports/import-progr
 import { runImport, type ImportRequest } from '../imports/run-import.js';
 import { sumOf } from '../imports/tally.js';
 import { SCAN } from '../runs/run-kinds.js';
+import { announceScan } from '../webhooks/announce.js';
 import { recordMatches } from './record-matches.js';
 import { discardMisses, recordMisses, settleMisses } from './record-misses.js';
 
@@ -39,7 +40,10 @@ export function importFindings(actor: Actor, request: ImportRequest): Promise<st
             context,
           ),
         ),
-      finish: concludeFromMisses,
+      async finish(tx, context, progress) {
+        await announceScan(tx, context.runId, 'FINISHED');
+        return concludeFromMisses(tx, context, progress);
+      },
       tables: ['finding', 'evidence', 'scan_match', 'definition', 'asset', 'enumeration_asset'],
     },
   });

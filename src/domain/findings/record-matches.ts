@@ -11,6 +11,7 @@ import type { BatchContext } from '../imports/batch-context.js';
 import { alteredRows, createdRows, foldReports, type Folded } from '../imports/fold.js';
 import { tallyOf, type Tally } from '../imports/tally.js';
 import { shelterAssets } from '../runs/standing-enumeration.js';
+import { announceFindings } from '../webhooks/announce.js';
 import { recordChanges, statusChange, type Change } from './history.js';
 import {
   FINDING_COLUMNS,
@@ -124,6 +125,12 @@ export async function recordMatches(
   await updateRows(tx, 'finding', FINDING_COLUMNS, alteredRows(folds, context.now));
   await storeEvidence(tx, folds, origin);
   await linkToScan(tx, folds, context.runId);
+  await announceFindings(
+    tx,
+    'FINDING_CREATED',
+    createdRows(folds).map(({ id }) => id),
+    context.receiptId,
+  );
   await recordChanges(tx, folds.flatMap(changesOf), context);
   const withdrawnCount = await withdrawSiblingFixes(tx, matches, context);
 

@@ -1,4 +1,3 @@
-// What a person does to findings.
 import type { ChangeKind } from '../../db/generated/prisma/client.js';
 import { empty, raw, sql, TEAM, type Sql } from '../../db/sql.js';
 import type { Optional } from '../../primitives/collections.js';
@@ -12,6 +11,8 @@ import { recordAudit } from '../audit/record-audit.js';
 import { findingConditions, type FindingFilter } from '../linked-filters.js';
 import { requireNarrowing } from '../lists/conditions.js';
 import { changedLabels, type LabelChange } from '../lists/labels.js';
+// What a person does to findings.
+import { announceFindings } from '../webhooks/announce.js';
 
 export interface BulkResult {
   matchedCount: number;
@@ -28,6 +29,7 @@ interface Edit extends Reasoned {
   /** Spells a value of the column for the history. */
   describe(value: Sql): Sql;
   alsoSet?: Sql;
+  isFix?: boolean;
 }
 
 /** One statement changes the findings and writes their history, so neither happens without the other. */
@@ -35,9 +37,9 @@ async function editFindings(actor: Actor, filter: FindingFilter, edit: Edit): Pr
   const condition = requireNarrowing(findingConditions(filter));
   const reason = edit.reason?.trim() ? requireText(edit.reason, 'reason', LIMITS.reasonLength) : null;
   const column = raw(edit.column);
-  const [result] = await actor.store.write((tx) => {
+  return actor.store.write(async (tx) => {
     const now = new Date();
-    return tx.query<BulkResult>(sql`
+    const [result] = await tx.query<BulkResult & { fixedIds: string[] }>(sql`
       WITH matched AS MATERIALIZED (
         SELECT f.id, f.${column} AS old_value, ${edit.newValue} AS new_value
         FROM finding f WHERE f.team_id = ${TEAM} AND ${condition}
@@ -50,9 +52,11 @@ async function editFindings(actor: Actor, filter: FindingFilter, edit: Edit): Pr
         SELECT ${TEAM}, id, ${edit.kind}, ${edit.describe(sql`old_value`)}, ${edit.describe(sql`new_value`)},
                ${reason}, ${actor.userId}, ${now} FROM changed
       )
-      SELECT (SELECT count(*)::int FROM matched) AS "matchedCount", (SELECT count(*)::int FROM changed) AS "changedCount"`);
+      SELECT (SELECT count(*)::int FROM matched) AS "matchedCount", (SELECT count(*)::int FROM changed) AS "changedCount",
+             ARRAY(SELECT id FROM changed WHERE ${edit.isFix ?? false}) AS "fixedIds"`);
+    await announceFindings(tx, 'FINDING_FIXED', result?.fixedIds ?? []);
+    return result ?? { matchedCount: 0, changedCount: 0 };
   });
-  return result ?? { matchedCount: 0, changedCount: 0 };
 }
 
 export function setStatus(
@@ -63,6 +67,7 @@ export function setStatus(
   return editFindings(actor, filter, {
     kind: 'STATUS',
     column: 'status',
+    isFix: status === 'FIXED',
     newValue: sql`${status}::finding_status`,
     describe: (value) => sql`lower(${value}::text)`,
     alsoSet: sql`, fixed_by_scan_id = NULL, status_before_fix = NULL

@@ -43,3 +43,5 @@ export const INCONCLUSIVE_FINDINGS = where(
 export const NEW_ASSETS = where(sql`a.created_at >= ${SINCE}`);
 
 export const ASSET_CHANGES = where(sql`c.kind <> 'NEW'`, sql`c.created_at >= ${SINCE}`);
+
+export const NEW_LEAKS: ParentLink = { condition: sql`l.created_at >= ${SINCE}` };

@@ -9,17 +9,20 @@ import { withNote } from '../imports/import-progress.js';
 import type { RecordSink } from '../imports/import-writer.js';
 import { importContent } from '../imports/run-import.js';
 import { tallyOf } from '../imports/tally.js';
+import { announceLeaks } from '../webhooks/announce.js';
 import { liesUnder, scopeDomains } from './leak-scope.js';
 import { storeLeaks } from './store-leaks.js';
 
 function leakSink(actor: Actor, domains: ReadonlySet<string>): RecordSink<LeakRecord> {
   return {
     tables: ['leak'],
-    async write(tx, records, { now }) {
+    async write(tx, records, { now, receiptId }) {
       const own = records.filter(
         ({ loginDomain, urlHost }) => liesUnder(domains, loginDomain) || liesUnder(domains, urlHost),
       );
-      return { ...tallyOf(await storeLeaks(tx, own, now)), skipped: records.length - own.length };
+      const tally = tallyOf(await storeLeaks(tx, own, now));
+      await announceLeaks(tx, tally.created, receiptId);
+      return { ...tally, skipped: records.length - own.length };
     },
     async finish(tx, { receiptId }, progress) {
       const { read, created, skipped } = progress;

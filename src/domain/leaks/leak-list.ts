@@ -36,7 +36,3 @@ export function assetHasLeaks(filter: LeakFilter): Sql {
   return sql`EXISTS (
     SELECT 1 FROM leak l WHERE l.team_id = ${TEAM} AND ${pointsAt(sql`a`)} AND ${allOf(leakConditions(filter))})`;
 }
-
-export function leaksImportedSince(since: Date): ParentLink {
-  return { condition: allOf(leakConditions({ imported: { from: since } })) };
-}

@@ -1,8 +1,16 @@
+import ipaddr from 'ipaddr.js';
 import type { TeamStore } from '../../db/team-store.js';
 import { createEgressGate, type Egress, type EgressGate } from '../../engine/egress.js';
 import { parseProxyUrl } from '../../engine/egress/proxy-url.js';
 import { GlacisError } from '../../primitives/errors.js';
-import { formatEndpoint, type Endpoint } from '../../primitives/hosts.js';
+import {
+  formatEndpoint,
+  isAddress,
+  normalizeCidr,
+  normalizeHost,
+  type Endpoint,
+} from '../../primitives/hosts.js';
+import type { ScopeValue } from '../../primitives/scope.js';
 
 export interface EgressSettings {
   /** Glacis's own address and its database's. */
@@ -27,7 +35,11 @@ export interface Route {
 export const TUNNEL_GONE = 'The tunnel has been deleted. Pick another, or ask for a direct retest.';
 
 /** The way out for a team, under its scope as that stands now. */
-export async function egressFor({ prisma }: TeamStore, { tunnelId, proxyUrl }: Route = {}): Promise<Egress> {
+export async function egressFor(
+  { prisma }: TeamStore,
+  { tunnelId, proxyUrl }: Route = {},
+  alsoInScope: ScopeValue[] = [],
+): Promise<Egress> {
   if (!current) throw new Error('Egress has not been set up.');
   const [scope, tunnels] = await Promise.all([prisma.scopeEntry.findMany(), prisma.tunnel.findMany()]);
   const url = proxyUrl ?? tunnels.find(({ id }) => id === tunnelId)?.url;
@@ -40,10 +52,18 @@ export async function egressFor({ prisma }: TeamStore, { tunnelId, proxyUrl }: R
     endpoints.map(formatEndpoint).includes(formatEndpoint(parseProxyUrl(proxy)));
   const { gate, forbidden, dnsServer } = current;
   return gate.forPolicy({
-    scope,
+    scope: [...scope, ...alsoInScope],
     forbidden,
     dnsServer,
     tunnels: endpoints,
     proxy: url ? { url, isTunnel: isTunnel(url) } : undefined,
   });
+}
+
+/** A webhook's receiver may also be any public host. A name that resolves to a private address still needs its range. */
+export function egressToReceiver(store: TeamStore, hostname: string): Promise<Egress> {
+  const host = normalizeHost(hostname) ?? '';
+  if (!isAddress(host)) return egressFor(store, {}, [{ kind: 'DOMAIN', value: host }]);
+  const range = ipaddr.process(host).range() === 'unicast' ? normalizeCidr(host) : undefined;
+  return egressFor(store, {}, range ? [{ kind: 'CIDR', value: range }] : []);
 }

@@ -9,6 +9,7 @@ import { log } from '../../primitives/log.js';
 import { excerpt, storableText } from '../../primitives/text.js';
 import type { Verdict } from '../../primitives/vocabulary.js';
 import { applyVerdict } from '../findings/apply-verdict.js';
+import { announceRetest } from '../webhooks/announce.js';
 import { egressFor } from './egress.js';
 import { retestedFinding, toEvidence } from './engine-results.js';
 
@@ -65,6 +66,7 @@ async function finish(store: TeamStore, retest: Retest, result: CheckResult, sta
       const outcome = { scanId: id, verdict, reason, at: startedAt, evidence: hit && evidence };
       await applyVerdict(tx, findingId, { ...outcome, origin: 'RETEST', cause: { userId, retestId: id } });
     }
+    await announceRetest(tx, id);
     await publish(tx, 'retest', id);
   });
 }

@@ -1,4 +1,3 @@
-// Starting and ending an execution: one run of a scan, or one refresh of an enumeration.
 import { publish } from '../../db/events.js';
 import type { Execution, ExecutionStatus } from '../../db/generated/prisma/client.js';
 import { enqueue } from '../../db/jobs.js';
@@ -13,6 +12,8 @@ import { IS_LIVE, matchedByScan } from '../findings/finding-conditions.js';
 import type { Feed } from '../follow.js';
 import { openReceipt, runExists } from '../imports/import-progress.js';
 import { ENUMERATION, SCAN, type RunKind } from '../runs/run-kinds.js';
+// Starting and ending an execution: one run of a scan, or one refresh of an enumeration.
+import { announceScan } from '../webhooks/announce.js';
 import { targetsOf, templateIdsOf, type Plan } from './plans.js';
 
 export const SLICE_JOB = 'execution-slice';
@@ -131,6 +132,7 @@ export async function endExecution(
   await tx.query(sql`
     UPDATE ${raw(run.kind.table)} SET status = ${status === 'FINISHED' ? status : 'FAILED'}, failure_reason = ${reason},
       finished_at = ${now}, updated_at = ${now} WHERE team_id = ${TEAM} AND id = ${run.id}`);
+  if (ended.scanId) await announceScan(tx, ended.scanId, status);
   await publish(tx, 'scan', run.id);
 }
 

@@ -1,0 +1,117 @@
+import { request } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Webhook, WebhookDelivery } from '../../db/generated/prisma/client.js';
+import { enqueue } from '../../db/jobs.js';
+import { sql, TEAM } from '../../db/sql.js';
+import type { TeamStore } from '../../db/team-store.js';
+import type { Egress } from '../../engine/egress.js';
+import { messageOf } from '../../primitives/errors.js';
+import { egressToReceiver } from '../retests/egress.js';
+import { bodyOf, signatureHeaders } from './messages.js';
+
+const GATHER_FOR_MS = 1000;
+const LONGEST_GATHERING_MS = 60_000;
+const ANSWER_WITHIN_MS = 15_000;
+/** The waits before each further attempt: about a day in all. */
+const RETRY_AFTER_SECONDS = [2, 30, 300, 1800, 7200, 18_000, 36_000, 36_000];
+
+/** Waits a moment for more events, and longer while the import that caused them goes on. */
+async function letGather(
+  { prisma }: TeamStore,
+  { receiptId, createdAt }: WebhookDelivery,
+  signal: AbortSignal,
+): Promise<void> {
+  const isImporting = async (): Promise<boolean> =>
+    receiptId !== null &&
+    (await prisma.importReceipt.count({ where: { id: receiptId, status: 'RUNNING' } })) > 0;
+  const age = (): number => Date.now() - createdAt.getTime();
+  while (age() < GATHER_FOR_MS || (age() < LONGEST_GATHERING_MS && (await isImporting()))) {
+    await sleep(GATHER_FOR_MS, undefined, { signal });
+  }
+}
+
+/** Gives the answer's status. It follows no redirect, and reads no body. */
+async function post(
+  egress: Egress,
+  url: URL,
+  headers: Record<string, string>,
+  body: string,
+  signal: AbortSignal,
+): Promise<number> {
+  const isSecure = url.protocol === 'https:';
+  const port = Number(url.port || (isSecure ? 443 : 80));
+  const { socket } = await egress.connect({
+    host: url.hostname,
+    port,
+    tls: isSecure ? {} : undefined,
+    signal,
+  });
+  return new Promise<number>((resolve, reject) => {
+    const options = {
+      method: 'POST',
+      path: url.pathname + url.search,
+      headers: { ...headers, Host: url.host },
+      createConnection: () => socket,
+      signal,
+    };
+    request(options, ({ statusCode = 0 }) => resolve(statusCode))
+      .on('error', reject)
+      .end(body);
+  }).finally(() => socket.destroy());
+}
+
+/** One attempt. It queues the next itself, so that the log and the queue change together. */
+export async function deliver(store: TeamStore, id: string, signal: AbortSignal): Promise<void> {
+  const load = (): Promise<(WebhookDelivery & { webhook: Webhook }) | null> =>
+    store.prisma.webhookDelivery.findFirst({
+      where: { id, status: { in: ['GATHERING', 'SENDING'] } },
+      include: { webhook: true },
+    });
+  const waiting = await load();
+  if (waiting?.status === 'GATHERING') {
+    await letGather(store, waiting, signal);
+    await store.write((tx) =>
+      tx.query(
+        sql`UPDATE webhook_delivery SET status = 'SENDING' WHERE team_id = ${TEAM} AND id = ${id} AND status = 'GATHERING'`,
+      ),
+    );
+  }
+  const delivery = await load();
+  if (!delivery) return;
+
+  const { url, format, secret } = delivery.webhook;
+  const body = bodyOf(delivery, format);
+  const headers = {
+    'Content-Type': 'application/json',
+    'User-Agent': 'Glacis',
+    ...signatureHeaders(id, body, secret),
+  };
+  const egress = await egressToReceiver(store, new URL(url).hostname);
+  const deadline = AbortSignal.timeout(ANSWER_WITHIN_MS);
+  const { status, failure } = await post(
+    egress,
+    new URL(url),
+    headers,
+    body,
+    AbortSignal.any([signal, deadline]),
+  ).then(
+    (code) => ({
+      status: code,
+      failure: code >= 200 && code < 300 ? null : `The receiver answered ${code}.`,
+    }),
+    (error: unknown) => ({
+      status: null,
+      failure: deadline.aborted ? 'The receiver did not answer in time.' : messageOf(error),
+    }),
+  );
+  if (failure) signal.throwIfAborted();
+
+  // 410 is a receiver's way to say "never again".
+  const wait = failure && status !== 410 ? RETRY_AFTER_SECONDS[delivery.attempts] : undefined;
+  await store.write(async (tx) => {
+    await tx.query(sql`
+      UPDATE webhook_delivery SET status = ${wait ? 'SENDING' : failure ? 'FAILED' : 'DELIVERED'}, attempts = attempts + 1,
+        response_status = ${status}, failure = ${failure}, attempted_at = ${new Date()} WHERE team_id = ${TEAM} AND id = ${id}`);
+    if (wait) await enqueue(tx, 'webhook', [id], 0, wait);
+  });
+}
