@@ -126,6 +126,16 @@ describe('loading', () => {
   test.each([
     ['a cut-off tar.gz', async () => (await tarGz(LIBRARY)).subarray(0, 300), /cut off or damaged/],
     ['a cut-off zip', async () => (await zip(LIBRARY)).subarray(0, -30), /cut off or damaged/],
+    [
+      'a zip whose content does not fit its checksum',
+      async () => {
+        const archive = await zip({ 'a.yaml': template('a') });
+        const checksumAt = archive.lastIndexOf('PK\x01\x02') + 16;
+        archive.writeUInt8(archive.readUInt8(checksumAt) ^ 1, checksumAt);
+        return archive;
+      },
+      /cut off or damaged/,
+    ],
     ['an archive of other things', () => zip({ 'a.txt': 'a' }), /^Expected nuclei templates/],
     ['scanner output', () => '{"template-id": "a"}', /^Expected nuclei templates/],
   ])('refuses %s', async (_what, makeBody, message) => {

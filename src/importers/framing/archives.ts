@@ -3,6 +3,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { crc32 } from 'node:zlib';
 import { extract } from 'tar-stream';
 import { openPromise } from 'yauzl';
 import { codeOf, GlacisError, invalidInput } from '../../primitives/errors.js';
@@ -44,6 +45,16 @@ async function* filesOfTar(bytes: AsyncIterable<Uint8Array>): AsyncIterable<Arch
   }
 }
 
+/** yauzl checks no checksum, and a template with one changed byte would run and miss. */
+async function* verified(bytes: AsyncIterable<Uint8Array>, expected: number): AsyncIterable<Uint8Array> {
+  let checksum = 0;
+  for await (const chunk of bytes) {
+    checksum = crc32(chunk, checksum);
+    yield chunk;
+  }
+  if (checksum !== expected) throw new Error('wrong checksum');
+}
+
 /** A zip's index is at its end, so it has to be on disk first. */
 async function* filesOfZip(bytes: AsyncIterable<Uint8Array>): AsyncIterable<ArchivedFile> {
   const folder = await mkdtemp(join(tmpdir(), 'glacis-'));
@@ -53,7 +64,7 @@ async function* filesOfZip(bytes: AsyncIterable<Uint8Array>): AsyncIterable<Arch
     for await (const entry of zip.eachEntry()) {
       if (entry.fileName.endsWith('/')) continue;
       const stream = await zip.openReadStreamPromise(entry);
-      yield { path: entry.fileName, bytes: stream };
+      yield { path: entry.fileName, bytes: verified(stream, entry.crc32) };
       stream.destroy();
     }
   } finally {
