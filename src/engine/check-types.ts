@@ -4,6 +4,8 @@ export interface RetestedFinding {
   matcherName?: string;
   extractorName?: string;
   matchedAt?: string;
+  /** The path of the scan's input, as the scanner reported it. A payload named `path` overwrites it there. */
+  scannedPath?: string;
   /** Its stored request had masked authorization, cookie or API-key headers. */
   hadCredentials: boolean;
   /** That request, masked. It shows which of those headers the retest lacks. */

@@ -61,6 +61,12 @@ describe('statuses', () => {
     ).toBe('INCONCLUSIVE');
   });
 
+  test.each([500, 501, 421])('%i for a path is an answer, and for the target itself is not', async (code) => {
+    const { url } = await site((request) => (request.url === '/' ? 'home' : { status: code }));
+    expect(await verdictOf(SECRET_FILE, url)).toBe('NOT_REPRODUCED');
+    expect(await check(SECRET_FILE, `${url}/app`)).toMatchObject(inconclusive('may be down'));
+  });
+
   test('a failed request does not stop later ones, but one is enough to withhold "fixed"', async () => {
     const flaky = (body) =>
       tcpServer((socket) =>
@@ -177,6 +183,54 @@ describe('what the scan had and the retest lacks', () => {
     expect(await check(SECRET_FILE, url, { finding })).toMatchObject(inconclusive(`${url}/app"`));
     expect(await verdictOf(SECRET_FILE, `${url}/app`, { finding })).toBe('NOT_REPRODUCED');
     expect(await verdictOf(SECRET_FILE, (await site({})).url, { finding })).toBe('INCONCLUSIVE');
+  });
+
+  test('a base path that only the scanner reports, where the template follows redirects', async () => {
+    const { url } = await site({});
+    const template = http(get('', { 'host-redirects': true }));
+    const matchedAt = `${url}/app/login`;
+    const finding = { matchedAt, scannedPath: '/app' };
+    expect(await check(template, url, { finding })).toMatchObject(inconclusive(`${url}/app"`));
+    expect(await verdictOf(template, `${url}/app`, { finding })).toBe('NOT_REPRODUCED');
+    expect(await verdictOf(template, url, { finding: { matchedAt } })).toBe('NOT_REPRODUCED');
+  });
+
+  const closedGate = get('/gate', { matchers: [word('open', { internal: true })] });
+  test.each([
+    ['/old', SECRET_FILE, 'INCONCLUSIVE'],
+    ['/file?tenant=1', SECRET_FILE, 'INCONCLUSIVE'],
+    ['/app', http(get('')), 'INCONCLUSIVE'],
+    ['/c', http(get('/{{p}}', { payloads: { p: ['a', 'b'] } })), 'INCONCLUSIVE'],
+    ['/old?x=1', http(get('/file?x={{randstr}}')), 'INCONCLUSIVE'],
+    ['/file?x=1', http(get('/file?x={{randstr}}')), 'NOT_REPRODUCED'],
+    ['/abc.txt', http(get('/{{randstr}}.txt')), 'NOT_REPRODUCED'],
+    ['/a%7Cb', http(get('/x/../a|b')), 'NOT_REPRODUCED'],
+    ['/file', { flow: 'http(1) && http(2)', ...http(closedGate, get('/file')) }, 'NOT_REPRODUCED'],
+    ['', SECRET_FILE, 'NOT_REPRODUCED'],
+  ])('the very URL: %j, case %#', async (path, template, verdict) => {
+    const { url } = await site({});
+    expect(await verdictOf(template, url, { finding: { matchedAt: url + path } })).toBe(verdict);
+  });
+
+  test.each([
+    ['https://127.0.0.1/file', 'INCONCLUSIVE'],
+    ['//www.example.test/file', 'INCONCLUSIVE'],
+    ['https://sso.example.test/login?next=/file', 'NOT_REPRODUCED'],
+    ['/file/', 'NOT_REPRODUCED'],
+  ])('a way to follow the site to %s', async (location, verdict) => {
+    const { url } = await site(() => ({ status: 301, headers: { location } }));
+    expect(await verdictOf(SECRET_FILE, url, { finding: { matchedAt: `${url}/file` } })).toBe(verdict);
+  });
+
+  test('a Host header, unless the template writes its own', async () => {
+    const { url, address } = await site({});
+    const sentTo = (host) => ({
+      finding: { matchedAt: `${url}/file`, evidenceRequest: `GET /file HTTP/1.1\r\nHost: ${host}\r\n\r\n` },
+    });
+    const ownHost = http(get('/file', { headers: { Host: '{{randstr}}.test' } }));
+    expect(await check(SECRET_FILE, url, sentTo('wiki.test'))).toMatchObject(inconclusive('wiki.test'));
+    expect(await verdictOf(SECRET_FILE, url, sentTo(address))).toBe('NOT_REPRODUCED');
+    expect(await verdictOf(ownHost, url, sentTo('abc.test'))).toBe('NOT_REPRODUCED');
   });
 });
 

@@ -21,7 +21,7 @@ export async function retestedFinding(
     prisma.evidence.findFirst({
       where: { findingId: id },
       orderBy: { seenAt: 'desc' },
-      select: { matchedAt: true, request: true, curlCommand: true },
+      select: { matchedAt: true, reportedPath: true, request: true, curlCommand: true },
     }),
   ]);
   if (!finding) return undefined;
@@ -32,6 +32,7 @@ export async function retestedFinding(
     matcherName: finding.matcherName ?? undefined,
     extractorName: finding.extractorName ?? undefined,
     matchedAt: evidence?.matchedAt ?? undefined,
+    scannedPath: evidence?.reportedPath ?? undefined,
     hadCredentials: [request ?? curlCommand, finding.target].some((text) => text?.includes(MASK)),
     evidenceRequest: request,
   };

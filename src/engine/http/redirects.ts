@@ -5,12 +5,23 @@ import { completeRequest } from './build-request.js';
 import {
   authorityOf,
   headerValues,
+  type HttpExchange,
   type HttpRequest,
   type HttpResponse,
   urlOf,
   withoutHeaders,
 } from './message.js';
 import { originOf, requestTarget } from './paths.js';
+
+const REDIRECT_STATUSES = [301, 302, 303, 307, 308];
+
+/** Where a response points to, whether or not the template follows it. */
+export function redirectOf({ request, response }: HttpExchange): URL | undefined {
+  const [location] = headerValues(response.headers, 'location');
+  if (!location || !REDIRECT_STATUSES.includes(response.status)) return undefined;
+  const [reference, base] = [percentEncode(location, /[^!-~]/g), urlOf(request)];
+  return URL.canParse(reference, base) ? new URL(reference, base) : undefined;
+}
 
 /** The request that a response leads to, if the template follows it. */
 export function redirectedRequest(
@@ -19,7 +30,7 @@ export function redirectedRequest(
   mode: HttpBlock['redirects'],
 ): HttpRequest | undefined {
   const [location] = headerValues(headers, 'location');
-  if (mode === 'none' || !location || ![301, 302, 303, 307, 308].includes(status)) return undefined;
+  if (mode === 'none' || !location || !REDIRECT_STATUSES.includes(status)) return undefined;
   const [reference, base] = [percentEncode(location, /[^!-~]/g), urlOf(request)];
   if (!URL.canParse(reference, base))
     throw new Doubt('The target redirects to an address that cannot be read. Check by hand.');

@@ -17,6 +17,11 @@ export function isDenial(status: number): boolean {
   return status === 401 || status === 403;
 }
 
+/** Statuses by which a server says that it could not serve the request. Those of a gateway are doubted anyway. */
+export function isFailure(status: number): boolean {
+  return (status === 421 || status >= 500) && !isFromGateway(status);
+}
+
 function looksFor({ matchers }: Operators, status: number): boolean {
   const comparison = new RegExp(String.raw`status_code(?:_\d+)? *== *${status}\b`);
   return matchers.some(

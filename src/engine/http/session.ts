@@ -5,7 +5,7 @@ import type { Run } from '../run.js';
 import { parseTarget, type Target } from '../target.js';
 import type { HttpBlock } from '../template/model.js';
 import { originOfTarget, plainRequest } from './build-request.js';
-import { credentialDoubt, locationDoubt } from './finding-doubts.js';
+import { credentialDoubt } from './finding-doubts.js';
 import {
   DEFAULT_PORTS,
   headerValues,
@@ -15,8 +15,10 @@ import {
   urlOf,
   withoutHeaders,
 } from './message.js';
-import { redirectedRequest } from './redirects.js';
-import { isDenial, isFromGateway } from './response-doubts.js';
+import { requestTarget } from './paths.js';
+import { placeDoubt, type Visit } from './place-doubts.js';
+import { redirectedRequest, redirectOf } from './redirects.js';
+import { isDenial, isFailure, isFromGateway } from './response-doubts.js';
 import { send } from './send.js';
 
 // Enough of a probe or a control request to have its status.
@@ -27,9 +29,10 @@ const MOST_COOKIES_PER_RESPONSE = 100;
 export class HttpSession {
   private jar?: CookieJar;
   private target?: Promise<Target>;
-  private readonly sent: Pick<HttpRequest, 'origin' | 'path'>[] = [];
+  private readonly visits: Visit[] = [];
   private readonly suppliedHeaders = new Set<string>();
   private denial?: { origin: Origin; status: number };
+  private failure?: { origin: Origin; status: number };
 
   constructor(private readonly run: Run) {}
 
@@ -43,8 +46,10 @@ export class HttpSession {
     const hops: HttpExchange[] = [];
     await this.run.attempt(async () => {
       for (let request: HttpRequest | undefined = first; request;) {
-        this.sent.push({ origin: request.origin, path: request.path });
-        for (const [name] of request.headers) this.suppliedHeaders.add(name.toLowerCase());
+        const { origin, path, headers } = request;
+        const visit: Visit = { block, origin, path, hostHeader: headerValues(headers, 'host').at(-1) };
+        this.visits.push(visit);
+        for (const [name] of headers) this.suppliedHeaders.add(name.toLowerCase());
         const exchange = await send(
           this.run,
           block.usesCookies ? this.withCookies(request) : request,
@@ -53,29 +58,39 @@ export class HttpSession {
         hops.push(exchange);
         if (block.usesCookies) this.keepCookies(exchange);
         const { response } = exchange;
-        if (isDenial(response.status)) this.denial ??= { origin: request.origin, status: response.status };
+        if (isDenial(response.status)) this.denial ??= { origin, status: response.status };
+        if (isFailure(response.status)) this.failure ??= { origin, status: response.status };
         request =
           hops.length > block.maxRedirects
             ? undefined
             : redirectedRequest(request, response, block.redirects);
+        if (!request) visit.unfollowed = redirectOf(exchange);
       }
     });
     return hops;
   }
 
-  /** Why a check that sent everything and hit nothing still proves nothing. May send one control request. */
+  /** Why a check that sent everything and hit nothing still proves nothing. May send control requests. */
   async closingDoubt(): Promise<string | undefined> {
-    if (this.sent.length === 0) return undefined;
-    const { finding, target, template } = this.run;
-    // After a redirect, a finding's URL says nothing about the scan's target.
-    const mayHaveRedirected = template.blocks.some(
-      (block) => block.protocol === 'http' && block.redirects !== 'none',
-    );
+    if (this.visits.length === 0) return undefined;
+    const { finding, target } = this.run;
     return (
       credentialDoubt(finding, target, this.suppliedHeaders) ??
-      (mayHaveRedirected && target.scheme ? undefined : locationDoubt(finding, this.sent)) ??
-      this.denialDoubt()
+      placeDoubt(this.run, this.visits) ??
+      (await this.denialDoubt()) ??
+      this.failureDoubt()
     );
+  }
+
+  /** An error for an odd request is an answer. A site that fails whatever it is asked has shown nothing. */
+  private async failureDoubt(): Promise<string | undefined> {
+    if (!this.failure) return undefined;
+    const { origin, status } = this.failure;
+    const { path, query } = this.run.target;
+    const control = plainRequest('GET', origin, requestTarget(path, query));
+    const { response } = await send(this.run, control, GLIMPSE_BYTES);
+    if (!isFailure(response.status) && !isFromGateway(response.status)) return undefined;
+    return `${formatEndpoint(origin)} answered ${status}, and ${response.status} for the target itself, so the application may be down. Retest when it answers normally.`;
   }
 
   /** Denying a path is a fix. Denying everything is a firewall. */
