@@ -137,6 +137,7 @@ describe('loading', () => {
       /cut off or damaged/,
     ],
     ['an archive of other things', () => zip({ 'a.txt': 'a' }), /^Expected nuclei templates/],
+    ['an empty zip', () => zip({}), /holds no files/],
     ['scanner output', () => '{"template-id": "a"}', /^Expected nuclei templates/],
   ])('refuses %s', async (_what, makeBody, message) => {
     expect(await team.request('POST', '/v1/import/templates?scope=public', await makeBody())).toMatchObject({

@@ -101,7 +101,7 @@ export function filesIn(
     const content = counted(decompress(depth > 0 ? refusingDamage(file.bytes) : file.bytes), depth);
     const { head, all } = await peek(content, (chunks) => Buffer.concat(chunks).length > TAR_MAGIC_AT + 5);
     const opening = Buffer.concat(head).toString('latin1', 0, TAR_MAGIC_AT + 5);
-    const read = opening.startsWith('PK\x03\x04')
+    const read = ['PK\x03\x04', 'PK\x05\x06'].includes(opening.slice(0, 4))
       ? filesOfZip
       : opening.startsWith('ustar', TAR_MAGIC_AT)
         ? filesOfTar
