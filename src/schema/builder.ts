@@ -1,4 +1,6 @@
 import SchemaBuilder from '@pothos/core';
+import DirectivesPlugin from '@pothos/plugin-directives';
+import FederationPlugin from '@pothos/plugin-federation';
 import PrismaPlugin from '@pothos/plugin-prisma';
 import { getDatamodel, type default as PrismaTypes } from '../db/generated/pothos.js';
 import type { PrismaClient } from '../db/generated/prisma/client.js';
@@ -20,7 +22,7 @@ interface Types {
 export type SchemaTypes = PothosSchemaTypes.ExtendDefaultTypes<Types>;
 
 export const builder = new SchemaBuilder<Types>({
-  plugins: [PrismaPlugin],
+  plugins: [DirectivesPlugin, PrismaPlugin, FederationPlugin],
   defaultFieldNullability: false,
   prisma: {
     // Pothos's own fallback loads go through the team's client too. They use only its models.

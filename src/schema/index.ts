@@ -20,7 +20,7 @@ import './retests/subscriptions.js';
 import './webhooks/webhook.js';
 import './knowledge-links.js';
 import './links.js';
-import { builder } from './builder.js';
+import { buildSubgraph } from './federation/subgraph.js';
 import { guardSchema } from './guard.js';
 
-export const schema: GraphQLSchema = guardSchema(builder.toSchema());
+export const schema: GraphQLSchema = guardSchema(buildSubgraph());

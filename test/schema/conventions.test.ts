@@ -29,3 +29,9 @@ test.each(['Query', 'Mutation', 'Subscription'])(
     );
   },
 );
+
+test('a root field gets no exemption from a name like those of federation', () => {
+  expect(() => guardSchema(buildSchema('type Query { _entities: Int }'))).toThrow(
+    'Query._entities does not say what permission',
+  );
+});

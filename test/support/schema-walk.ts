@@ -7,12 +7,15 @@ import {
   isLeafType,
   isListType,
   isRequiredArgument,
+  isUnionType,
 } from 'graphql';
 
 /** Everything that can be selected under a type, to a depth. Connections and their nodes do not count as a level. */
 export function selectAll(type, depth) {
   const named = getNamedType(type);
   if (isLeafType(named)) return '';
+  // Its members' fields may conflict in one selection, so each needs an operation of its own.
+  if (isUnionType(named)) return '{ __typename }';
   const fields = Object.values(named.getFields()).flatMap((field) => {
     const isPlumbing = /Connection$|Payload$/.test(named.name);
     if (field.name === 'edges' || field.args.some(isRequiredArgument)) return [];
@@ -30,6 +33,7 @@ export function sampleArguments(args, { id, texts }, depth = 0) {
   const sample = (name, type) => {
     const bare = getNullableType(type);
     if (isListType(bare)) return [sample(name, bare.ofType)];
+    if (bare.name === '_Any') return { __typename: 'Asset', id: id ?? 'walked' };
     if (isEnumType(bare)) return bare.getValues().at(-1).name;
     if (isInputObjectType(bare))
       return sampleArguments(Object.values(bare.getFields()), { id, texts }, depth + 1);
@@ -54,3 +58,7 @@ export function operationOn(kind, field, depth) {
   const args = field.args.map(({ name }) => `${name}: $${name}`).join(', ');
   return `${kind} ${variables && `(${variables})`} { ${field.name}${args && `(${args})`} ${selectAll(field.type, depth)} }`;
 }
+
+/** Asks for entities of one type, with all that can be selected under it. */
+export const entitiesOperation = (type, depth) =>
+  `query ($representations: [_Any!]!) { _entities(representations: $representations) { ... on ${type.name} ${selectAll(type, depth)} } }`;
