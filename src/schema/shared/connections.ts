@@ -1,5 +1,5 @@
 import type { InputObjectRef, ObjectRef, OutputType } from '@pothos/core';
-import { responsePathAsArray, type GraphQLResolveInfo } from 'graphql';
+import type { GraphQLResolveInfo } from 'graphql';
 import type { Sql } from '../../db/sql.js';
 import type { Actor, Permission } from '../../domain/access/actor.js';
 import type { List, Ordering, ParentLink } from '../../domain/lists/list.js';
@@ -22,6 +22,8 @@ interface Connection {
 
 export const PageInfo = builder.objectRef<Page>('PageInfo').implement({
   description: 'Where a page stands in its list.',
+  // Other subgraphs have a type of this name too.
+  shareable: true,
   fields: (t) => ({
     hasNextPage: t.exposeBoolean('hasNextPage', { description: 'Whether rows follow this page.' }),
     hasPreviousPage: t.exposeBoolean('hasPreviousPage', {
@@ -125,9 +127,12 @@ function connectionType<Row>({
 
 /** The same for a field in every row of a list, and so for all that have the same arguments. */
 export function placeOf(info: GraphQLResolveInfo): string {
-  return responsePathAsArray(info.path)
-    .filter((step) => typeof step === 'string')
-    .join('.');
+  const steps: string[] = [];
+  for (let step: typeof info.path | undefined = info.path; step; step = step.prev) {
+    // Under a union, fields of different types can have one path.
+    if (typeof step.key === 'string') steps.unshift(`${step.typename}.${step.key}`);
+  }
+  return steps.join(' ');
 }
 
 function connect(
