@@ -1,4 +1,4 @@
-import { buildClientSchema, getIntrospectionQuery } from 'graphql';
+import { buildClientSchema, getIntrospectionQuery, getNamedType } from 'graphql';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { ROUTES } from '../../src/rest/routes.js';
 import { createClient, newTeam, toLines } from '../support/client.js';
@@ -9,7 +9,7 @@ import { fillTeam } from '../support/filled-team.js';
 import { newDatabase } from '../support/instances.js';
 import { serve } from '../support/processes.js';
 import { match } from '../support/records.js';
-import { operationOn, sampleArguments } from '../support/schema-walk.js';
+import { entitiesOperation, operationOn, sampleArguments } from '../support/schema-walk.js';
 import { TRANSPORTS } from '../support/subscriptions.js';
 
 const THEIR_MARK = 'theirsecret';
@@ -165,6 +165,24 @@ test("no root field shows the other team's rows, or treats its ids unlike unknow
     for (const id of theirIds) expect(await ask(id), `${field.name} ${id}`).toEqual(withUnknownId);
   }
   expect(await pictureOf(theirs)).toEqual(theirPicture);
+});
+
+test("no entity shows the other team's rows, or treats its ids unlike unknown ones", async () => {
+  const ourIds = idsIn(await pictureOf(ours));
+  const entityTypes = getNamedType(
+    rootFields.find(({ field }) => field.name === '_entities').field.type,
+  ).getTypes();
+  expect(entityTypes.length).toBeGreaterThanOrEqual(5);
+  for (const type of entityTypes) {
+    const ask = (ids) =>
+      ours.graphql(entitiesOperation(type, 2), {
+        representations: ids.map((id) => ({ __typename: type.name, id })),
+      });
+    const [own] = await ask([ourIds[type.name]]);
+    expect(own.id, type.name).toBe(ourIds[type.name]);
+    expectNothingOfTheirs(own, UNKNOWN_ID, type.name);
+    expect(new Set(await ask([UNKNOWN_ID, ...theirIds])), type.name).toEqual(new Set([null]));
+  }
 });
 
 test("no route shows the other team's rows, or treats its ids unlike unknown ones", async () => {
