@@ -42,17 +42,18 @@ function serverBackend(url: string): Backend {
   };
 }
 
-function describeLocation(location: DatabaseLocation): string {
+export function describeLocation(location: DatabaseLocation): string {
   if ('dataDir' in location) return `the database in ${location.dataDir}`;
   const { host, pathname } = new URL(location.url);
   return `PostgreSQL at ${host}${pathname}`;
 }
 
-/** Opens and migrates the database. `onLost` is called if the embedded one can no longer be used. */
-export async function openDatabase(
+/** `prepare` is the pool's first use, so that whatever keeps the database from opening is worded alike. */
+async function connect(
   location: DatabaseLocation,
   onLost: (error: Error) => void,
-): Promise<Database> {
+  prepare: (pool: Pool) => Promise<unknown>,
+): Promise<{ pool: Pool; close: () => Promise<void> }> {
   let backend: Backend | undefined;
   let pool: Pool | undefined;
   const close = async (): Promise<void> => {
@@ -62,13 +63,38 @@ export async function openDatabase(
   try {
     backend = 'url' in location ? serverBackend(location.url) : await startEmbedded(location.dataDir, onLost);
     pool = createPool(backend.config);
-    await migrate(pool);
-    await migrateQueue(pool);
+    await prepare(pool);
+    return { pool, close };
   } catch (error) {
     await close();
     if (error instanceof GlacisError) throw error;
     throw new GlacisError('UNAVAILABLE', `Cannot open ${describeLocation(location)}: ${messageOf(error)}`);
   }
+}
+
+/** Works on the database as it is, without migrating it. */
+export async function withUnmigrated<Result>(
+  location: DatabaseLocation,
+  onLost: (error: Error) => void,
+  work: (pool: Pool) => Promise<Result>,
+): Promise<Result> {
+  const { pool, close } = await connect(location, onLost, (opened) => opened.query('SELECT 1'));
+  try {
+    return await work(pool);
+  } finally {
+    await close();
+  }
+}
+
+/** Opens and migrates the database. `onLost` is called if the embedded one can no longer be used. */
+export async function openDatabase(
+  location: DatabaseLocation,
+  onLost: (error: Error) => void,
+): Promise<Database> {
+  const { pool, close } = await connect(location, onLost, async (opened) => {
+    await migrate(opened);
+    await migrateQueue(opened);
+  });
   const prisma = new PrismaClient({
     adapter: new PrismaPg(pool),
     errorFormat: 'minimal',
