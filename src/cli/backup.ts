@@ -1,56 +1,36 @@
 import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
 import { rmSync, statSync } from 'node:fs';
 import { open, rename, writeFile, type FileHandle } from 'node:fs/promises';
-import { request as httpRequest, type IncomingMessage } from 'node:http';
-import { request as httpsRequest } from 'node:https';
 import { dirname } from 'node:path';
-import { json } from 'node:stream/consumers';
 import type { Command } from 'commander';
-import { z } from 'zod';
-import { codeOf, messageOf } from '../primitives/errors.js';
+import { codeOf } from '../primitives/errors.js';
 import { plural } from '../primitives/text.js';
-import { exitWith, report } from './output.js';
+import { connect } from './client.js';
+import { exitWith, report, type GlobalOptions } from './output.js';
 
 const setting = (name: string): string | undefined => process.env[name]?.trim() || undefined;
 
-async function download(file: FileHandle, key: string): Promise<string> {
-  const base = (setting('GLACIS_URL') ?? 'http://127.0.0.1:4000').replace(/(?:\/graphql)?\/*$/, '/');
-  if (!/^https?:\/\//i.test(base) || !URL.canParse(base))
-    throw new Error('GLACIS_URL must look like http://127.0.0.1:4000.');
-  const url = new URL('backup', base);
-  // Not `fetch`, which would give up on a server that takes five minutes over its snapshot.
-  const send = url.protocol === 'https:' ? httpsRequest : httpRequest;
-  const request = send(url, { method: 'POST', headers: { 'X-API-Key': key }, agent: false }).end();
-  const [response] = (await once(request, 'response').catch((error: unknown) => {
-    throw new Error(`No answer from Glacis at ${url.origin} (${messageOf(error)}). Check GLACIS_URL.`);
-  })) as [IncomingMessage];
-  // From here on, the response reports a broken connection.
-  request.on('error', () => {});
-  if (response.statusCode !== 200) {
-    const refusal = z.object({ message: z.string() }).safeParse(await json(response).catch(() => null)).data;
-    throw new Error(refusal?.message ?? `${url.origin} answered ${response.statusCode}. Check GLACIS_URL.`);
-  }
-  await writeFile(file, response).catch((error: unknown) => {
-    throw codeOf(error) === 'ECONNRESET'
-      ? new Error(`${url.origin} broke off before the backup's end.`)
-      : error;
+async function download(file: FileHandle, command: Command): Promise<string> {
+  const content = await (await connect(command)).download('backup');
+  await writeFile(file, content).catch((error: unknown) => {
+    throw codeOf(error) === 'ECONNRESET' ? new Error('The backup broke off before its end.') : error;
   });
-  return `the server at ${url.origin}`;
+  return 'the running server';
 }
 
 /** From the database if it can be opened, and else from the server. Returns which it was. */
-async function fill(file: FileHandle): Promise<string> {
+async function fill(file: FileHandle, command: Command): Promise<string> {
   const key = setting('GLACIS_API_KEY');
   const isDatabaseNamed = setting('DATABASE_URL') ?? setting('GLACIS_DATA_DIR');
-  if (key && setting('GLACIS_URL') && !isDatabaseNamed) return download(file, key);
+  if (key && setting('GLACIS_URL') && !isDatabaseNamed) return download(file, command);
 
   const settings = (await import('../server/settings.js')).readSettings(process.env);
   try {
     return await (await import('../server/backup.js')).backUpDatabase(settings, file, exitWith);
   } catch (error) {
     const isInUse = codeOf(error) === 'CONFLICT';
-    if (key && (isInUse || (codeOf(error) === 'NOT_FOUND' && !isDatabaseNamed))) return download(file, key);
+    if (key && (isInUse || (codeOf(error) === 'NOT_FOUND' && !isDatabaseNamed)))
+      return download(file, command);
     if (!isInUse) throw error;
     throw new Error(
       "A running server holds the data folder. Set GLACIS_URL and an operator's GLACIS_API_KEY, or stop it.",
@@ -67,6 +47,10 @@ async function syncFolderOf(path: string): Promise<void> {
 }
 
 async function backup(path: string, _options: unknown, command: Command): Promise<void> {
+  // Someone who names a team must not hand on a file with all the others in it.
+  if (command.optsWithGlobals<GlobalOptions>().team !== undefined) {
+    throw new Error('A backup holds every team. Leave out --team, or use `glacis export`.');
+  }
   if (path === '' || path === '-' || statSync(path, { throwIfNoEntry: false })?.isFile() === false) {
     throw new Error('Name a file for the backup, not a folder or a stream.');
   }
@@ -79,7 +63,7 @@ async function backup(path: string, _options: unknown, command: Command): Promis
   for (const signal of ['SIGINT', 'SIGTERM'])
     process.once(signal, () => exitWith('Stopped. No backup was made.'));
 
-  const source = await fill(file);
+  const source = await fill(file, command);
   await file.sync();
   await file.close();
   const contents = await (await import('../server/backup.js')).verifyBackup(draft);

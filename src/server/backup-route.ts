@@ -17,7 +17,7 @@ export function mountBackup<Environment extends { Bindings: HttpBindings }>(
   app: Hono<Environment>,
   database: Database,
 ): void {
-  app.post('/backup', async (c) => {
+  app.get('/backup', async (c) => {
     const { incoming, outgoing }: HttpBindings = c.env;
     const gone = new AbortController();
     outgoing.once('close', () => gone.abort());

@@ -9,6 +9,7 @@ import { withUnmigrated } from '../../src/db/database.js';
 import { readSettings } from '../../src/server/settings.js';
 import { createClient, newTeam } from '../support/client.js';
 import { POSTGRES_URL } from '../support/databases.js';
+import { fillInventory } from '../support/filled-inventory.js';
 import { fillLeaks } from '../support/filled-leaks.js';
 import { fillTeam } from '../support/filled-team.js';
 import { serveInProcess } from '../support/in-process.js';
@@ -29,6 +30,8 @@ const refusal = (words) => ({ code: 1, stderr: expect.stringMatching(`^glacis: .
 
 const textOf = (path) => gunzipSync(readFileSync(path)).toString();
 
+const withoutEnd = (text) => text.slice(0, text.lastIndexOf('{"end"'));
+
 function fileOf(bytes) {
   const path = newPath();
   writeFileSync(path, bytes);
@@ -37,7 +40,7 @@ function fileOf(bytes) {
 
 /** A changed copy whose checksum is right. */
 function rewritten(path, change) {
-  const body = change(textOf(path).replace(/[^\n]*\n$/, ''));
+  const body = change(withoutEnd(textOf(path)));
   return fileOf(gzipSync(`${body}${JSON.stringify({ end: true, sha256: hash('sha256', body) })}\n`));
 }
 
@@ -87,6 +90,7 @@ beforeAll(async () => {
     const team = await newTeam(server);
     await fillTeam(team, team, 'kept');
     await fillLeaks(team, team, 'kept');
+    await fillInventory(team, team, 'kept');
     await team.importFindings([
       match('awkward.example.com', {
         response: AWKWARD,
@@ -188,7 +192,7 @@ describe('a restore that cannot work changes nothing and says why', () => {
     ['cut in half', 'cut off', () => fileOf(bytes().subarray(0, bytes().length >> 1))],
     ['short of one byte', 'cut off', () => fileOf(bytes().subarray(0, -1))],
     ['empty', 'cut off', () => fileOf('')],
-    ['without its last line', 'cut off', () => fileOf(gzipSync(textOf(backup).replace(/[^\n]*\n$/, '')))],
+    ['without its last line', 'cut off', () => fileOf(gzipSync(withoutEnd(textOf(backup))))],
     [
       'with a flipped bit',
       'damaged',
@@ -263,7 +267,7 @@ describe('a backup through the server', () => {
       );
     }
     expect(
-      (await createClient({ url: inject('server').url, key: '' }).request('POST', '/backup')).status,
+      (await createClient({ url: inject('server').url, key: '' }).request('GET', '/backup')).status,
     ).toBe(401);
     expect(readFileSync(path, 'utf8')).toBe('the last backup');
     expect(readdirSync(join(path, '..'))).toEqual(['backup.gz']);
@@ -273,7 +277,7 @@ describe('a backup through the server', () => {
     const server = await serveForTest(await newDatabase());
     const client = createClient(server);
     const ask = () =>
-      request(`${server.url}/backup`, { method: 'POST', headers: client.headers })
+      request(`${server.url}/backup`, { headers: client.headers })
         .on('error', () => {})
         .end();
     const stalled = ask();
@@ -312,6 +316,7 @@ test('a backup that cannot work says why', async () => {
     refusal('nothing to back up'),
   );
   expect(await glacis(['backup', newFolder()], source)).toMatchObject(refusal('Name a file'));
+  expect(await glacis(['backup', newPath(), '--team', teamId], source)).toMatchObject(refusal('every team'));
   expect(await glacis(['backup', join(newPath(), 'below')], source)).toMatchObject(refusal('Cannot write'));
   const whileHeld = await onDatabase(source, () => glacis(['backup', newPath()], source));
   expect(whileHeld).toMatchObject(refusal('GLACIS_API_KEY'));

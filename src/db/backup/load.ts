@@ -5,7 +5,7 @@ import { applyMigrations, lockMigrations } from '../migrate.js';
 import { inTransaction } from '../pool.js';
 import { hasUsers, listForeignKeys, listSequences, listTables, type Table } from './catalog.js';
 import { damaged, decode } from './format.js';
-import { INSERT_JOBS } from './queue.js';
+import { insertJobs } from './queue.js';
 
 async function lockEmptyDatabase(client: PoolClient, migration: number): Promise<void> {
   const applied = await lockMigrations(client);
@@ -31,13 +31,14 @@ async function insertParts(client: PoolClient, path: string, tables: Table[]): P
   const sequences = await listSequences(client);
   const awaited = new Set([...tables, ...sequences]);
   const leftOut: string[] = [];
-  let insertion: string | undefined;
+  let insert: ((rows: string) => Promise<unknown>) | undefined;
   for await (const part of decode(path)) {
     if ('rows' in part) {
-      if (insertion) await client.query(insertion, [`[${part.rows.join()}]`]);
+      await insert?.(`[${part.rows.join()}]`);
     } else if ('table' in part) {
       const table = tables.find(({ name }) => name === part.table);
-      insertion = table && insertionInto(table, part.columns);
+      const statement = table && insertionInto(table, part.columns);
+      insert = statement === undefined ? undefined : (rows) => client.query(statement, [rows]);
       // Someone's own table beside ours must not make every backup useless.
       if (table) awaited.delete(table);
       else leftOut.push(part.table);
@@ -51,7 +52,7 @@ async function insertParts(client: PoolClient, path: string, tables: Table[]): P
       ]);
       awaited.delete(sequence);
     } else if ('queue' in part) {
-      insertion = INSERT_JOBS;
+      insert = (rows) => insertJobs(client, rows);
     }
   }
   const [missing] = awaited;
