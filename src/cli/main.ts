@@ -1,12 +1,14 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import { packageVersion } from '../primitives/package-files.js';
+import { addBackupCommand } from './backup.js';
 import { addDemoCommand } from './demo.js';
 import { addExportCommand } from './export.js';
 import { addFeedsCommand } from './feeds.js';
 import { addImportCommand } from './import.js';
 import { addKeyCommand } from './key.js';
 import { exitWith } from './output.js';
+import { addRestoreCommand } from './restore.js';
 import { addScopeCommand } from './scope.js';
 import { addServeCommand } from './serve.js';
 import { addTeamCommand } from './team.js';
@@ -30,6 +32,8 @@ for (const addCommand of [
   addTeamCommand,
   addKeyCommand,
   addScopeCommand,
+  addBackupCommand,
+  addRestoreCommand,
 ]) {
   addCommand(program);
 }

@@ -14,6 +14,7 @@ import { buildOpenApi } from '../rest/openapi.js';
 import { Download } from '../rest/route.js';
 import { ROUTES } from '../rest/routes.js';
 import { toWireJson } from '../rest/shapes.js';
+import { mountBackup } from './backup-route.js';
 import { credentialsIn } from './credentials.js';
 import { graphiqlPage } from './graphiql.js';
 import { refusalBody, toPublicError } from './public-errors.js';
@@ -81,6 +82,8 @@ export function createApp(database: Database, yoga: Yoga, naming: WireNaming): H
       { actor },
     );
   });
+
+  mountBackup(app, database);
 
   for (const route of ROUTES) {
     app.on(route.method, route.path.replace(/\{\w+\}/, ':id'), async (c) => {
