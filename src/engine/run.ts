@@ -11,7 +11,7 @@ import { offThread } from './matching/pool.js';
 import { Doubt } from './problems.js';
 import { isOwnResult, isSatisfied, type Result, resultsOf } from './results.js';
 import { type Target, targetVariables } from './target.js';
-import { declaredNames, prefixesOf } from './template/known-names.js';
+import { prefixesOf } from './template/known-names.js';
 import type { Block, Pair, Template } from './template/model.js';
 
 /** One request's place in a check. */
@@ -71,7 +71,6 @@ export class Run {
   private readonly now = Math.floor(Date.now() / 1000);
   /** Extracted values, and the fields of earlier responses. */
   private readonly remembered: Values = new Map();
-  private readonly declared: Set<string>;
   /** For each block, a name that its words still lacked at its latest response. */
   private readonly lacking = new Map<Block, string | undefined>();
 
@@ -83,7 +82,6 @@ export class Run {
     readonly signal: AbortSignal,
   ) {
     this.finding = request.finding;
-    this.declared = declaredNames(template);
   }
 
   get firstDoubt(): string | undefined {
@@ -156,10 +154,8 @@ export class Run {
         if (this.mentions(prefix + name)) this.remembered.set(prefix + name, value);
     }
     const outcome = await this.apply(step, fields);
-    this.lacking.set(
-      block,
-      [...outcome.unresolvedNames].find((name) => this.declared.has(name)),
-    );
+    // Even a name that the template never sets: the scanner may have been given it with -var.
+    this.lacking.set(block, [...outcome.unresolvedNames][0]);
 
     const results = resultsOf(block.operators, outcome, this.finding);
     for (const result of results) this.record(block, result, observation);

@@ -79,15 +79,13 @@ test('fixes, regressions, retests, scans and leaks are each told of', async () =
 
   const counts = () =>
     messages().reduce((sums, { type, data }) => ({ ...sums, [type]: (sums[type] ?? 0) + data.count }), {});
-  await expect
-    .poll(counts)
-    .toEqual({
-      'finding.fixed': 2,
-      'finding.regressed': 2,
-      'retest.finished': 1,
-      'scan.finished': 2,
-      'leak.created': 1,
-    });
+  await expect.poll(counts).toEqual({
+    'finding.fixed': 2,
+    'finding.regressed': 2,
+    'retest.finished': 1,
+    'scan.finished': 2,
+    'leak.created': 1,
+  });
   expect(JSON.stringify(messages())).not.toContain('someone');
 });
 

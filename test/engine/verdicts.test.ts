@@ -18,6 +18,13 @@ const inconclusive = (text) => ({ verdict: 'INCONCLUSIVE', reason: expect.string
 const named = (name, options?) => word(name, { name, ...options });
 const namesOf = ({ hits }) => hits.map((hit) => hit.matcherName ?? hit.extractorName);
 
+test('a word that needs a variable from the scanner proves nothing by its absence', async () => {
+  const { url } = await site({ '/file': 'hi bob' });
+  expect(await check(http(get('/file', { matchers: [word('hi {{username}}')] })), url)).toMatchObject(
+    inconclusive('username'),
+  );
+});
+
 describe('statuses', () => {
   test('a miss keeps its evidence and has a reason', async () => {
     const { url } = await site({});

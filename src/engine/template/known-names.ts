@@ -19,7 +19,7 @@ const FIELDS = {
 };
 
 /** The names that the template itself gives values to. */
-export function declaredNames({ variables, constants, blocks }: Template): Set<string> {
+function declaredNames({ variables, constants, blocks }: Template): Set<string> {
   const pairs = [...variables, ...constants, ...blocks.flatMap((block) => block.combinations[0] ?? [])];
   const named = blocks.flatMap((block) => [
     ...block.operators.extractors,
