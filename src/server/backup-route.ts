@@ -10,6 +10,7 @@ import { dump } from '../db/backup/dump.js';
 import type { Database } from '../db/database.js';
 import { requirePermission } from '../domain/access/actor.js';
 import { authenticate } from '../domain/access/authenticate.js';
+import { recordAudit } from '../domain/audit/record-audit.js';
 import { credentialsIn } from './credentials.js';
 
 /** The snapshot goes to a file first, so that the database is free again however slowly the client reads. */
@@ -21,7 +22,9 @@ export function mountBackup<Environment extends { Bindings: HttpBindings }>(
     const { incoming, outgoing }: HttpBindings = c.env;
     const gone = new AbortController();
     outgoing.once('close', () => gone.abort());
-    requirePermission(await authenticate(database, credentialsIn(incoming.headers)), 'operate');
+    const actor = await authenticate(database, credentialsIn(incoming.headers));
+    requirePermission(actor, 'operate');
+    await recordAudit(actor, 'BACKUP_MADE', {});
 
     const path = join(tmpdir(), `glacis-backup-${randomUUID()}`);
     const spool = await open(path, 'wx+', 0o600);

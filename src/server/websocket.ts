@@ -25,7 +25,8 @@ export function serveWebSockets(
   yoga: Yoga,
   limitRate: RateLimit,
 ): Disposable {
-  return useServer(
+  const sockets = new WebSocketServer({ server, path: '/graphql', maxPayload: LIMITS.jsonBodyBytes });
+  const served = useServer(
     {
       execute: (args) => envelopedOf(args).execute(args) as never,
       subscribe: (args) => envelopedOf(args).subscribe(args) as never,
@@ -60,6 +61,9 @@ export function serveWebSockets(
         }
       },
     },
-    new WebSocketServer({ server, path: '/graphql', maxPayload: LIMITS.jsonBodyBytes }),
+    sockets,
   );
+  // A bad frame is the client's fault, and closes its socket. The library would print it as a fault of ours.
+  sockets.on('connection', (socket) => socket.removeAllListeners('error').on('error', () => {}));
+  return served;
 }

@@ -295,6 +295,7 @@ describe('a backup through the server', () => {
     expect(await backingUp).toMatchObject(DONE);
     const counts = ['asset', 'evidence', 'finding', 'scan_match'].map((table) => rowsIn(path, table).length);
     expect(new Set(counts).size).toBe(1);
+    expect(rowsIn(path, 'audit_entry').flat()).toContain('BACKUP_MADE');
     stalled.destroy();
     expect(await server.stop()).toMatchObject(DONE);
   });

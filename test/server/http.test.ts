@@ -1,10 +1,12 @@
 import { request } from 'node:http';
+import { gzipSync } from 'node:zlib';
 import { createClient as createSocketClient } from 'graphql-ws';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { ROUTES } from '../../src/rest/routes.js';
 import { newTeam } from '../support/client.js';
 import { hosts, match } from '../support/records.js';
+import { tarGz, zip } from '../support/templates.js';
 
 let team;
 
@@ -89,6 +91,7 @@ describe('limits', () => {
   test.each([
     ['POST', '/graphql', 11 * 2 ** 20],
     ['PATCH', '/v1/scans/vulns', 11 * 2 ** 20],
+    ['POST', '/v2/template/user/upload', 65 * 2 ** 20],
     ['POST', '/v1/scans/import', 9 * 2 ** 30],
   ])('%s %s refuses %i bytes before they are sent', async (method, path, length) => {
     const sending = request(team.url + path, {
@@ -99,6 +102,32 @@ describe('limits', () => {
     const response = await new Promise((resolve) => sending.on('response', resolve).flushHeaders());
     sending.on('error', () => {}).destroy();
     expect(response.statusCode).toBe(413);
+  });
+
+  test('a body that does not say its length is refused as it passes the limit', async () => {
+    const body = new Blob([' '.repeat(11 * 2 ** 20)]).stream();
+    expect(await team.request('PATCH', '/v1/scans/vulns', body)).toMatchObject({
+      status: 413,
+      body: { message: expect.stringContaining('10 MB') },
+    });
+  });
+
+  test('a compressed JSON body is not unpacked', async () => {
+    const body = gzipSync(`${' '.repeat(50 * 2 ** 20)}{}`);
+    expect(
+      await team.request('PATCH', '/v1/scans/vulns', body, { 'Content-Encoding': 'gzip' }),
+    ).toMatchObject({
+      status: 400,
+      body: { message: 'The body is not valid JSON.' },
+    });
+  });
+
+  test.each([tarGz, zip])('an archive of private templates is limited once unpacked (%#)', async (pack) => {
+    const files = Object.fromEntries(hosts(9).map((name) => [`${name}.yaml`, '#'.repeat(8 * 2 ** 20 - 1)]));
+    expect(await team.request('POST', '/v1/import/templates', await pack(files))).toMatchObject({
+      status: 413,
+      body: { message: expect.stringContaining('64 MB after decompression') },
+    });
   });
 });
 
@@ -122,6 +151,11 @@ describe('WebSockets', () => {
     expect((await ask('{ findings(first: 1001) { totalCount } }')).errors).toMatchObject([
       { extensions: { code: 'INVALID_INPUT' } },
     ]);
+  });
+
+  test('are closed by a message over the limit', async () => {
+    const ask = connect(team.headers);
+    await expect(ask(`{ __typename } #${' '.repeat(11 * 2 ** 20)}`)).rejects.toMatchObject({ code: 1009 });
   });
 
   test('are closed without a key', async () => {

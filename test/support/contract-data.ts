@@ -135,7 +135,7 @@ export async function fillForContract(client, siteUrl) {
   const aiMeta = { model_used: 'none', prompt: 'none', is_prompt_by_human: true, is_template_by_human: true };
   const upload = {
     template: source.replace(practice.id, 'ours'),
-    dir: 'web',
+    dir: 'http/exposures',
     filename: 'ours.yaml',
     ai_meta: aiMeta,
   };

@@ -18,7 +18,8 @@ export type AuditAction =
   | 'FINDINGS_DELETED'
   | 'ASSETS_DELETED'
   | 'SCANS_DELETED'
-  | 'ENUMERATIONS_DELETED';
+  | 'ENUMERATIONS_DELETED'
+  | 'BACKUP_MADE';
 
 const MOST_LISTED = 100;
 

@@ -24,6 +24,7 @@ const AuditActionEnum = describedEnum<AuditAction>('AuditAction', 'What an entry
   ASSETS_DELETED: 'Assets were deleted.',
   SCANS_DELETED: 'Scans were deleted.',
   ENUMERATIONS_DELETED: 'Enumerations were deleted.',
+  BACKUP_MADE: "An operator asked the server for a backup, which holds every team's data.",
 });
 
 const AuditEntryType = builder.prismaObject('AuditEntry', {
