@@ -15,7 +15,7 @@ function listOf(properties: string[], spell: (property: string) => string): Sql 
 }
 
 /** The columns of the table known as `alias`, each under its property's name. */
-export function selectList(alias: string, columns: SomeColumns): Sql {
+export function selectList(alias: string, columns: object): Sql {
   return listOf(Object.keys(columns), (property) => `${alias}.${columnOf(property)} AS "${property}"`);
 }
 

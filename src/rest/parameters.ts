@@ -27,13 +27,21 @@ export function list(description: string): Parameter<string[]> {
   return z.string().transform(splitList).optional().describe(`${description}, comma-separated.`);
 }
 
+/** Ends each phrase of a body's list, whose commas then separate nothing. No stored text holds it. */
+const PHRASE_END = '\0';
+const phraseLists = new WeakSet<z.ZodType>();
+
 /** For values that may themselves hold a comma: the whole text counts as one too. */
 export function phraseList(description: string): Parameter<string[]> {
-  return z
+  const parameter = z
     .string()
-    .transform((value) => [value, ...splitList(value)])
+    .transform((value) =>
+      value.endsWith(PHRASE_END) ? value.split(PHRASE_END).slice(0, -1) : [value, ...splitList(value)],
+    )
     .optional()
     .describe(`${description}, comma-separated.`);
+  phraseLists.add(parameter);
+  return parameter;
 }
 
 export function numberList(description: string, largest: number = LARGEST_INT): Parameter<number[]> {
@@ -187,7 +195,22 @@ export function bodyLike<Output>(query: z.ZodType<Output> & Pick<z.ZodObject, 's
   return z
     .strictObject(Object.fromEntries(keys))
     .transform((body): unknown => {
-      const texts = Object.entries(body).map(([key, value]) => [key, [value].flat().join(',')] as const);
+      const texts = Object.entries(body).map(([key, value]) => {
+        const arePhrases = Array.isArray(value) && phraseLists.has(query.shape[key] as z.ZodType);
+        const phrases = (): string[] =>
+          [value]
+            .flat()
+            .map(String)
+            .filter((phrase) => phrase.trim() !== '');
+        return [
+          key,
+          arePhrases
+            ? phrases()
+                .map((phrase) => phrase + PHRASE_END)
+                .join('')
+            : [value].flat().join(','),
+        ] as const;
+      });
       return Object.fromEntries(texts.filter(([, value]) => value.trim() !== ''));
     })
     .pipe(query);

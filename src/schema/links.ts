@@ -41,12 +41,7 @@ builder.prismaObjectFields(FindingType, (t) => ({
     nullable: true,
     description: 'The scan that matched it last. Null once all of its scans are deleted.',
     async resolve({ id }, _args, context) {
-      const scanId = await computeFor<string | null>(
-        context,
-        'latest scan',
-        { table: 'finding', id },
-        LATEST_SCAN_ID,
-      );
+      const scanId = await computeFor<string | null>(context, 'latest scan', { id }, LATEST_SCAN_ID);
       return loadScans(context, scanId);
     },
   }),
@@ -79,7 +74,7 @@ builder.prismaObjectFields(AssetType, (t) => ({
       const latest = await computeFor<string | null>(
         context,
         'latest enumeration',
-        { table: 'asset', id },
+        { id },
         LATEST_ENUMERATION_ID,
       );
       return loadEnumerations(context, latest);

@@ -98,7 +98,12 @@ export function createApp(database: Database, yoga: Yoga, naming: WireNaming): H
         naming,
       });
       if (answer instanceof Download) return sendDownload(c.env.outgoing, answer);
-      return c.body(toWireJson(answer), 200, { 'Content-Type': 'application/json' });
+      const body = Buffer.from(toWireJson(answer));
+      // A Response would first turn it into a stream.
+      c.env.outgoing
+        .writeHead(200, { 'Content-Type': 'application/json', 'Content-Length': body.length })
+        .end(body);
+      return RESPONSE_ALREADY_SENT;
     });
   }
   return app;

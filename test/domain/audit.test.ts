@@ -73,3 +73,15 @@ test('changes to keys, members, scope and leaks, and bulk deletes, are recorded;
   expect(pluck(await entriesOf(team, { actions: ['KEY_REVOKED'] }), 'action')).toEqual(['KEY_REVOKED']);
   expect(pluck((await team.get('/v1/leaks/domain')).data, 'username')).toEqual(['ben@example.com']);
 });
+
+test('a password pasted after a login is not recorded', async () => {
+  const team = await newLeakTeam();
+  const email = 'ana@example.com:hunter2';
+  await team.get(`/v1/leaks/domain?email=${email}`);
+  await team.get(`/v1/leaks/stats/email?email=${email}`);
+  await team.rest('POST', '/v1/leaks/status', { email, status: 'fixed' });
+  const entries = await entriesOf(team, { actions: ['LEAKS_READ', 'LEAKS_STATUS_SET'] });
+  expect(JSON.stringify(pluck(entries, 'details')).match(/ana@[^"]*/g)).toEqual(
+    Array(3).fill('ana@example.com'),
+  );
+});

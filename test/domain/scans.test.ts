@@ -7,7 +7,7 @@ import { serveInProcess } from '../support/in-process.js';
 import { createGroup, ended, latestExecution, loopbackProbe } from '../support/inventory.js';
 import { allowLoopback, PRACTICE_TEMPLATE, practiceMatch, practiceSite } from '../support/practice.js';
 import { pluck } from '../support/records.js';
-import { template, uploadTemplates } from '../support/templates.js';
+import { loadLibrary, template, uploadTemplates } from '../support/templates.js';
 
 const templates = ['practice-debug-page'];
 let server;
@@ -131,6 +131,12 @@ test("a CVE's template runs against the assets that it possibly affects, and KEV
   await importFeed(team, catalogue);
   expect((await changesSince(team, new Date(added + 3_600_000))).newlyExploited).toEqual([affected.url]);
   expect(await changesSince(team, new Date(added + 86_400_000))).not.toHaveProperty('newlyExploited');
+
+  // A sync that comes days after the addition still counts.
+  await importFeed(team, kevFile('2026-03-10T00:00:00Z', ['CVE-2099-0008']));
+  const lastReview = new Date();
+  await importFeed(team, kevFile('2026-03-11T00:00:00Z', ['CVE-2099-0007']));
+  expect((await changesSince(team, lastReview)).newlyExploited).toEqual([affected.url]);
 });
 
 test('a scan is refused whole if it is unclear, and never leaves the scope', async () => {
@@ -234,4 +240,57 @@ test('a scan longer than one job makes every check once', async () => {
   expect(await ended(team, id)).toMatchObject({ doneCount: 280, matchedCount: 14, inconclusiveCount: 0 });
   const asked = target.urls().filter((url) => /debug$|config$/.test(url));
   expect([asked.length, new Set(asked).size]).toEqual([280, 280]);
+});
+
+test('an upload-only key cannot take a public check out of a schedule', async () => {
+  const team = await scanningTeam();
+  const target = await site({});
+  await loadLibrary(team, { 'http/shadowed.yaml': template('shadowed') });
+  const id = await startScan(team, {
+    templates: [...templates, 'shadowed'],
+    targets: [target.url],
+    schedule_only: true,
+  });
+  await scheduleDaily(team, id);
+  await uploadTemplates(await team.withKey({ access: 'UPLOAD' }), template('shadowed', { name: 'Other' }));
+  await advanceTo(1);
+  expect(await ended(team, id)).toMatchObject({ checkCount: 2 });
+  expect(target.urls()).toContain('/.git/config');
+});
+
+test("a scan retests a finding through the finding's own tunnel, not its own route", async () => {
+  const team = await scanningTeam();
+  const [target, own, other] = [await site({}), await socksProxy(), await socksProxy()];
+  const { tunnel } = await team.graphql(
+    `mutation { tunnelCreate(input: {name: "own", url: "socks5://${own.address}"}) { tunnel { id } } }`,
+  );
+  await team.importFindings([practiceMatch(target.url)]);
+  await team.graphql(
+    `mutation { findingsRetest(filter: {isLive: true}, options: {tunnelId: "${tunnel.id}"}) { retests { completed { id } } } }`,
+  );
+  await team.setStatus({ statuses: ['FIXED'] }, 'OPEN', 'Not yet.');
+  own.asked.length = 0;
+  await ended(
+    team,
+    await startScan(team, { templates, targets: [target.url], socks5_proxy: `socks5://${other.address}` }),
+  );
+  expect([own.asked[0], other.asked[0]]).toEqual([target.address, target.address]);
+});
+
+test('a scan of a web service closes a tcp finding on its host and port', async () => {
+  const team = await scanningTeam();
+  const target = await site({});
+  const tcp = [
+    {
+      host: ['{{Hostname}}'],
+      inputs: [{ data: 'GET / HTTP/1.0\r\n\r\n' }],
+      matchers: [{ type: 'word', words: ['OldServer'] }],
+    },
+  ];
+  await uploadTemplates(team, template('banner', {}, { http: undefined, tcp }));
+  await team.importFindings([
+    { 'template-id': 'banner', type: 'tcp', host: target.address, 'matched-at': target.address },
+  ]);
+  await ended(team, await startScan(team, { templates: ['banner'], targets: [target.url] }));
+  expect(await team.findings('status')).toEqual([{ status: 'FIXED' }]);
 });

@@ -167,6 +167,16 @@ describe('deleting assets', () => {
     expect(await team.count('assets')).toBe(4);
   });
 
+  test('takes a list of titles whole, and no group within a query', async () => {
+    const team = await newTeam();
+    const titles = ['Login, Admin', 'Login', 'Admin', 'Shop'];
+    await team.importAssets(titles.map((title, index) => probe(`h${index}.example.com`, { title })));
+    const filters = { custom_filter: `NOT enumeration_id:${await createGroup(team, { title: 'Shop' })}` };
+    expect((await team.request('DELETE', '/v1/asset', { filters })).status).toBe(400);
+    await team.rest('DELETE', '/v1/asset', { filters: { title: ['Login, Admin', 'Shop'] } });
+    expect(pluck(await team.assets('title'), 'title')).toEqual(['Login', 'Admin']);
+  });
+
   test('keeps findings and their history, which link again', async () => {
     const { team } = await estate();
     await team.importFindings([match('a.example.com')]);

@@ -5,7 +5,7 @@ import { excerpt } from '../../primitives/text.js';
 import { DAY_MS } from '../../primitives/time.js';
 import type { AssetType } from '../../primitives/vocabulary.js';
 import {
-  contains,
+  containsLowerCase,
   endpointConditions,
   equalsAny,
   is,
@@ -78,7 +78,7 @@ export const ASSET_CONDITIONS: Conditions<AssetFields> = {
   titles: (titles) => equalsAny(sql`a.title`, titles),
   webservers: (names) => equalsAny(sql`a.webserver`, names),
   favicons: (hashes) => equalsAny(sql`a.favicon`, hashes),
-  search: (text) => contains(sql`a.name`, text),
+  search: (text) => containsLowerCase(sql`a.name`, text),
   enumerationId: (enumerationId) => inEnumeration(sql`${enumerationId}`),
   hasTechnologies: (hasAny) => is(sql`a.technologies <> '{}'`, hasAny),
   hasFavicon: (hasOne) => is(sql`a.favicon IS NOT NULL`, hasOne),

@@ -77,7 +77,7 @@ export const ASSET_VOCABULARY: QueryVocabulary = {
     cdn_name: keywordField(sql`a.cdn_name`),
     source: keywordsField(sql`a.sources`),
     source_type: keywordField(sql`a.last_tool`),
-    enumeration_id: inEnumeration(keywordField(sql`run.id`)),
+    // No `enumeration_id`: a group's id would match nothing here, and its negation everything.
     enumeration_name: inEnumeration(textField(sql`run.name`)),
     vulnerabilities: numberField(
       sql`(SELECT count(*) FROM finding f WHERE f.team_id = ${TEAM} AND f.host = a.host AND f.port = a.port AND ${IS_LIVE})`,

@@ -2,7 +2,7 @@
 import { getDomain } from 'tldts';
 import type { Columns } from '../../db/bulk-rows.js';
 import type { AssetFacts, Sighting } from '../../importers/assets/asset-record.js';
-import type { Optional } from '../../primitives/collections.js';
+import { indexBy, type Optional } from '../../primitives/collections.js';
 import { formatEndpoint, isAddress, NO_PORT } from '../../primitives/hosts.js';
 import { newId } from '../../primitives/ids.js';
 import { distinct, lowerCased, type JsonObject } from '../../primitives/text.js';
@@ -27,6 +27,7 @@ interface AssetCore {
   type: AssetType;
   lastTool: string;
   technologyKeys: string[];
+  technologyNames: string[];
   toolDetails: JsonObject;
   fieldTimes: Record<string, number>;
   firstSeenAt: Date;
@@ -45,6 +46,7 @@ export const CORE_COLUMNS: Columns<AssetCore> = {
   type: 'asset_type',
   lastTool: 'text',
   technologyKeys: 'text[]',
+  technologyNames: 'text[]',
   toolDetails: 'jsonb',
   fieldTimes: 'jsonb',
   firstSeenAt: 'timestamptz',
@@ -80,9 +82,20 @@ export const FACT_COLUMNS: Columns<AssetFacts> = {
 /** The longest entry that the index on technologies is sure to take. */
 const TECHNOLOGY_KEY_LENGTH = 500;
 
-function technologyKeysOf(technologies: readonly string[]): string[] {
-  const keys = lowerCased(technologies).flatMap((name) => [name, name.replace(/:[^:]*$/, '')]);
-  return distinct(keys.map((key) => key.slice(0, TECHNOLOGY_KEY_LENGTH).toWellFormed()));
+const withoutVersion = (technology: string): string => technology.replace(/:[^:]*$/, '');
+
+/** The keys are for filtering, and the names for counting. */
+function indexedTechnologies(
+  technologies: readonly string[],
+): Pick<AssetCore, 'technologyKeys' | 'technologyNames'> {
+  const keys = lowerCased(technologies).flatMap((name) => [name, withoutVersion(name)]);
+  const names = indexBy(technologies.map(withoutVersion).filter(Boolean).toSorted().toReversed(), (name) =>
+    name.toLowerCase(),
+  );
+  return {
+    technologyKeys: distinct(keys.map((key) => key.slice(0, TECHNOLOGY_KEY_LENGTH).toWellFormed())),
+    technologyNames: [...names.values()].toSorted(),
+  };
 }
 
 export function newAsset({ host, port, type, tool, at }: DatedSighting, now: Date): AssetRow {
@@ -95,6 +108,7 @@ export function newAsset({ host, port, type, tool, at }: DatedSighting, now: Dat
     type,
     lastTool: tool,
     technologyKeys: [],
+    technologyNames: [],
     toolDetails: {},
     fieldTimes: {},
     firstSeenAt: at,
@@ -137,7 +151,7 @@ export function mergeSighting(asset: AssetRow, sighting: DatedSighting): AssetRo
   return {
     ...asset,
     ...won,
-    ...(won.technologies && { technologyKeys: technologyKeysOf(won.technologies) }),
+    ...(won.technologies && indexedTechnologies(won.technologies)),
     ...(details &&
       takes(`details.${tool}`) && { toolDetails: { ...asset.toolDetails, [tool]: asStored(details) } }),
     // A port scan says nothing against a service being HTTP.

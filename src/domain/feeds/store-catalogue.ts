@@ -45,7 +45,15 @@ export async function storeCatalogue(
     };
   }
   await noteLoaded(tx, catalogue.entries);
+  const [listed] = await tx.query<{ ids: string[] }>(
+    sql`SELECT ARRAY(SELECT id FROM vulnerability WHERE is_kev AND ${SHARED}) AS ids`,
+  );
   const outcomes = await storeFacts(tx, catalogue.entries);
+  if (currentRelease) {
+    await tx.query(sql`
+      UPDATE vulnerability SET kev_learned_at = ${new Date()}
+      WHERE is_kev AND id <> ALL(${listed?.ids}::text[]) AND ${SHARED}`);
+  }
   const droppedCount = await unlistAllBut(tx, catalogue);
   return {
     outcomes,

@@ -1,4 +1,4 @@
-import { anyOf, escapeLike, sql, TEAM, type Sql } from '../../db/sql.js';
+import { anyOf, sql, TEAM, type Sql } from '../../db/sql.js';
 import { lowerCased } from '../../primitives/text.js';
 import {
   LIVE_STATUSES,
@@ -8,6 +8,7 @@ import {
 } from '../../primitives/vocabulary.js';
 import {
   contains,
+  containsLowerCase,
   endpointConditions,
   equalsAny,
   is,
@@ -42,9 +43,10 @@ function hasDefinition(condition: Sql): Sql {
   return sql`f.definition_id IN (SELECT d.id FROM definition d WHERE d.team_id = ${TEAM} AND ${condition})`;
 }
 
+/** The second test follows from the first. It lets a page of an old scan skip all that was found since. */
 export function matchedByScan(scanId: Sql): Sql {
-  return sql`EXISTS (
-    SELECT 1 FROM scan_match m WHERE m.team_id = ${TEAM} AND m.scan_id = ${scanId} AND m.finding_id = f.id)`;
+  const matches = sql`FROM scan_match m WHERE m.team_id = ${TEAM} AND m.scan_id = ${scanId}`;
+  return sql`EXISTS (SELECT 1 ${matches} AND m.finding_id = f.id) AND f.first_seen_at <= (SELECT max(m.seen_at) ${matches})`;
 }
 
 /** Over the table `finding f`. */
@@ -60,7 +62,7 @@ export const FINDING_CONDITIONS: Conditions<FindingFields> = {
   cveIds: (ids) => knownAs(sql`k."cveIds" && ${ids.map((id) => id.trim().toUpperCase())}::text[]`),
   search: (text) =>
     anyOf([
-      sql`f.host LIKE ${`%${escapeLike(text.trim().toLowerCase())}%`}`,
+      containsLowerCase(sql`f.host`, text),
       hasDefinition(anyOf([contains(sql`d.name`, text), contains(sql`d.slug`, text)])),
     ]),
   priorities: hasPriority,

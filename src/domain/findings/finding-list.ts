@@ -1,23 +1,34 @@
-import { sql } from '../../db/sql.js';
+import { sql, TEAM, type Sql } from '../../db/sql.js';
 import { findingConditions, type FindingFilter } from '../linked-filters.js';
-import { byNumber, byText, byTime, type List, type ParentLink } from '../lists/list.js';
+import { byNumber, byText, byTime, type List, type ParentLink, type SortKey } from '../lists/list.js';
 import { matchedByScan } from './finding-conditions.js';
 import { findingsForCve, findingsForTemplate, knowledgeWhere } from './knowledge.js';
 import { urgencyOf } from './priority.js';
+import { countable, groupsBy } from './tally.js';
+
+// OFFSET keeps it a subquery, whose answer the planner can remember for each definition.
+const WITH_KNOWLEDGE = sql`CROSS JOIN LATERAL (${knowledgeWhere(sql`d.id = f.definition_id`)} OFFSET 0) k`;
+const URGENCY = urgencyOf(sql`f.severity`);
+
+/** A text that a finding has copied from its definition. */
+function byDefinition(column: Sql, original: Sql): (filter: FindingFilter) => SortKey {
+  const join = sql`JOIN definition d ON d.team_id = ${TEAM} AND d.id = f.definition_id`;
+  return (filter) => ({ ...byText(column), groups: groupsBy(filter, byText(original).expression, join) });
+}
 
 const sortKeys = {
   FIRST_SEEN: byTime(sql`f.first_seen_at`),
   LAST_SEEN: byTime(sql`f.last_seen_at`),
   UPDATED: byTime(sql`f.updated_at`),
   SEVERITY: { expression: sql`f.severity`, type: 'severity' },
-  PRIORITY: {
-    ...byNumber(urgencyOf(sql`f.severity`)),
-    // OFFSET keeps it a subquery, whose answer the planner can remember for each definition.
-    join: sql`CROSS JOIN LATERAL (${knowledgeWhere(sql`d.id = f.definition_id`)} OFFSET 0) k`,
-  },
+  PRIORITY: (filter: FindingFilter): SortKey => ({
+    ...byNumber(URGENCY),
+    join: WITH_KNOWLEDGE,
+    groups: groupsBy(filter, URGENCY, sql`JOIN ${knowledgeWhere(sql`TRUE`)} k ON k.id = f.definition_id`),
+  }),
   STATUS: { expression: sql`f.status`, type: 'finding_status' },
-  NAME: byText(sql`f.name`),
-  TEMPLATE: byText(sql`f.template_slug`),
+  NAME: byDefinition(sql`f.name`, sql`d.name`),
+  TEMPLATE: byDefinition(sql`f.template_slug`, sql`d.slug`),
   HOST: { expression: sql`f.host`, type: 'text' },
   PORT: byNumber(sql`f.port`),
   TARGET: byText(sql`f.target`),
@@ -27,6 +38,10 @@ export const FINDING_LIST: List<FindingFilter, keyof typeof sortKeys> = {
   table: 'finding',
   alias: 'f',
   conditions: findingConditions,
+  count(filter, ...conditions) {
+    const { rows, count } = countable(filter, ...conditions);
+    return sql`(SELECT ${count} FROM ${rows})`;
+  },
   sortKeys,
   defaultOrder: [{ field: 'FIRST_SEEN', direction: 'DESC' }],
 };
@@ -36,11 +51,18 @@ export const FINDINGS_OF_ASSET: ParentLink = {
   condition: sql`f.host = parent.host AND f.port = parent.port`,
 };
 
-export const FINDINGS_OF_SCAN: ParentLink = { parentTable: 'scan', condition: matchedByScan(sql`parent.id`) };
+export const FINDINGS_OF_SCAN: ParentLink = {
+  condition: matchedByScan(sql`parent.id`),
+  count: sql`(SELECT count(*)::int FROM scan_match WHERE team_id = ${TEAM} AND scan_id = parent.id)`,
+};
 
 export const FINDINGS_OF_TEMPLATE: ParentLink = {
   parentTable: 'template',
   condition: findingsForTemplate(sql`parent.key`),
+  isTallied: true,
 };
 
-export const FINDINGS_OF_VULNERABILITY: ParentLink = { condition: findingsForCve(sql`parent.id`) };
+export const FINDINGS_OF_VULNERABILITY: ParentLink = {
+  condition: findingsForCve(sql`parent.id`),
+  isTallied: true,
+};

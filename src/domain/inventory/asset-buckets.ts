@@ -6,26 +6,31 @@ import { ASSET_SORT_KEYS } from '../assets/asset-list.js';
 import { assetConditions, type AssetFilter } from '../linked-filters.js';
 import { pageOfBuckets, type BucketPage, type Paging } from './buckets.js';
 
-/** Without their versions, as the `technologies` filter reads a bare name. */
-const TECHNOLOGY_NAMES = sql`regexp_replace(unnest(a.technologies), ':[^:]*$', '')`;
+interface Attribute {
+  /** Each value that the asset `a` has, once. */
+  values: Sql;
+  /** It comes in any letter case, so several spellings can share a bucket. */
+  isCased?: boolean;
+  /** How `value` sorts, if not as text. */
+  rank?: Sql;
+}
 
-const asNumber = sql`key::numeric`;
+const asNumber = sql`value::numeric`;
 
-/** The values that the asset `a` has, and how they sort if not as text. */
 const ATTRIBUTES = {
   HOST: { values: sql`a.host` },
-  PORT: { values: sql`nullif(a.port, 0)::text`, rank: asNumber },
-  IP: { values: sql`unnest(a.ips)`, rank: sql`split_part(key, '%', 1)::inet` },
+  PORT: { values: sql`nullif(a.port, 0)`, rank: asNumber },
+  IP: { values: sql`unnest(a.ips)`, rank: sql`split_part(value, '%', 1)::inet` },
   CNAME: { values: sql`unnest(a.cnames)` },
-  TECHNOLOGIES: { values: TECHNOLOGY_NAMES },
-  STATUS_CODE: { values: sql`a.status_code::text`, rank: asNumber },
-  CONTENT_LENGTH: { values: sql`a.content_length::bigint::text`, rank: asNumber },
-  TITLE: { values: sql`a.title` },
-  WEBSERVER: { values: sql`a.webserver` },
-  FAVICON: { values: sql`a.favicon` },
+  TECHNOLOGIES: { values: sql`unnest(a.technology_names)`, isCased: true },
+  STATUS_CODE: { values: sql`a.status_code`, rank: asNumber },
+  CONTENT_LENGTH: { values: sql`a.content_length::bigint`, rank: asNumber },
+  TITLE: { values: sql`a.title`, isCased: true },
+  WEBSERVER: { values: sql`a.webserver`, isCased: true },
+  FAVICON: { values: sql`a.favicon`, isCased: true },
   DOMAIN: { values: sql`a.domain` },
-  LABELS: { values: sql`unnest(a.labels)` },
-} satisfies Record<string, { values: Sql; rank?: Sql }>;
+  LABELS: { values: sql`unnest(a.labels)`, isCased: true },
+} satisfies Record<string, Attribute>;
 
 export type AssetAttribute = keyof typeof ATTRIBUTES;
 
@@ -45,61 +50,92 @@ export interface AssetBucket {
   key: string;
   value: string;
   count: number;
+  /** All of the value's spellings, where it can have several. */
+  spellings?: string[];
 }
 
-/** One row for each value of each asset. */
-function members({ groupBy, filter }: AssetGrouping, columns: Sql): Sql {
+/** One row for each value of each asset that meets the condition. */
+function members({ groupBy, filter }: AssetGrouping, columns: Sql, ...conditions: Sql[]): Sql {
   return sql`(
-    SELECT *, lower(value) COLLATE "C" AS key FROM (
-      SELECT a.id, ${ATTRIBUTES[groupBy].values} AS value ${columns}
-      FROM asset a WHERE a.team_id = ${TEAM} AND ${allOf(assetConditions(filter ?? {}))}
-    ) valued WHERE value <> '') member`;
+    SELECT ${ATTRIBUTES[groupBy].values} AS value ${columns}
+    FROM asset a WHERE a.team_id = ${TEAM} AND ${allOf([...conditions, ...assetConditions(filter ?? {})])}) member`;
 }
 
 /** Sorted by another attribute, a bucket stands where its first asset would in that order. */
 export function bucketAssets(store: TeamSql, request: AssetBucketRequest): Promise<BucketPage<AssetBucket>> {
   const { groupBy, sortBy } = request;
   const direction = (request.isDescending ?? !sortBy) ? 'DESC' : 'ASC';
-  const { rank = sql`key` }: { values: Sql; rank?: Sql } = ATTRIBUTES[groupBy];
+  const { isCased, rank = sql`key` }: Attribute = ATTRIBUTES[groupBy];
   const other = sortBy && sortBy !== groupBy ? ASSET_SORT_KEYS[sortBy].expression : undefined;
-  const buckets = sql`
-    SELECT key, min(value COLLATE "C") AS value, count(DISTINCT id)::int AS count
-      ${other ? sql`, ${raw(direction === 'ASC' ? 'min' : 'max')}(other) AS other` : empty}
-    FROM ${members(request, other ? sql`, ${other} AS other` : empty)} GROUP BY key`;
+  const firstOther = other ? sql`, ${raw(direction === 'ASC' ? 'min' : 'max')}(other) AS other` : empty;
+  // Values are counted as they are stored, and only the distinct ones become text and lower case.
+  const spelled = sql`
+    SELECT value::text COLLATE "C" AS key, value::text, count(*)::int ${firstOther}
+    FROM ${members(request, other ? sql`, ${other} AS other` : empty)}
+    GROUP BY member.value HAVING value IS NOT NULL`;
+  const buckets = isCased
+    ? sql`
+      SELECT lower(value) COLLATE "C" AS key, min(key) AS value, sum(count)::int AS count, array_agg(value) AS spellings
+        ${firstOther} FROM (${spelled}) spelled GROUP BY 1`
+    : spelled;
   const order = other ? sql`other` : sortBy ? rank : sql`count`;
   return pageOfBuckets(store, buckets, sql`${order} ${raw(direction)}`, request);
 }
 
-export interface BucketDetails {
-  key: string;
-  technologyCount: number | null;
-  faviconBody: string | null;
-  technology: JsonObject | null;
-  cpe: string | null;
+/** The distinct rows of these buckets' members, as a table `m` with each one's `key`. */
+function membersOf(buckets: AssetBucket[], grouping: AssetGrouping, columns: Sql, condition: Sql): Sql {
+  const spellings = buckets.flatMap((bucket) => bucket.spellings ?? bucket.value);
+  return sql`(
+    SELECT lower(value::text) COLLATE "C" AS key, * FROM (
+      SELECT DISTINCT value, ${columns} FROM ${members(grouping, sql`, a.*`, condition)} WHERE value = ANY(${spellings})
+    ) spelled) m`;
 }
 
-/** The rest of what is known of some buckets, by key. It costs too much to work out for all of them. */
+/** By key. This and the details cost too much to work out for all buckets. */
+export async function countTechnologies(
+  store: TeamSql,
+  grouping: AssetGrouping,
+  buckets: AssetBucket[],
+): Promise<Map<string, number>> {
+  const named = membersOf(buckets, grouping, sql`unnest(technology_names) AS name`, sql`TRUE`);
+  const rows = await store.query<{ key: string; count: number }>(
+    sql`SELECT key, count(DISTINCT lower(name) COLLATE "C")::int FROM ${named} GROUP BY key`,
+  );
+  return new Map(rows.map(({ key, count }) => [key, count]));
+}
+
+export interface BucketDetails {
+  key: string;
+  faviconBody?: string | null;
+  technology?: JsonObject | null;
+  cpe?: string | null;
+}
+
+/** For each attribute that has details: the columns they come from, which assets have any, and the details. */
+const DETAILS: Partial<Record<AssetAttribute, [Sql, Sql, Sql]>> = {
+  FAVICON: [sql`favicon_body`, sql`a.favicon_body IS NOT NULL`, sql`min(favicon_body) AS "faviconBody"`],
+  TECHNOLOGIES: [
+    sql`technology_details, cpes`,
+    sql`a.technology_details IS NOT NULL OR a.cpes <> '{}'`,
+    sql`
+      min((SELECT min(d.value::text) FROM jsonb_each(m.technology_details) d
+        WHERE lower(regexp_replace(d.key, ':[^:]*$', '')) = m.key AND jsonb_typeof(d.value) = 'object'))::jsonb AS technology,
+      min((SELECT min(cpe) FROM unnest(m.cpes) cpe WHERE replace(m.key, ' ', '_')
+        IN (split_part(cpe, ':', 5), split_part(cpe, ':', 4) || '_' || split_part(cpe, ':', 5)))) AS cpe`,
+  ],
+};
+
+/** By key. */
 export async function describeBuckets(
   store: TeamSql,
   grouping: AssetGrouping,
-  keys: string[],
+  buckets: AssetBucket[],
 ): Promise<Map<string, BucketDetails>> {
-  const only = (attribute: AssetAttribute, value: Sql): Sql =>
-    grouping.groupBy === attribute ? sql`min(${value})` : sql`NULL::text`;
-  const technology = sql`(SELECT min(d.value::text) FROM jsonb_each(m.technology_details) d
-    WHERE lower(regexp_replace(d.key, ':[^:]*$', '')) = m.key AND jsonb_typeof(d.value) = 'object')`;
-  const cpe = sql`(SELECT min(cpe) FROM unnest(m.cpes) cpe
-    WHERE replace(m.key, ' ', '_') IN (split_part(cpe, ':', 5), split_part(cpe, ':', 4) || '_' || split_part(cpe, ':', 5)))`;
-  const rows = await store.query<BucketDetails>(sql`
-    WITH m AS (SELECT * FROM ${members(grouping, sql`, a.technologies, a.technology_details, a.cpes, a.favicon_body`)}
-      WHERE key = ANY(${keys}::text[]))
-    SELECT * FROM (
-      SELECT m.key, ${only('FAVICON', sql`m.favicon_body`)} AS "faviconBody",
-        ${only('TECHNOLOGIES', technology)}::jsonb AS technology, ${only('TECHNOLOGIES', cpe)} AS cpe
-      FROM m GROUP BY m.key
-    ) described LEFT JOIN (
-      SELECT key, count(DISTINCT lower(name) COLLATE "C")::int AS "technologyCount"
-      FROM (SELECT key, ${TECHNOLOGY_NAMES} AS name FROM m a) named GROUP BY key
-    ) counted USING (key)`);
+  const known = DETAILS[grouping.groupBy];
+  if (!known) return new Map();
+  const [columns, hasAny, details] = known;
+  const rows = await store.query<BucketDetails>(
+    sql`SELECT m.key, ${details} FROM ${membersOf(buckets, grouping, columns, hasAny)} GROUP BY m.key`,
+  );
   return indexBy(rows, ({ key }) => key);
 }

@@ -25,12 +25,13 @@ export const REGRESSED_FINDINGS = where(
   statusMoved(sql`c.old_value = 'fixed'`),
 );
 
-/** The catalogue gives only the day of an addition, so all of the first day counts. */
+/** The catalogue gives only the day of an addition, so all of the first day counts. So does a late sync. */
 export const NEWLY_EXPLOITED_FINDINGS = where(
   IS_LIVE,
   knownAs(sql`EXISTS (
     SELECT 1 FROM vulnerability v, jsonb_array_elements(v.kev_entries) entry
-    WHERE v.id = ANY(k."kevIds") AND (entry->>'addedAt')::timestamptz >= date_trunc('day', ${SINCE}, 'UTC'))`),
+    WHERE v.id = ANY(k."kevIds")
+      AND (v.kev_learned_at >= ${SINCE} OR (entry->>'addedAt')::timestamptz >= date_trunc('day', ${SINCE}, 'UTC')))`),
 );
 
 export const INCONCLUSIVE_FINDINGS = where(

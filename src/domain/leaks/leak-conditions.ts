@@ -40,6 +40,8 @@ export function requireDomain(text: string): string {
   return domain;
 }
 
+export const bareLogin = (text: string): string => readLogin(text.trim()).username;
+
 function under(column: Sql, texts: string[]): Sql {
   const domains = texts.map(requireDomain);
   return anyOf([
@@ -52,18 +54,18 @@ export const loginIsUnder = (domains: string[]): Sql => under(sql`l.login_domain
 export const urlIsUnder = (domains: string[]): Sql => under(sql`l.url_host`, domains);
 
 const SEARCHED_TEXT = sql`concat_ws(chr(31), l.url, l.username, l.device_ip, l.host_username, l.os, l.malware_path,
-  l.country, l.hardware_id, l.hostname, l.source,
-  to_char(l.logged_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"'))`;
+  l.country, l.hardware_id, l.hostname, l.source)`;
+const SEARCHED_DATE = sql`to_char(l.logged_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"')`;
+const PART_OF_A_DATE = /^\s*[\d:TZ-]+\s*$/i;
+
+/** As it is indexed. */
+export const LOGGED_AT: Sql = sql`coalesce(l.logged_at, '-infinity')`;
 
 /** Over the table `leak l`. */
 const LEAK_CONDITIONS: Conditions<LeakFields> = {
   ids: (ids) => sql`l.id = ANY(${ids}::text[])`,
   statuses: (statuses) => sql`l.status = ANY(${statuses}::leak_status[])`,
-  usernames: (names) =>
-    equalsAny(
-      sql`l.username`,
-      names.map((name) => readLogin(name.trim()).username),
-    ),
+  usernames: (names) => equalsAny(sql`l.username`, names.map(bareLogin)),
   domains: (domains) => anyOf([loginIsUnder(domains), urlIsUnder(domains)]),
   loginDomains: loginIsUnder,
   urlDomains: urlIsUnder,
@@ -74,9 +76,14 @@ const LEAK_CONDITIONS: Conditions<LeakFields> = {
   search: (text) =>
     anyOf([
       contains(SEARCHED_TEXT, text),
-      sql`${text.trim().toLowerCase()}::text IN (l.id, lower(l.status::text))`,
+      ...(PART_OF_A_DATE.test(text) ? [contains(SEARCHED_DATE, text)] : []),
+      sql`l.id = ${text.trim().toLowerCase()}`,
+      ...(/^\s*(?:un)?fixed\s*$/i.test(text) ? [sql`l.status = ${text.trim().toUpperCase()}`] : []),
     ]),
-  logged: (range) => within(sql`l.logged_at`, range),
+  logged(range) {
+    const isWithin = within(LOGGED_AT, range);
+    return isWithin && sql`${isWithin} AND l.logged_at IS NOT NULL`;
+  },
   imported: (range) => within(sql`l.created_at`, range),
 };
 
@@ -84,7 +91,7 @@ export function leakConditions(filter: LeakFilter): Sql[] {
   return compileFilter(LEAK_CONDITIONS, filter);
 }
 
-/** A filter as the audit log may keep it. Someone may well search for a password. */
-export function withoutSearchText<Filter extends { search?: string | null }>(filter: Filter): Filter {
-  return filter.search ? { ...filter, search: MASKED } : filter;
+/** A filter as the audit log may keep it. Someone may well search for a password, or paste one after a login. */
+export function withoutPasswords({ search, usernames, ...filter }: LeakFilter): LeakFilter {
+  return { ...filter, search: search && MASKED, usernames: usernames?.map(bareLogin) };
 }

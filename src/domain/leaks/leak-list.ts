@@ -1,9 +1,9 @@
 import { allOf, sql, TEAM, type Sql } from '../../db/sql.js';
 import { byText, byTime, type List, type ParentLink } from '../lists/list.js';
-import { leakConditions, type LeakFilter } from './leak-conditions.js';
+import { leakConditions, LOGGED_AT, type LeakFilter } from './leak-conditions.js';
 
 const sortKeys = {
-  LOGGED: byTime(sql`coalesce(l.logged_at, '-infinity')`),
+  LOGGED: byTime(LOGGED_AT),
   IMPORTED: byTime(sql`l.created_at`),
   URL: byText(sql`l.url`),
   USERNAME: byText(sql`l.username`),

@@ -4,7 +4,7 @@ import type { Actor } from '../access/actor.js';
 import { recordAudit } from '../audit/record-audit.js';
 import type { BulkResult } from '../findings/triage.js';
 import { requireNarrowing } from '../lists/conditions.js';
-import { leakConditions, withoutSearchText, type LeakFilter } from './leak-conditions.js';
+import { leakConditions, withoutPasswords, type LeakFilter } from './leak-conditions.js';
 
 export function setLeakStatus(actor: Actor, filter: LeakFilter, status: LeakStatus): Promise<BulkResult> {
   const condition = requireNarrowing(leakConditions(filter));
@@ -16,12 +16,7 @@ export function setLeakStatus(actor: Actor, filter: LeakFilter, status: LeakStat
         WHERE l.team_id = ${TEAM} AND ${condition} AND l.status <> ${status} RETURNING 1)
       SELECT (SELECT count(*)::int FROM leak l WHERE l.team_id = ${TEAM} AND ${condition}) AS "matchedCount",
              (SELECT count(*)::int FROM changed) AS "changedCount"`);
-    await recordAudit(
-      actor,
-      'LEAKS_STATUS_SET',
-      { filter: withoutSearchText(filter), status, ...result },
-      tx,
-    );
+    await recordAudit(actor, 'LEAKS_STATUS_SET', { filter: withoutPasswords(filter), status, ...result }, tx);
     return result;
   });
 }
@@ -33,7 +28,7 @@ export function deleteLeaks(actor: Actor, filter: LeakFilter): Promise<number> {
     const [{ count } = { count: 0 }] = await tx.query<{ count: number }>(sql`
       WITH gone AS (DELETE FROM leak l WHERE l.team_id = ${TEAM} AND ${condition} RETURNING 1)
       SELECT count(*)::int FROM gone`);
-    await recordAudit(actor, 'LEAKS_DELETED', { filter: withoutSearchText(filter), count }, tx);
+    await recordAudit(actor, 'LEAKS_DELETED', { filter: withoutPasswords(filter), count }, tx);
     return count;
   });
 }

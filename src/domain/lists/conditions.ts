@@ -56,6 +56,11 @@ export function contains(column: Sql, text: string): Sql {
   return sql`${column} ILIKE ${`%${escapeLike(text.trim())}%`}`;
 }
 
+/** For a column that is stored in lower case. */
+export function containsLowerCase(column: Sql, text: string): Sql {
+  return sql`${column} LIKE ${`%${escapeLike(text.trim().toLowerCase())}%`}`;
+}
+
 /** Both sides go through the database's `lower`, which differs from JavaScript's outside ASCII. */
 function lowerCaseSet(values: readonly string[]): Sql {
   return sql`SELECT lower(btrim(wanted)) FROM unnest(${values}::text[]) wanted`;
@@ -93,6 +98,9 @@ export interface EndpointFields {
   lastSeen: TimeRange;
 }
 
+/** An index serves a pattern only as a test of its own. */
+const MOST_DOMAINS_BY_INDEX = 20;
+
 export function endpointConditions(row: Sql): Conditions<EndpointFields> {
   return {
     ids: (ids) => sql`${row}.id = ANY(${ids}::text[])`,
@@ -110,10 +118,11 @@ export function endpointConditions(row: Sql): Conditions<EndpointFields> {
     },
     domains(texts) {
       const domains = texts.flatMap((text) => normalizeDomain(text) ?? parseLocation(text)?.host ?? []);
-      return anyOf([
-        sql`${row}.host = ANY(${domains}::text[])`,
-        sql`${row}.host LIKE ANY(${domains.map((domain) => `%.${escapeLike(domain)}`)}::text[])`,
-      ]);
+      const backwards = sql`reverse('.' || ${row}.host)`;
+      const prefixes = domains.map((domain) => `${escapeLike(domain.split('').toReversed().join(''))}.%`);
+      return prefixes.length > MOST_DOMAINS_BY_INDEX
+        ? sql`${backwards} LIKE ANY(${prefixes}::text[])`
+        : anyOf(prefixes.map((prefix) => sql`${backwards} LIKE ${prefix}`));
     },
     ports: (ports) => sql`${row}.port = ANY(${ports}::int[])`,
     labels: (labels) => includesAny(sql`${row}.labels`, labels),

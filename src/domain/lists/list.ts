@@ -1,4 +1,5 @@
 import { sql, type Sql } from '../../db/sql.js';
+import type { Groups } from './group-order.js';
 
 /** Never null: a cursor could not be compared with that. */
 export interface SortKey {
@@ -7,6 +8,8 @@ export interface SortKey {
   type: string;
   /** Joins what the expression needs besides the list's own table. */
   join?: Sql;
+  /** A quicker way to the same order, when it is the only key. */
+  groups?: Groups;
 }
 
 export interface Ordering<Field extends string> {
@@ -23,6 +26,8 @@ export interface List<Filter, Field extends string> {
   sortKeys: Record<Field, SortKey | ((filter: Filter) => SortKey)>;
   /** For a list whose rows are worked out, not stored: the subquery that gives the team's. */
   derive?(filter: Filter): Sql;
+  /** Counts the team's rows that the filter and these conditions select. Only tallied conditions are given. */
+  count?(filter: Filter, ...conditions: Sql[]): Sql;
   largestPage?: number;
   defaultOrder: Ordering<Field>[];
 }
@@ -32,6 +37,10 @@ export interface ParentLink {
   /** Leave it out if the condition needs only `parent.id`. */
   parentTable?: string;
   condition: Sql;
+  /** The list's own `count` can take this condition. */
+  isTallied?: boolean;
+  /** How many rows the parent has in all, where that is known without reading them. */
+  count?: Sql;
 }
 
 export function byTime(expression: Sql): SortKey {

@@ -6,6 +6,7 @@ import { invalidInput } from '../../primitives/errors.js';
 import { formatCount, LIMITS } from '../../primitives/limits.js';
 import { distinct } from '../../primitives/text.js';
 import { beyond, decodeCursor, encodeCursor, type OrderedKey } from './cursors.js';
+import { firstOfGroups, type Bound } from './group-order.js';
 import type { List, Ordering, ParentLink, SortKey } from './list.js';
 
 export type ListRequest<Filter, Field extends string> = Optional<{
@@ -82,7 +83,9 @@ export function planList<Filter, Field extends string>(
     ({ field }, index, all) => all.findIndex((earlier) => earlier.field === field) === index,
   );
   const orderName = [list.table, ...order.flatMap(({ field, direction }) => [field, direction])].join(' ');
-  const forwards = orderedKeys(list, order, filter);
+  const ordered = orderedKeys(list, order, filter);
+  const groups = order.length === 1 && !link ? ordered[0]?.groups : undefined;
+  const forwards = ordered.map((key) => (groups && key.groups ? { ...key, expression: sql`g.key` } : key));
   const backwards = forwards.map((key) => ({ ...key, isDescending: !key.isDescending }));
   const isFromEnd = typeof last === 'number' || (Boolean(before) && typeof request.first !== 'number');
   const keys = isFromEnd ? backwards : forwards;
@@ -94,26 +97,32 @@ export function planList<Filter, Field extends string>(
     (all, join) => sql`${all} ${join}`,
     empty,
   );
+  const conditions = list.conditions(filter);
+  const linked = link ? [link.condition] : [];
   const isListed = allOf([
     ...(list.derive ? [] : [visibleRows(list.table, list.alias)]),
-    ...(link ? [link.condition] : []),
-    ...list.conditions(filter),
+    ...linked,
+    ...conditions,
   ]);
-  const window = allOf([
-    ...(after ? [beyond(forwards, decodeCursor(orderName, after, 'after'))] : []),
-    ...(before ? [beyond(backwards, decodeCursor(orderName, before, 'before'))] : []),
-  ]);
+  const bounds: Bound[] = [
+    ...(after ? [{ keys: forwards, values: decodeCursor(orderName, after, 'after') }] : []),
+    ...(before ? [{ keys: backwards, values: decodeCursor(orderName, before, 'before') }] : []),
+  ];
+  const candidates = groups
+    ? firstOfGroups(groups, list, keys, bounds, offset + size + 1)
+    : sql`${source} ${joins} WHERE ${allOf([isListed, ...bounds.map((bound) => beyond(bound.keys, bound.values))])}`;
+  const ownCount = !link || link.isTallied ? list.count?.(filter, ...linked) : undefined;
+  const linkCount = conditions.length === 0 ? link?.count : undefined;
   const each = (spell: (name: Sql, key: OrderedKey) => Sql): Sql =>
     commaSeparated(keys.map((key, index) => spell(raw(`key${index}`), key)));
   const ordering = each((name, { isDescending }) => sql`${name} ${raw(isDescending ? 'DESC' : 'ASC')}`);
 
   return {
-    count: sql`(SELECT count(*)::int FROM ${source} WHERE ${isListed})`,
+    count: linkCount ?? ownCount ?? sql`(SELECT count(*)::int FROM ${source} WHERE ${isListed})`,
     // One row more than the page shows whether another page follows.
     sortValues: sql`ARRAY(
       SELECT ARRAY[${each((name) => sql`${name}::text`)}] FROM (
-        SELECT ${each((name, { expression }) => sql`${expression} AS ${name}`)} 
-        FROM ${source} ${joins} WHERE ${isListed} AND ${window}
+        SELECT ${each((name, { expression }) => sql`${expression} AS ${name}`)} FROM ${candidates}
         ORDER BY ${ordering} LIMIT ${size + 1} OFFSET ${offset}
       ) page ORDER BY ${ordering})`,
     rows: (ids) => sql`SELECT * FROM ${source} WHERE id = ANY(${ids}::text[])`,
@@ -140,9 +149,11 @@ export async function evaluateForEach<Value>(
   parentTable: string | undefined,
   parentIds: readonly string[],
 ): Promise<Map<string, Value>> {
+  // The planner can use what it knows of a lone parent's id only if that is a constant.
+  const ids = parentIds.length === 1 ? sql`${parentIds[0]}::text` : sql`unnest(${parentIds}::text[])`;
   const parents = parentTable
     ? sql`${raw(parentTable)} parent WHERE ${visibleRows(parentTable, 'parent')} AND parent.id = ANY(${parentIds}::text[])`
-    : sql`(SELECT unnest(${parentIds}::text[]) COLLATE "C" AS id) parent`;
+    : sql`(SELECT ${ids} COLLATE "C" AS id) parent`;
   const rows = await store.query<{ id: string; value: Value }>(
     sql`SELECT parent.id, ${subquery} AS value FROM ${parents}`,
   );

@@ -73,7 +73,8 @@ export async function findingChecks(
         'UNSUPPORTED',
         `No template ${excerpt(templateKey)} is loaded, and the scanner did not include it.`,
       );
-    const egress = egresses.get(tunnelId) ?? egressFor(store, plan.route ?? { tunnelId });
+    // By the scan's route, the same private address could be another machine.
+    const egress = egresses.get(tunnelId) ?? egressFor(store, tunnelId ? { tunnelId } : plan.route);
     egresses.set(tunnelId, egress);
     try {
       const [way, finding] = await Promise.all([egress, retestedFinding(store, id)]);

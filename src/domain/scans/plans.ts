@@ -43,8 +43,11 @@ export async function templateIdsOf(tx: TeamSql, plan: Plan, isUnattended: boole
   if (narrowing.length === 0 && plan.cveId) narrowing.push(sql`t.cve_ids @> ARRAY[${plan.cveId}::text]`);
   if (narrowing.length === 0)
     throw invalidInput('Say which templates to run: by name, by a search or by a CVE.', 'templates');
+  // Otherwise such a key could take a public check out of a schedule, by uploading one with its id.
+  const isRestored = sql`${isUnattended && plan.templateFilter?.scope !== 'PRIVATE'} AND t.team_id IS NULL
+    AND t.key IN (SELECT key FROM template WHERE team_id = ${TEAM} AND is_from_upload_key)`;
   const templates = await tx.query<{ id: string }>(sql`
-    SELECT t.id FROM template t WHERE (t.team_id = ${TEAM} OR t.team_id IS NULL) AND ${allOf([inScope, ...narrowing])}
+    SELECT t.id FROM template t WHERE (t.team_id = ${TEAM} OR t.team_id IS NULL) AND ${allOf([anyOf([inScope, isRestored]), ...narrowing])}
     AND NOT (t.is_from_upload_key AND ${isUnattended}) ORDER BY t.key`);
   if (templates.length > 0) return templates.map(({ id }) => id);
   const exception = isUnattended ? ' One that an upload-only key brought never runs on a schedule.' : '';

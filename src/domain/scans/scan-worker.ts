@@ -34,6 +34,12 @@ function loadTemplates({ store, execution, checks }: Slice): Promise<LoadedTempl
 
 const hostOf = (target: string): string | undefined => parseLocation(target)?.host;
 
+/** Only an http template sees a target's scheme and path, and a dns template not even its port. */
+function isSameSubject(protocol: string, first: string, second: string): boolean {
+  if (protocol === 'http') return isSameTarget(first, second);
+  return protocol === 'dns' || parseLocation(first)?.port === parseLocation(second)?.port;
+}
+
 /**
  * Runs templates against targets. Matches enter as an import's do. A live finding that its check no longer
  * matches is retested by itself, since only a retest weighs everything that could make that a false fix.
@@ -58,8 +64,8 @@ export async function scanWorker(slice: Slice): Promise<SliceWorker> {
     ({ templateKey, target }) => `${templateKey} ${hostOf(target)}`,
   );
   const findingsOf = ({ key, protocol }: LoadedTemplate, target: string): KnownFinding[] =>
-    (knownByCheck.get(`${key} ${hostOf(target)}`) ?? []).filter(
-      (finding) => protocol === 'dns' || isSameTarget(finding.target, target),
+    (knownByCheck.get(`${key} ${hostOf(target)}`) ?? []).filter((finding) =>
+      isSameSubject(protocol, finding.target, target),
     );
   const matches: MatchRecord[] = [];
 

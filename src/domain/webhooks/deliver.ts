@@ -15,7 +15,7 @@ const ANSWER_WITHIN_MS = 15_000;
 /** The waits before each further attempt: about a day in all. */
 const RETRY_AFTER_SECONDS = [2, 30, 300, 1800, 7200, 18_000, 36_000, 36_000];
 
-/** Waits a moment for more events, and longer while the import that caused them goes on. */
+/** Waits a moment for more events, and longer while the import or scan that caused them goes on. */
 async function letGather(
   { prisma }: TeamStore,
   { receiptId, createdAt }: WebhookDelivery,
@@ -23,7 +23,8 @@ async function letGather(
 ): Promise<void> {
   const isImporting = async (): Promise<boolean> =>
     receiptId !== null &&
-    (await prisma.importReceipt.count({ where: { id: receiptId, status: 'RUNNING' } })) > 0;
+    ((await prisma.importReceipt.count({ where: { id: receiptId, status: 'RUNNING' } })) > 0 ||
+      (await prisma.execution.count({ where: { receiptId, status: 'RUNNING' } })) > 0);
   const age = (): number => Date.now() - createdAt.getTime();
   while (age() < GATHER_FOR_MS || (age() < LONGEST_GATHERING_MS && (await isImporting()))) {
     await sleep(GATHER_FOR_MS, undefined, { signal });

@@ -23,7 +23,8 @@ export function readAddresses(...values: unknown[]): string[] | undefined {
 }
 
 export function readNames(value: unknown): string[] | undefined {
-  return asList(value, (item) => normalizeHost(asText(item) ?? '') ?? asText(item));
+  const names = asList(value, (item) => normalizeHost(asText(item) ?? '') ?? asText(item)?.toLowerCase());
+  return names && distinct(names);
 }
 
 /** httpx writes these keys with underscores, dnsx with hyphens. */

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { notFound } from '../../primitives/errors.js';
+import { invalidInput, notFound } from '../../primitives/errors.js';
 import { distinct, plural } from '../../primitives/text.js';
 import type { DateOrder } from '../generated/operations.js';
 import { either, wordFor } from '../parameters.js';
@@ -73,6 +73,9 @@ export const leakRoutes: Route[] = [
     }),
     async handle({ body, execute }) {
       const ids = distinct(either(asList(body.leakid), body.leakids));
+      // A program that found no ids means none, not all that the other selectors allow.
+      if (body.leakids && ids.length === 0)
+        throw invalidInput('leakids is empty, and so names no leak.', 'leakids');
       const filter = {
         ids: ids.length > 0 ? ids : undefined,
         usernames: asList(body.email),

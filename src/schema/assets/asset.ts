@@ -1,29 +1,43 @@
-import type { Asset } from '../../db/generated/prisma/client.js';
+import { Prisma, type Asset } from '../../db/generated/prisma/client.js';
+import { rowFinder } from '../../db/model-rows.js';
+import { sql } from '../../db/sql.js';
 import { can } from '../../domain/access/actor.js';
 import type { AutonomousSystem, Certificate } from '../../importers/assets/asset-record.js';
 import { indexBy } from '../../primitives/collections.js';
 import { digestOf } from '../../primitives/ids.js';
-import { distinct } from '../../primitives/text.js';
 import { newSince } from '../../primitives/time.js';
 import type { AssetType as AssetKind } from '../../primitives/vocabulary.js';
 import { builder } from '../builder.js';
 import type { Context } from '../context.js';
 import { describedEnum } from '../shared/enums.js';
-import { rowLoader } from '../shared/rows.js';
+import { sqlRowLoader } from '../shared/rows.js';
 import { AutonomousSystemType, CertificateType } from './asset-parts.js';
 
 /** Read only when asked for. */
 const BULKY = { body: true, faviconBody: true } as const;
 
-const loadBulkyColumns = rowLoader('asset bodies', (prisma, where) =>
-  prisma.asset.findMany({ where, select: { id: true, ...BULKY } }),
+const loadBulkyColumns = sqlRowLoader(
+  'asset bodies',
+  rowFinder<Pick<Asset, 'id' | keyof typeof BULKY>>('asset', { id: true, ...BULKY }),
 );
 
 // The type's own resolvers never touch the omitted columns.
-export const loadAssets = rowLoader(
+const findAssets = rowFinder<Asset>(
   'asset',
-  (prisma, where) => prisma.asset.findMany({ where, omit: BULKY }) as Promise<Asset[]>,
+  Prisma.AssetScalarFieldEnum,
+  { ...BULKY, fieldTimes: true, technologyKeys: true, technologyNames: true },
+  sql`r.body IS NULL AND r.favicon_body IS NULL AS "isLight"`,
 );
+
+function bulkyPart(
+  context: Context,
+  asset: Asset & { isLight?: boolean },
+  part: keyof typeof BULKY,
+): Promise<string | null | undefined> | null {
+  return asset.isLight ? null : loadBulkyColumns(context, asset.id).then((row) => row?.[part]);
+}
+
+export const loadAssets = sqlRowLoader('asset', findAssets);
 
 export function loadAssetAt(
   context: Context,
@@ -32,14 +46,9 @@ export function loadAssetAt(
   const keyOf = ({ host, port }: typeof endpoint): string => `${host} ${port}`;
   return context.batch('asset at', keyOf(endpoint), async (keys) => {
     const pairs = keys.map((key) => key.split(' '));
-    const rows = await context.actor.store.prisma.asset.findMany({
-      omit: BULKY,
-      where: {
-        host: { in: distinct(pairs.map(([host = '']) => host)) },
-        port: { in: distinct(pairs.map(([, port]) => Number(port))) },
-      },
-    });
-    return indexBy(rows as Asset[], keyOf);
+    const isAtOne = sql`(r.host, r.port) IN (
+      SELECT * FROM unnest(${pairs.map(([host]) => host)}::text[], ${pairs.map(([, port]) => port)}::int[]))`;
+    return indexBy(await findAssets(context.actor.store, isAtOne), keyOf);
   });
 }
 
@@ -87,8 +96,8 @@ export const AssetType = builder.prismaObject('Asset', {
     redirectLocation: t.exposeString('redirectLocation', ifKnown('Where it redirects to.')),
     body: t.string({
       ...ifKnown('The page, if the probe kept it. Null for viewers, as any raw response is.'),
-      resolve: async ({ id }, _args, context) =>
-        can(context.actor, 'readEvidence') ? (await loadBulkyColumns(context, id))?.body : null,
+      resolve: (asset, _args, context) =>
+        can(context.actor, 'readEvidence') ? bulkyPart(context, asset, 'body') : null,
     }),
     technologies: t.exposeStringList('technologies', { description: 'Each a name, or `name:version`.' }),
     technologyDetails: t.expose('technologyDetails', {
@@ -99,7 +108,7 @@ export const AssetType = builder.prismaObject('Asset', {
     favicon: t.exposeString('favicon', ifKnown("The favicon's MurmurHash3.")),
     faviconBody: t.string({
       ...ifKnown('The favicon itself, in base64.'),
-      resolve: async ({ id }, _args, context) => (await loadBulkyColumns(context, id))?.faviconBody,
+      resolve: (asset, _args, context) => bulkyPart(context, asset, 'faviconBody'),
     }),
     screenshotPath: t.exposeString(
       'screenshotPath',

@@ -1,19 +1,28 @@
 import type { ObjectRef } from '@pothos/core';
-import type { Definition } from '../../db/generated/prisma/client.js';
+import { Prisma, type Definition } from '../../db/generated/prisma/client.js';
+import { rowFinder } from '../../db/model-rows.js';
+import { sql } from '../../db/sql.js';
 import type { Optional } from '../../primitives/collections.js';
 import { notFound } from '../../primitives/errors.js';
 import { builder, type SchemaTypes } from '../builder.js';
 import type { Context } from '../context.js';
-import { rowLoader } from '../shared/rows.js';
+import { sqlRowLoader } from '../shared/rows.js';
 
-export type LightDefinition = Omit<Definition, 'encodedSource'>;
+export type LightDefinition = Omit<Definition, 'encodedSource'> & { hasSource: boolean };
 
-const loadDefinitions = rowLoader('definition', (prisma, where) =>
-  prisma.definition.findMany({ where, omit: { encodedSource: true } }),
+const loadDefinitions = sqlRowLoader(
+  'definition',
+  rowFinder<Definition & LightDefinition>(
+    'definition',
+    Prisma.DefinitionScalarFieldEnum,
+    { encodedSource: true },
+    sql`r.encoded_source IS NOT NULL AS "hasSource"`,
+  ),
 );
 
-const loadSources = rowLoader('definition source', (prisma, where) =>
-  prisma.definition.findMany({ where, select: { id: true, encodedSource: true } }),
+const loadSources = sqlRowLoader(
+  'definition source',
+  rowFinder<Pick<Definition, 'id' | 'encodedSource'>>('definition', { id: true, encodedSource: true }),
 );
 
 export async function loadDefinition(context: Context, id: string): Promise<LightDefinition> {
@@ -58,7 +67,8 @@ export const DefinitionType = builder.objectRef<LightDefinition>('FindingDefinit
     url: t.exposeString('url', ifStated('Where the template is published.')),
     encodedSource: t.string({
       ...ifStated("The template's YAML in base64. nuclei leaves it out for signed templates."),
-      resolve: async ({ id }, _args, context) => (await loadSources(context, id))?.encodedSource,
+      resolve: ({ id, hasSource }, _args, context) =>
+        hasSource ? loadSources(context, id).then((row) => row?.encodedSource) : null,
     }),
   }),
 });

@@ -1,9 +1,13 @@
-import type { Evidence } from '../../db/generated/prisma/client.js';
+import type { GraphQLResolveInfo } from 'graphql';
+import { Prisma, type Evidence } from '../../db/generated/prisma/client.js';
+import { rowFinder } from '../../db/model-rows.js';
+import { sql } from '../../db/sql.js';
 import { can } from '../../domain/access/actor.js';
 import { groupBy } from '../../primitives/collections.js';
 import { builder } from '../builder.js';
 import type { Context } from '../context.js';
 import { describedEnum } from '../shared/enums.js';
+import { asksFor } from '../shared/selection.js';
 
 const OriginEnum = describedEnum('EvidenceOrigin', 'What produced a piece of evidence.', {
   IMPORT: "A scanner's output.",
@@ -13,25 +17,15 @@ const OriginEnum = describedEnum('EvidenceOrigin', 'What produced a piece of evi
 
 const RAW = 'Credentials are masked. Null for viewers, and where the scanner left it out.';
 
-/** These can be megabytes, so they are read only when asked for. */
+/** These can be megabytes, so they are read only when asked for, and never for a viewer. */
 const EXCHANGE = { request: true, response: true, curlCommand: true } as const;
 
-async function loadRawText(
-  context: Context,
-  { findingId, digest }: Evidence,
-  part: keyof typeof EXCHANGE,
-): Promise<string | null> {
-  if (!can(context.actor, 'readEvidence')) return null;
-  const exchanges = await context.batch('exchanges', findingId, async (ids) => {
-    const rows = await context.actor.store.prisma.evidence.findMany({
-      where: { findingId: { in: ids } },
-      select: { findingId: true, digest: true, ...EXCHANGE },
-    });
-    return groupBy(rows, (row) => row.findingId);
-  });
-  const bytes = exchanges?.find((exchange) => exchange.digest === digest)?.[part];
-  return bytes ? Buffer.from(bytes).toString() : null;
-}
+const findPieces = rowFinder<Evidence>('evidence', Prisma.EvidenceScalarFieldEnum, EXCHANGE);
+const findWholePieces = rowFinder<Evidence>('evidence', Prisma.EvidenceScalarFieldEnum);
+
+const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+const asText = (bytes: Uint8Array | null | undefined): string | null =>
+  bytes ? decoder.decode(bytes) : null;
 
 export const EvidenceType = builder.prismaObject('Evidence', {
   description: 'One match, as the scanner reported it.',
@@ -59,17 +53,17 @@ export const EvidenceType = builder.prismaObject('Evidence', {
     request: t.string({
       nullable: true,
       description: `What was sent. ${RAW}`,
-      resolve: (evidence, _args, context) => loadRawText(context, evidence, 'request'),
+      resolve: ({ request }) => asText(request),
     }),
     response: t.string({
       nullable: true,
       description: `What came back. ${RAW}`,
-      resolve: (evidence, _args, context) => loadRawText(context, evidence, 'response'),
+      resolve: ({ response }) => asText(response),
     }),
     curlCommand: t.string({
       nullable: true,
       description: `A command that repeats the request. ${RAW}`,
-      resolve: (evidence, _args, context) => loadRawText(context, evidence, 'curlCommand'),
+      resolve: ({ curlCommand }) => asText(curlCommand),
     }),
     details: t.field({
       type: 'JSONObject',
@@ -81,16 +75,20 @@ export const EvidenceType = builder.prismaObject('Evidence', {
   }),
 });
 
-export async function loadEvidence(context: Context, findingId: string): Promise<Evidence[]> {
-  const pieces = await context.batch('evidence', findingId, async (ids) => {
-    const rows = await context.actor.store.prisma.evidence.findMany({
-      omit: EXCHANGE,
-      where: { findingId: { in: ids } },
-      orderBy: [{ seenAt: 'desc' }, { digest: 'asc' }],
-    });
+export async function loadEvidence(
+  context: Context,
+  findingId: string,
+  info: GraphQLResolveInfo,
+): Promise<Evidence[]> {
+  const isWhole = can(context.actor, 'readEvidence') && asksFor(EXCHANGE, info);
+  const pieces = await context.batch(isWhole ? 'whole evidence' : 'evidence', findingId, async (ids) => {
+    const find = isWhole ? findWholePieces : findPieces;
+    const rows = await find(
+      context.actor.store,
+      sql`r.finding_id = ANY(${ids}) ORDER BY r.seen_at DESC, r.digest`,
+    );
     return groupBy(rows, (row) => row.findingId);
   });
   context.spendRows(pieces?.length ?? 0);
-  // The type's own resolvers never touch the omitted columns.
-  return (pieces ?? []) as Evidence[];
+  return pieces ?? [];
 }

@@ -1,16 +1,18 @@
-import type { Finding } from '../../db/generated/prisma/client.js';
+import { Prisma, type Finding } from '../../db/generated/prisma/client.js';
+import { rowFinder } from '../../db/model-rows.js';
 import type { Tickets } from '../../importers/findings/finding-record.js';
 import { LIMITS } from '../../primitives/limits.js';
 import { newSince } from '../../primitives/time.js';
 import { isLive } from '../../primitives/vocabulary.js';
 import { builder } from '../builder.js';
-import { rowLoader } from '../shared/rows.js';
+import { sqlRowLoader } from '../shared/rows.js';
 import { DefinitionType, loadDefinition } from './definition.js';
 import { FindingStatusEnum, SeverityEnum, VerdictEnum } from './enums.js';
 import { EvidenceType, loadEvidence } from './evidence.js';
 
-export const loadFindings = rowLoader<Finding>('finding', (prisma, where) =>
-  prisma.finding.findMany({ where }),
+export const loadFindings = sqlRowLoader(
+  'finding',
+  rowFinder<Finding>('finding', Prisma.FindingScalarFieldEnum),
 );
 
 const CheckType = builder.objectRef<Finding>('Check').implement({
@@ -106,7 +108,7 @@ export const FindingType = builder.prismaObject('Finding', {
     evidence: t.field({
       type: [EvidenceType],
       description: `The ${LIMITS.evidencePerFinding} newest distinct matches, newest first.`,
-      resolve: ({ id }, _args, context) => loadEvidence(context, id),
+      resolve: ({ id }, _args, context, info) => loadEvidence(context, id, info),
     }),
     firstSeenAt: t.expose('firstSeenAt', {
       type: 'DateTime',

@@ -1,5 +1,6 @@
 import {
   bucketAssets,
+  countTechnologies,
   describeBuckets,
   type AssetAttribute,
   type AssetBucket,
@@ -13,6 +14,7 @@ import { describedEnum } from '../shared/enums.js';
 import { bucketPageType, FIRST_ARG, OFFSET_ARG } from './bucket-pages.js';
 
 interface Bucket extends AssetBucket {
+  technologyCount(): Promise<number>;
   details(): Promise<BucketDetails | undefined>;
 }
 
@@ -47,7 +49,7 @@ const BucketType = builder.objectRef<Bucket>('AssetBucket').implement({
     count: t.exposeInt('count', { description: 'Exactly how many assets have it.' }),
     technologyCount: t.int({
       description: 'How many different technologies those assets run.',
-      resolve: async (bucket) => (await bucket.details())?.technologyCount ?? 0,
+      resolve: (bucket) => bucket.technologyCount(),
     }),
     faviconBody: t.string({
       nullable: true,
@@ -93,13 +95,16 @@ builder.queryField('assetBuckets', (t) =>
     },
     async resolve(_root, request, { actor: { store } }) {
       const { nodes, totalCount } = await bucketAssets(store, request);
-      const keys = nodes.map(({ key }) => key);
+      let counted: Promise<Map<string, number>> | undefined;
       let described: Promise<Map<string, BucketDetails>> | undefined;
-      const detailsOf = async (key: string): Promise<BucketDetails | undefined> =>
-        (await (described ??= describeBuckets(store, request, keys))).get(key);
       return {
         totalCount,
-        nodes: nodes.map((bucket) => ({ ...bucket, details: () => detailsOf(bucket.key) })),
+        nodes: nodes.map((bucket) => ({
+          ...bucket,
+          technologyCount: async () =>
+            (await (counted ??= countTechnologies(store, request, nodes))).get(bucket.key) ?? 0,
+          details: async () => (await (described ??= describeBuckets(store, request, nodes))).get(bucket.key),
+        })),
       };
     },
   }),

@@ -1,6 +1,6 @@
 import type { GraphQLResolveInfo } from 'graphql';
 import { recordLeakRead } from '../../domain/audit/record-audit.js';
-import { withoutSearchText } from '../../domain/leaks/leak-conditions.js';
+import { bareLogin, withoutPasswords } from '../../domain/leaks/leak-conditions.js';
 import { newId } from '../../primitives/ids.js';
 import { isJsonObject } from '../../primitives/text.js';
 import type { Context } from '../context.js';
@@ -12,11 +12,12 @@ import { placeOf, type ListAccess } from '../shared/connections.js';
  */
 export function auditLeakRead(context: Context, args: object, info: GraphQLResolveInfo): Promise<void> {
   return context.once(`${placeOf(info)} audit`, () => {
-    const filter = 'filter' in args && isJsonObject(args.filter) ? withoutSearchText(args.filter) : undefined;
+    const filter = 'filter' in args && isJsonObject(args.filter) ? withoutPasswords(args.filter) : undefined;
     return recordLeakRead(context.actor, context.once('leak audit entry', newId), {
       field: `${info.parentType.name}.${info.fieldName}`,
       ...args,
       filter,
+      email: 'email' in args ? bareLogin(String(args.email)) : undefined,
     });
   });
 }

@@ -1,11 +1,12 @@
-import type { Leak, LeakStatus } from '../../db/generated/prisma/client.js';
+import { Prisma, type Leak, type LeakStatus } from '../../db/generated/prisma/client.js';
+import { rowFinder } from '../../db/model-rows.js';
 import { MASKED } from '../../domain/leaks/leak-conditions.js';
 import { AssetType, loadAssetAt } from '../assets/asset.js';
 import { builder } from '../builder.js';
 import { describedEnum } from '../shared/enums.js';
-import { rowLoader } from '../shared/rows.js';
+import { sqlRowLoader } from '../shared/rows.js';
 
-export const loadLeaks = rowLoader<Leak>('leak', (prisma, where) => prisma.leak.findMany({ where }));
+export const loadLeaks = sqlRowLoader('leak', rowFinder<Leak>('leak', Prisma.LeakScalarFieldEnum));
 
 export const LeakStatusEnum = describedEnum<LeakStatus>('LeakStatus', 'Whether a leak has been dealt with.', {
   UNFIXED: 'The account still needs a reset.',

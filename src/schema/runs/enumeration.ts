@@ -1,15 +1,17 @@
-import type { Enumeration } from '../../db/generated/prisma/client.js';
+import { Prisma, type Enumeration } from '../../db/generated/prisma/client.js';
+import { rowFinder } from '../../db/model-rows.js';
 import { ENUMERATION_LIST, type EnumerationFilter } from '../../domain/runs/run-lists.js';
 import { ENUMERATION_SUMMARY, type EnumerationSummary } from '../../domain/runs/run-summaries.js';
 import { builder } from '../builder.js';
 import { needs } from '../guard.js';
 import { defineConnection } from '../shared/connections.js';
 import { FILTER_RULES } from '../shared/inputs.js';
-import { computeFor, rowLoader } from '../shared/rows.js';
+import { computeFor, sqlRowLoader } from '../shared/rows.js';
 import { addRunFields, RUN_SORT_FIELDS, runFilterFields } from './run-fields.js';
 
-export const loadEnumerations = rowLoader<Enumeration>('enumeration', (prisma, where) =>
-  prisma.enumeration.findMany({ where }),
+export const loadEnumerations = sqlRowLoader(
+  'enumeration',
+  rowFinder<Enumeration>('enumeration', Prisma.EnumerationScalarFieldEnum),
 );
 
 const STANDING = 'The one that Glacis keeps for the assets that only findings name.';

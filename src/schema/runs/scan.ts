@@ -1,4 +1,5 @@
-import type { Scan } from '../../db/generated/prisma/client.js';
+import { Prisma, type Scan } from '../../db/generated/prisma/client.js';
+import { rowFinder } from '../../db/model-rows.js';
 import { SCAN_LIST, type ScanFilter } from '../../domain/runs/run-lists.js';
 import { SCAN_SUMMARY, type ScanSummary } from '../../domain/runs/run-summaries.js';
 import { SEVERITIES, type Severity } from '../../primitives/vocabulary.js';
@@ -7,10 +8,10 @@ import { SeverityEnum } from '../findings/enums.js';
 import { needs } from '../guard.js';
 import { defineConnection } from '../shared/connections.js';
 import { FILTER_RULES } from '../shared/inputs.js';
-import { computeFor, rowLoader } from '../shared/rows.js';
+import { computeFor, sqlRowLoader } from '../shared/rows.js';
 import { addRunFields, RUN_SORT_FIELDS, runFilterFields } from './run-fields.js';
 
-export const loadScans = rowLoader<Scan>('scan', (prisma, where) => prisma.scan.findMany({ where }));
+export const loadScans = sqlRowLoader('scan', rowFinder<Scan>('scan', Prisma.ScanScalarFieldEnum));
 
 export const SeverityCountType = builder
   .objectRef<{ severity: Severity; count: number }>('SeverityCount')

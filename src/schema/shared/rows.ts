@@ -1,6 +1,8 @@
 // Loading rows in batches, so that a query costs the same number of statements whatever its page size.
-import type { Sql } from '../../db/sql.js';
+import type { RowFinder } from '../../db/model-rows.js';
+import { sql, type Sql } from '../../db/sql.js';
 import type { TeamPrisma } from '../../db/team-prisma.js';
+import type { TeamStore } from '../../db/team-store.js';
 import { evaluateForEach } from '../../domain/lists/pages.js';
 import { indexBy } from '../../primitives/collections.js';
 import type { Context } from '../context.js';
@@ -8,16 +10,27 @@ import type { Context } from '../context.js';
 /** Gives the row with this id, or undefined if the team has none. */
 export type RowLoader<Row> = (context: Context, id: string | null | undefined) => Promise<Row | undefined>;
 
-export function rowLoader<Row extends { id: string }>(
+function loaderOf<Row extends { id: string }>(
   name: string,
-  find: (prisma: TeamPrisma, where: { id: { in: string[] } }) => Promise<Row[]>,
+  find: (store: TeamStore, ids: string[]) => Promise<Row[]>,
 ): RowLoader<Row> {
   return (context, id) => {
     if (!id) return Promise.resolve(undefined);
     return context.batch(name, id, async (ids) =>
-      indexBy(await find(context.actor.store.prisma, { id: { in: ids } }), (row) => row.id),
+      indexBy(await find(context.actor.store, ids), (row) => row.id),
     );
   };
+}
+
+export function rowLoader<Row extends { id: string }>(
+  name: string,
+  find: (prisma: TeamPrisma, where: { id: { in: string[] } }) => Promise<Row[]>,
+): RowLoader<Row> {
+  return loaderOf(name, ({ prisma }, ids) => find(prisma, { id: { in: ids } }));
+}
+
+export function sqlRowLoader<Row extends { id: string }>(name: string, find: RowFinder<Row>): RowLoader<Row> {
+  return loaderOf(name, (store, ids) => find(store, sql`r.id = ANY(${ids})`));
 }
 
 /** The value of a subquery over one `parent` row, worked out for all parents that ask under this name. */

@@ -1,22 +1,24 @@
-import type { Template } from '../../db/generated/prisma/client.js';
+import { Prisma, type Template } from '../../db/generated/prisma/client.js';
+import { rowFinder } from '../../db/model-rows.js';
 import { highlighter, type Highlight } from '../../domain/templates/highlights.js';
 import { newSince } from '../../primitives/time.js';
 import { builder } from '../builder.js';
 import type { Context } from '../context.js';
 import { addDescriptionFields } from '../findings/definition.js';
 import { SeverityEnum } from '../findings/enums.js';
-import { rowLoader } from '../shared/rows.js';
+import { sqlRowLoader } from '../shared/rows.js';
 
 /** The source is read only when asked for, and the words never are. */
 export const UNLOADED = { source: true, words: true, nameWords: true } as const;
 
-export const loadTemplates = rowLoader(
+export const loadTemplates = sqlRowLoader(
   'template',
-  (prisma, where) => prisma.template.findMany({ where, omit: UNLOADED }) as Promise<Template[]>,
+  rowFinder<Template>('template', Prisma.TemplateScalarFieldEnum, UNLOADED),
 );
 
-const loadSources = rowLoader('template source', (prisma, where) =>
-  prisma.template.findMany({ where, select: { id: true, source: true } }),
+const loadSources = sqlRowLoader(
+  'template source',
+  rowFinder<Pick<Template, 'id' | 'source'>>('template', { id: true, source: true }),
 );
 
 /** A template that another team has shared comes with its source, which this team could not load. */

@@ -1,0 +1,25 @@
+export interface Figure {
+  /** The table that it belongs to. */
+  part: string;
+  work: string;
+  values: Record<string, number>;
+  /** Each target, and whether it was met. */
+  targets: Record<string, boolean>;
+}
+
+function spell(value: number | undefined): string {
+  const digits = Math.abs(value ?? 0) < 2 ? 2 : Math.abs(value ?? 0) < 100 ? 1 : 0;
+  return value?.toLocaleString('en-US', { maximumFractionDigits: digits }) ?? '';
+}
+
+/** Prints figures as Markdown, as they come. */
+export function tablePrinter(print: (line: string) => void): (figure: Figure) => void {
+  let heading = '';
+  return ({ part, work, values, targets }) => {
+    const columns = [part, ...Object.keys(values), 'Missed'];
+    const row = (cells: string[]): string => `| ${cells.join(' | ')} |`;
+    if (heading !== row(columns)) print(`\n${(heading = row(columns))}\n|${'---|'.repeat(columns.length)}`);
+    const missed = Object.keys(targets).filter((target) => !targets[target]);
+    print(row([work, ...Object.values(values).map(spell), missed.join('; ')]));
+  };
+}

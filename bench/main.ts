@@ -1,0 +1,79 @@
+// docs/performance.md says what is measured, and how.
+import { chmodSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { cpus, tmpdir, totalmem } from 'node:os';
+import { join, resolve } from 'node:path';
+import { Command, Option } from 'commander';
+import { FULL, QUICK, tenthOf } from './data/sizes.js';
+import { embedded, onPostgres } from './harness/instances.js';
+import { startPostgres } from './harness/postgres.js';
+import { tablePrinter, type Figure } from './harness/report.js';
+import { measureEmbedded } from './work/embedded.js';
+import { measureGraph } from './work/graph.js';
+import { measureImports } from './work/imports.js';
+import { measureLists } from './work/lists.js';
+import { measureMemory } from './work/memory.js';
+import { measurePeer } from './work/peer.js';
+import { measureRetests } from './work/retests.js';
+
+const PARTS = ['lists', 'graph', 'peer', 'imports', 'memory', 'retests', 'embedded'] as const;
+type Part = (typeof PARTS)[number];
+
+const options = new Command('npm run bench --')
+  .option('--quick', 'a small estate and few rounds, to see that all works')
+  .option('--json', 'print the figures as JSON')
+  .option('--keep <folder>', 'seed the data here, or use what an earlier run seeded')
+  .addOption(new Option('--only <parts...>', 'measure just these').choices(PARTS))
+  .option('--match <pattern>', 'of the lists, just those like "3 sort_desc=name" that this matches', '')
+  .parse()
+  .opts<{ quick?: boolean; json?: boolean; keep?: string; only?: Part[]; match: string }>();
+
+const plan = options.quick
+  ? { sizes: QUICK, effort: { rounds: 5, patienceMs: 0 }, megabytes: 30, retests: 200 }
+  : { sizes: FULL, effort: { rounds: 21, patienceMs: 3000 }, megabytes: 1000, retests: 5000 };
+
+async function measure(folder: string): Promise<void> {
+  const { sizes, effort } = plan;
+  const wanted = new RegExp(options.match);
+  await using postgres = await startPostgres(join(folder, 'postgres'));
+  const tenth = await onPostgres(folder, postgres, tenthOf(sizes));
+  const full = await onPostgres(folder, postgres, sizes);
+  const parts: Record<Part, () => AsyncIterable<Figure>> = {
+    lists: () => measureLists(tenth, full, effort, wanted),
+    graph: () => measureGraph(full, effort),
+    peer: () => measurePeer(postgres, full, effort.rounds * 10),
+    imports: () => measureImports(folder, postgres, tenth, full),
+    memory: () => measureMemory(folder, postgres, tenth, plan.megabytes),
+    retests: () => measureRetests(postgres, tenth, plan.retests),
+    async *embedded() {
+      yield* measureEmbedded(await embedded(folder, tenthOf(sizes)), effort, wanted);
+    },
+  };
+
+  const machine = `${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}, PostgreSQL ${postgres.version}`;
+  // Under --json the tables show progress, out of the way.
+  const print = options.json ? console.error : console.log;
+  const printFigure = tablePrinter(print);
+  const figures: Figure[] = [];
+  print(machine);
+  for (const part of options.only ?? PARTS) {
+    for await (const figure of parts[part]()) {
+      figures.push(figure);
+      printFigure(figure);
+    }
+  }
+  if (options.json) console.log(JSON.stringify({ machine, sizes, figures }, null, 2));
+}
+
+const folder = options.keep ? resolve(options.keep) : mkdtempSync(join(tmpdir(), 'glacis-bench-'));
+mkdirSync(folder, { recursive: true });
+// PostgreSQL may run as another user.
+chmodSync(folder, 0o755);
+try {
+  await measure(folder);
+} catch (error) {
+  // The whole error of a comparison holds both answers.
+  console.error(error instanceof Error ? error.stack : error);
+  process.exitCode = 1;
+} finally {
+  if (!options.keep) rmSync(folder, { recursive: true });
+}

@@ -1,0 +1,52 @@
+import type { Instance } from '../harness/instances.js';
+import { interleave, millisecondsOf, timingOf, warmUp, type Effort } from '../harness/measure.js';
+import { memoryOf, startGlacis, type Server } from '../harness/processes.js';
+import type { Figure } from '../harness/report.js';
+import { nameOf, p95Target, questionsOf, urlOf } from './lists.js';
+
+async function warmStart({ storage }: Instance): Promise<Figure> {
+  const samples: number[] = [];
+  for (let round = 0; round < 5; round++) {
+    let glacis: Server | undefined;
+    samples.push(await millisecondsOf(async () => (glacis = await startGlacis(storage))));
+    await glacis?.[Symbol.asyncDispose]();
+  }
+  const { median, p95 } = timingOf(samples);
+  const values = { 'Median ms': median, 'p95 ms': p95 };
+  return {
+    part: 'Embedded',
+    work: 'From the command to ready',
+    values,
+    targets: { 'under 3 s': median < 3000 },
+  };
+}
+
+/** No floor here: only one process can open the database. */
+export async function* measureEmbedded(
+  instance: Instance,
+  effort: Effort,
+  wanted: RegExp,
+): AsyncIterable<Figure> {
+  yield await warmStart(instance);
+  await using glacis = await startGlacis(instance.storage);
+  const team = glacis.client.as(instance.teamId);
+  for (const question of questionsOf(instance)) {
+    if (question.operation === 20 || !wanted.test(nameOf(question))) continue;
+    const ask = (): Promise<Buffer> => team.bytes(urlOf(question));
+    await warmUp(question.asks === '' ? effort.rounds : 1, ask);
+    const [timing] = await interleave([ask], effort);
+    const values = { 'Median ms': timing.median, 'p95 ms': timing.p95 };
+    yield {
+      part: 'Embedded',
+      work: `Operation ${nameOf(question)}`,
+      values,
+      targets: p95Target(question, timing),
+    };
+  }
+  yield {
+    part: 'Embedded',
+    work: 'Serving those pages',
+    values: { 'Peak MB': memoryOf(glacis).peak },
+    targets: {},
+  };
+}
