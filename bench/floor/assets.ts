@@ -48,7 +48,7 @@ const FILTERS: Record<string, string> = {
   [`host=${site(7).host}`]: `host = '${site(7).host}'`,
   'port=8443': 'port = 8443',
   'status_code=403': 'status_code = 403',
-  [`title=Portal ${word(3)}`]: `lower(title) = 'portal ${word(3)}'`,
+  [`title=Portal ${word(3)}`]: `lower(title COLLATE "C") = 'portal ${word(3)}'`,
   'content_length=10': 'content_length = 10',
   [`domain=${itemAt(DOMAINS, 3)}`]: `host LIKE '%.${itemAt(DOMAINS, 3)}'`,
   'favicon=1002': `favicon = '1002'`,

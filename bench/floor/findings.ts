@@ -95,14 +95,14 @@ interface Selection {
 
 function selections(team: string): Record<string, Selection> {
   const defined = (condition: string): string =>
-    `f.definition_id = ANY(ARRAY(SELECT id FROM definition d WHERE team_id = '${team}' AND ${condition}))`;
+    `f.definition_id IN (SELECT id FROM definition d WHERE team_id = '${team}' AND ${condition})`;
   const tallied = (where: string): Selection => ({ where, isTallied: true });
   const under = (domain: string): Selection => ({
     where: `reverse('.' || f.host) LIKE reverse('.${domain}') || '%'`,
   });
   const containing = (text: string): Selection => ({
     where: `(f.host LIKE '%${text}%' OR f.definition_id IN (
-      SELECT id FROM definition WHERE team_id = '${team}' AND (name ILIKE '%${text}%' OR slug ILIKE '%${text}%')))`,
+      SELECT id FROM definition WHERE team_id = '${team}' AND ${asText(`name || ' ' || slug`)} LIKE '%${text}%'))`,
   });
   const [bigDomain, smallDomain] = [itemAt(DOMAINS, 0), itemAt(DOMAINS, 35)];
   const slug = template(40).id;
@@ -111,13 +111,11 @@ function selections(team: string): Record<string, Selection> {
     'severity=critical,high': tallied(`f.severity IN ('CRITICAL', 'HIGH')`),
     'vuln_status=open': tallied(`f.status = 'OPEN'`),
     'severity=critical&vuln_status=triaged': tallied(`f.severity = 'CRITICAL' AND f.status = 'TRIAGED'`),
-    [`templates=${slug}`]: tallied(defined(`'${slug}' IN (lower(slug), lower(name))`)),
+    [`templates=${slug}`]: tallied(defined(`'${slug}' IN (${asText('slug')}, ${asText('name')})`)),
     'tags=cve': tallied(defined(`'cve' = ANY(tags)`)),
     [`tags=${word(500)}`]: tallied(defined(`'${word(500)}' = ANY(tags)`)),
     'category=cves': tallied(
-      defined(
-        `coalesce((SELECT category FROM template WHERE key = lower(d.slug) COLLATE "C"), category) = 'cves'`,
-      ),
+      defined(`coalesce((SELECT category FROM template WHERE key = ${asText('d.slug')}), category) = 'cves'`),
     ),
     'is_regression=true': tallied('f.is_regression'),
     [`hosts=${site(7).host}`]: { where: `f.host = '${site(7).host}'` },

@@ -2,6 +2,7 @@
 import { hash, randomBytes } from 'node:crypto';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
+import { setImmediate } from 'node:timers/promises';
 import type { Pool } from 'pg';
 
 interface Line {
@@ -124,6 +125,8 @@ export async function importFindings(pool: Pool, team: string, input: Readable):
   let batch = new Batch();
   for await (const text of createInterface({ input })) {
     batch.add(JSON.parse(text) as Line, knownDefinitions);
+    // Lets the statement under way be sent.
+    if (batch.rows.length % 20 === 0) await setImmediate();
     if (batch.rows.length < BATCH) continue;
     await write(batch);
     batch = new Batch();

@@ -10,13 +10,13 @@ const TEXTS = 'url username country host_username hostname os source hardware_id
 const LOGGED = `coalesce(logged_at, '-infinity')`;
 
 const containing = (text: string): string =>
-  `lower(concat_ws(chr(31), device_ip, ${TEXTS.join(', ')})) LIKE '%${text}%'`;
+  `lower(concat_ws(chr(31), device_ip, ${TEXTS.join(', ')}) COLLATE "C") LIKE '%${text}%'`;
 
 const FILTERS: Record<string, string> = {
   '': 'TRUE',
   'status=fixed': `status = 'FIXED'`,
   [`domain=${itemAt(DOMAINS, 3)}`]: `(login_domain = '${itemAt(DOMAINS, 3)}' OR url_host LIKE '%.${itemAt(DOMAINS, 3)}')`,
-  [`email=${word(11)}@mail.example`]: `lower(username) = '${word(11)}@mail.example'`,
+  [`email=${word(11)}@mail.example`]: `username = '${word(11)}@mail.example'`,
   'time_range=last_3_months': `${LOGGED} >= now() - interval '91 days'`,
   'start_date=2025-01-01&end_date=2099-12-31': `${LOGGED} >= '2025-01-01' AND ${LOGGED} < '2100-01-01'`,
   'search=windows 11': containing('windows 11'),

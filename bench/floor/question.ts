@@ -46,7 +46,7 @@ export function envelope(data: object[], total: number): object {
 
 export const wireTime = (column: string): string => `to_char(${column}, 'YYYY-MM-DD"T"HH24:MI:SS"Z"')`;
 
-export const asText = (column: string): string => `lower(left(coalesce(${column}, ''), 200)) COLLATE "C"`;
+export const asText = (column: string): string => `lower(coalesce(${column}, '') COLLATE "C")`;
 
 /** A record leaves out what is not known. */
 export function withoutNulls(row: Record<string, unknown>): object {

@@ -19,10 +19,28 @@ export function selectList(alias: string, columns: object): Sql {
   return listOf(Object.keys(columns), (property) => `${alias}.${columnOf(property)} AS "${property}"`);
 }
 
+/** Without nulls, which are the default, and with each time spelled only once: that is most of the work. */
+function toJson(properties: string[], rows: readonly object[]): string {
+  const spelled = new Map<Date, string>();
+  const spell = (time: Date): string =>
+    spelled.get(time) ?? spelled.set(time, time.toISOString()).get(time) ?? '';
+  return JSON.stringify(
+    rows.map((row) => {
+      const sent: Record<string, unknown> = {};
+      for (const property of properties) {
+        const value = (row as Record<string, unknown>)[property];
+        if (value !== null && value !== undefined)
+          sent[property] = value instanceof Date ? spell(value) : value;
+      }
+      return sent;
+    }),
+  );
+}
+
 /** Any number of rows as a table `r`, in one parameter. It measured faster than `unnest` and than COPY. */
 export function recordset(columns: SomeColumns, rows: readonly object[]): Sql {
   const definitions = listOf(Object.keys(columns), (property) => `"${property}" ${columns[property]}`);
-  return sql`jsonb_to_recordset(${JSON.stringify(rows)}::jsonb) AS r(${definitions})`;
+  return sql`jsonb_to_recordset(${toJson(Object.keys(columns), rows)}::jsonb) AS r(${definitions})`;
 }
 
 /** For ON CONFLICT DO UPDATE SET: these properties take their new values. */

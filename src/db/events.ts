@@ -10,8 +10,10 @@ import { sql, TEAM, type TeamSql } from './sql.js';
 export type Topic = 'retest' | 'finding-change' | 'scan';
 
 /** Heard by every server, once the transaction commits. */
-export async function publish(tx: TeamSql, topic: Topic, id: string): Promise<void> {
-  await tx.query(sql`SELECT pg_notify('glacis', concat_ws(' ', ${TEAM}::text, ${topic}::text, ${id}::text))`);
+export async function publish(tx: TeamSql, topic: Topic, ...ids: string[]): Promise<void> {
+  await tx.query(
+    sql`SELECT pg_notify('glacis', concat_ws(' ', ${TEAM}::text, ${topic}::text, id)) FROM unnest(${ids}::text[]) id`,
+  );
 }
 
 export interface Events {

@@ -16,6 +16,11 @@ export function isConnectionFailure(error: unknown): boolean {
   );
 }
 
+/** Work whose client has gone may outlast the pool, when the server stops. */
+export function isAfterShutdown(error: unknown): boolean {
+  return messageOf(error).includes('Cannot use a pool after calling end');
+}
+
 const RETRY_AFTER_MS = 500;
 
 /** Tries the work again for as long as the database is out of reach, or until the signal says to give up. */

@@ -9,7 +9,7 @@ export const TEAM = Object.freeze({ placeholder: 'team' });
 
 export interface TeamSql {
   /** Runs a parameterised statement, with `TEAM` bound to this team's id. */
-  query<Row extends QueryResultRow = never>(statement: Sql): Promise<Row[]>;
+  query: <Row extends QueryResultRow = never>(statement: Sql) => Promise<Row[]>;
 }
 
 export function commaSeparated(parts: readonly Sql[]): Sql {

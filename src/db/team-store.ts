@@ -32,6 +32,28 @@ function bindTeam(connection: pg.Pool | pg.PoolClient, teamId: string): TeamSql 
   };
 }
 
+/** A connection runs one statement at a time. The rest wait in order, and may be prepared meanwhile. */
+async function inTurn<Result>({ query }: TeamSql, work: (tx: TeamSql) => Promise<Result>): Promise<Result> {
+  let last: Promise<unknown> | undefined;
+  let isOver = false;
+  try {
+    return await work({
+      async query<Row extends pg.QueryResultRow>(statement: Sql): Promise<Row[]> {
+        // Where one part of the work has failed, another must not go on outside the transaction.
+        const send = (): Promise<Row[]> =>
+          isOver ? Promise.reject(new Error('The transaction is over.')) : query<Row>(statement);
+        const own = last?.then(send) ?? send();
+        last = own;
+        const rows = await own;
+        if (last === own) last = undefined;
+        return rows;
+      },
+    });
+  } finally {
+    isOver = true;
+  }
+}
+
 export function teamStores(
   pool: pg.Pool,
   prisma: PrismaClient,
@@ -45,7 +67,7 @@ export function teamStores(
       inTransaction(pool, async (client) => {
         const tx = bindTeam(client, teamId);
         await tx.query(sql`SELECT pg_advisory_xact_lock(hashtextextended(${TEAM}, 0))`);
-        return work(tx);
+        return inTurn(tx, work);
       });
     const thisWrite = lastWrites.get(teamId)?.then(run, run) ?? run();
     lastWrites.set(teamId, thisWrite);

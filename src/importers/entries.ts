@@ -39,3 +39,20 @@ export function entryOf<Record>(
     return { type: 'rejected', line, reason, isForeign: error instanceof ForeignRecordError };
   }
 }
+
+/** Does more to each record as it is read, while the database is still busy with the batch before. */
+export function preparing<Record, Prepared>(
+  importer: Importer<Record>,
+  prepare: (record: Record) => Prepared,
+): Importer<Prepared> {
+  return {
+    expects: importer.expects,
+    async *read(bytes) {
+      for await (const entries of importer.read(bytes)) {
+        yield entries.map((entry) =>
+          entry.type === 'record' ? { ...entry, record: prepare(entry.record) } : entry,
+        );
+      }
+    },
+  };
+}

@@ -1,13 +1,19 @@
 import { setImmediate } from 'node:timers/promises';
 
+interface Round<Item, Result> {
+  items: Item[];
+  hasBegun: boolean;
+  result: Promise<Result>;
+}
+
 /**
- * Calls that come while one round of work is under way go together into the next. So work is never shared with
- * a call that came after it began, and it falls into batches by itself when calls come faster than it is done.
+ * Calls with one key that come while work is under way go together into its next round. So work falls into batches
+ * when calls come faster than it is done, and no call is given a result that was begun before the call was made.
  */
-export function gathering<Item, Result>(
-  work: (items: Item[]) => Promise<Result>,
-): (key: string, item: Item) => Promise<Result> {
-  const rounds = new Map<string, { items: Item[]; hasBegun: boolean; result: Promise<Result> }>();
+export function gathering<Key, Item, Result>(
+  work: (key: Key, items: Item[]) => Promise<Result>,
+): (key: Key, item: Item) => Promise<Result> {
+  const rounds = new Map<Key, Round<Item, Result>>();
   return (key, item) => {
     const latest = rounds.get(key);
     if (latest && !latest.hasBegun) {
@@ -17,13 +23,13 @@ export function gathering<Item, Result>(
     const begin = async (): Promise<Result> => {
       round.hasBegun = true;
       try {
-        return await work(round.items);
+        return await work(key, round.items);
       } finally {
         if (rounds.get(key) === round) rounds.delete(key);
       }
     };
     const turn: Promise<unknown> = latest?.result ?? setImmediate();
-    const round = { items: [item], hasBegun: false, result: turn.then(begin, begin) };
+    const round: Round<Item, Result> = { items: [item], hasBegun: false, result: turn.then(begin, begin) };
     rounds.set(key, round);
     return round.result;
   };

@@ -32,9 +32,13 @@ export function isAddress(host: string): boolean {
   return isIP(host) !== 0;
 }
 
+/** Nearly every name is like this, and is already as it would be made. */
+const PLAIN_NAME = /^(?:[a-z\d-]{1,63}\.)+[a-z]{1,63}$/;
+
 /** Lower case, in ASCII form, without a final dot. Undefined if the text is neither a name nor an address. */
 export function normalizeHost(text: string): string | undefined {
   if (text.length > 1000) return undefined;
+  if (text.length <= 253 && PLAIN_NAME.test(text) && !text.includes('xn--')) return text;
   const bare = text.trim().replace(/^\[(.*)\]$|^(.*)\.$/, '$1$2');
   const address = normalizeAddress(bare);
   if (address) return address;

@@ -17,8 +17,15 @@ export function isId(text: string): boolean {
   return /^[a-z0-9]{20}$/.test(text);
 }
 
-/** 128 bits of SHA-256, spelled as a UUID because that column type stores them in 16 bytes. */
-export function digestOf(...parts: unknown[]): string {
-  const hex = hash('sha256', JSON.stringify(parts));
+/** Its first 128 bits, since that column type stores them in 16 bytes. */
+function asUuid(hex: string): string {
   return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-${hex.slice(12, 16)}-${hex.slice(16, 20)}-${hex.slice(20, 32)}`;
+}
+
+export function digestOf(...parts: unknown[]): string {
+  return asUuid(hash('sha256', JSON.stringify(parts)));
+}
+
+export function digestOfBytes(heading: string, bytes: Uint8Array): string {
+  return asUuid(hash('sha256', heading + hash('sha256', bytes)));
 }

@@ -1,5 +1,5 @@
 import { GraphQLError } from 'graphql';
-import { isConnectionFailure } from '../db/failures.js';
+import { isAfterShutdown, isConnectionFailure } from '../db/failures.js';
 import { GlacisError, INTERNAL_ERROR_MESSAGE } from '../primitives/errors.js';
 import { LIMITS } from '../primitives/limits.js';
 import { log } from '../primitives/log.js';
@@ -23,6 +23,7 @@ export function toPublicError(error: unknown, requestId?: string): GlacisError {
       `The query is nested far over the limit of ${LIMITS.queryDepth} deep.`,
     );
   }
+  if (isAfterShutdown(error)) return new GlacisError('UNAVAILABLE', 'Glacis is stopping.');
   if (!(error instanceof Error && logged.has(error)))
     log.error({ err: error, requestId }, 'a request failed');
   if (error instanceof Error) logged.add(error);

@@ -33,12 +33,12 @@ test.each([
   ],
   [
     'findings with evidence, history and scans',
-    12,
+    11,
     'findings(first: SIZE) { edges { node { evidence { response } latestScan { name } history { nodes { to user { email } } } scans { nodes { id } } } } }',
   ],
   [
     'assets, findings and assets again',
-    10,
+    9,
     'assets(first: SIZE) { nodes { body findings { totalCount nodes { asset { title liveFindingCount findings { totalCount } } } } } }',
   ],
   [
@@ -72,9 +72,9 @@ test.each([
 });
 
 test.each([
-  ['/v1/scans/results?', 10],
-  ['/v1/scans/results?asset_metadata=true&', 15],
-  ['/v1/asset/enumerate/contents?', 8],
+  ['/v1/scans/results?', 8],
+  ['/v1/scans/results?asset_metadata=true&', 12],
+  ['/v1/asset/enumerate/contents?', 7],
   ['/v1/scans?', 7],
 ])('GET %s costs %i statements, whatever the page size', async (path, expected) => {
   for (const limit of [1, 300])
@@ -84,5 +84,7 @@ test.each([
 test('a batch of an import costs the same whatever its size', async () => {
   const cost = (count) =>
     server.countStatements(() => team.importFindings(hosts(count, `n${count}-`).map((host) => match(host))));
+  // The first also stores the template's definition.
+  await cost(2);
   expect(await cost(60)).toBe(await cost(1));
 });

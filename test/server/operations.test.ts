@@ -79,7 +79,7 @@ test('an internal fault is logged with its request id, and never described to th
   const graphql = await team.request(
     'POST',
     '/graphql',
-    { query: '{ findings { totalCount } }' },
+    { query: '{ findings { nodes { id } } }' },
     { 'X-Request-Id': 'graphql' },
   );
   expect([rest.status, rest.body.code, graphql.body.errors[0].extensions.code]).toEqual([

@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { newTeam } from '../support/client.js';
 import { serveInProcess } from '../support/in-process.js';
+import { hosts, match } from '../support/records.js';
 import { TRANSPORTS } from '../support/subscriptions.js';
 
 test('a subscriber that goes away is no longer listened for', async () => {
@@ -14,4 +15,23 @@ test('a subscriber that goes away is no longer listened for', async () => {
   await expect.poll(() => listen.mock.calls).toHaveLength(1);
   leave();
   await expect.poll(() => stopListening.mock.calls).toHaveLength(1);
+});
+
+test('a subscriber that does not read holds up nobody, and misses nothing', async () => {
+  const team = await newTeam();
+  await team.importFindings(hosts(600).map((host) => match(host)));
+  const follow = (selection, mayRead = undefined) =>
+    TRANSPORTS['server-sent events'](team, `subscription { findingChanged { ${selection} } }`, {}, mayRead);
+  let startReading = () => {};
+  // Together more than the sockets between them can hold.
+  const wide = Array.from({ length: 14 }, (_, index) => `r${index}: reason`).join(' ');
+  const slow = await follow(`id ${wide}`, new Promise<void>((resolve) => (startReading = resolve)));
+  const prompt = await follow('id');
+
+  await team.setStatus({ isLive: true }, 'TRIAGED', 'x'.repeat(2000));
+  await expect.poll(() => prompt.events.length).toBe(600);
+  startReading();
+  await expect.poll(() => slow.events.length).toBe(600);
+  const idsOf = ({ events }) => events.map(({ data }) => data.findingChanged.id);
+  expect(idsOf(slow)).toEqual(idsOf(prompt));
 });

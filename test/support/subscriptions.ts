@@ -4,7 +4,7 @@ import { WebSocket } from 'ws';
 
 /** Each gives `{ events, ended }`, once the server is following. `ended` resolves however the subscription ends. */
 export const TRANSPORTS = {
-  async 'server-sent events'(client, query, variables = {}) {
+  async 'server-sent events'(client, query, variables = {}, mayRead = Promise.resolve()) {
     const abort = new AbortController();
     onTestFinished(() => abort.abort());
     const response = await fetch(`${client.url}/graphql`, {
@@ -15,6 +15,7 @@ export const TRANSPORTS = {
     });
     const events = [];
     const read = async () => {
+      await mayRead;
       let text = '';
       for await (const chunk of response.body.pipeThrough(new TextDecoderStream())) {
         const messages = (text + chunk).split('\n\n');

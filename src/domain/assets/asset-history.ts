@@ -43,10 +43,11 @@ const WATCHED: [AssetChangeKind, (asset: AssetRow) => string | null | undefined]
 ];
 
 function changesOf({ stored, row, outcomes }: Folded<AssetRow, DatedSighting>): Change[] {
-  const about = { assetId: row.id, tool: [...outcomes.keys()].at(-1)?.tool ?? row.lastTool };
-  if (!stored) return [{ ...about, kind: 'NEW', oldValue: null, newValue: row.name }];
+  const [assetId, tool] = [row.id, [...outcomes.keys()].at(-1)?.tool ?? row.lastTool];
+  if (!stored) return [{ assetId, tool, kind: 'NEW', oldValue: null, newValue: row.name }];
   return WATCHED.map(([kind, describe]) => ({
-    ...about,
+    assetId,
+    tool,
     kind,
     oldValue: describe(stored) || null,
     newValue: describe(row) || null,

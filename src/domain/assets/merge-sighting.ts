@@ -125,7 +125,7 @@ export function newAsset({ host, port, type, tool, at }: DatedSighting, now: Dat
 }
 
 function factsOf({ host, facts, reachedAt }: DatedSighting, asset: AssetRow): Optional<AssetFacts> {
-  if (reachedAt) return { ...facts, ips: asset.ips?.includes(reachedAt) ? undefined : [reachedAt] };
+  if (reachedAt) return asset.ips?.includes(reachedAt) ? facts : { ...facts, ips: [reachedAt] };
   const isUnderDomain = host === facts.domain || host.endsWith(`.${facts.domain}`);
   return isUnderDomain ? facts : { ...facts, domain: undefined };
 }
@@ -148,17 +148,15 @@ export function mergeSighting(asset: AssetRow, sighting: DatedSighting): AssetRo
       .filter(([field, value]) => value !== undefined && takes(field))
       .map(([field, value]) => [field, asStored(value)]),
   );
-  return {
-    ...asset,
-    ...won,
-    ...(won.technologies && indexedTechnologies(won.technologies)),
-    ...(details &&
-      takes(`details.${tool}`) && { toolDetails: { ...asset.toolDetails, [tool]: asStored(details) } }),
+  const merged = Object.assign({ ...asset }, won, won.technologies && indexedTechnologies(won.technologies), {
     // A port scan says nothing against a service being HTTP.
     type: ASSET_TYPES.indexOf(type) > ASSET_TYPES.indexOf(asset.type) ? type : asset.type,
     lastTool: at >= asset.lastSeenAt ? tool : asset.lastTool,
     fieldTimes,
     firstSeenAt: earlier(asset.firstSeenAt, at),
     lastSeenAt: later(asset.lastSeenAt, at),
-  };
+  });
+  if (details && takes(`details.${tool}`))
+    merged.toolDetails = { ...asset.toolDetails, [tool]: asStored(details) };
+  return merged;
 }

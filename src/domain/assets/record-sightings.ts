@@ -1,10 +1,10 @@
-import { insertRows, selectList, updateRows } from '../../db/bulk-rows.js';
+import { insertRows, selectList } from '../../db/bulk-rows.js';
 import { sql, TEAM } from '../../db/sql.js';
 import type { TeamSql } from '../../db/team-store.js';
 import type { AssetFacts } from '../../importers/assets/asset-record.js';
 import { groupBy, indexBy } from '../../primitives/collections.js';
 import { formatEndpoint, NO_PORT } from '../../primitives/hosts.js';
-import { alteredRows, createdRows, foldReports, type Folded } from '../imports/fold.js';
+import { createdRows, foldReports, updateAltered, type Folded } from '../imports/fold.js';
 import { recordAssetChanges } from './asset-history.js';
 import {
   CORE_COLUMNS,
@@ -21,7 +21,9 @@ function carriedColumns(sightings: readonly DatedSighting[]): Record<string, str
     ([field]) =>
       field === 'ips' || sightings.some(({ facts }) => facts[field as keyof AssetFacts] !== undefined),
   );
-  return { ...CORE_COLUMNS, ...Object.fromEntries(carried) };
+  const { technologyKeys: _keys, technologyNames: _names, toolDetails: _details, ...always } = CORE_COLUMNS;
+  const isProbed = sightings.some(({ facts, details }) => facts.technologies || details);
+  return { ...(isProbed ? CORE_COLUMNS : always), ...Object.fromEntries(carried) };
 }
 
 /** Creates or merges the assets that these sightings name. */
@@ -45,7 +47,7 @@ export async function recordSightings(
     });
   });
   await insertRows(tx, 'asset', { ...CORE_COLUMNS, ...FACT_COLUMNS }, createdRows(folds));
-  await updateRows(tx, 'asset', columns, alteredRows(folds, now));
+  await updateAltered(tx, 'asset', columns, folds, now);
   await recordAssetChanges(tx, folds, now);
   return folds;
 }

@@ -3,34 +3,48 @@ import type { EvidenceOrigin } from '../../db/generated/prisma/client.js';
 import { sql, TEAM } from '../../db/sql.js';
 import type { TeamSql } from '../../db/team-store.js';
 import type { EvidenceRecord } from '../../importers/findings/finding-record.js';
-import { recordChanges, statusChange, type Cause } from './history.js';
+import { indexBy } from '../../primitives/collections.js';
+import { recordChanges, statusChange, type Cause, type Change } from './history.js';
 import { afterCheck, STANDING_COLUMNS, type Check, type Standing } from './status-rules.js';
-import { addEvidence } from './store-evidence.js';
+import { addEvidence, type NewEvidence } from './store-evidence.js';
 
 const COLUMNS = { ...STANDING_COLUMNS, id: 'text', updatedAt: 'timestamptz' };
 
-/** Moves a finding as a check that Glacis ran itself says. `evidence` is that of a match. */
-export async function applyVerdict(
+export interface OwnCheck extends Check {
+  findingId: string;
+  /** That of a match. */
+  evidence?: EvidenceRecord;
+  retestId?: string;
+}
+
+/** Moves findings as checks that Glacis ran itself say, in the order given. */
+export async function applyVerdicts(
   tx: TeamSql,
-  findingId: string,
-  {
-    evidence,
-    origin,
-    cause,
-    ...check
-  }: Check & { evidence?: EvidenceRecord; origin: EvidenceOrigin; cause: Cause },
+  checks: readonly OwnCheck[],
+  origin: EvidenceOrigin,
+  cause: Cause,
 ): Promise<void> {
-  const [before] = await tx.query<Standing & { id: string }>(sql`
-    SELECT ${selectList('f', COLUMNS)} FROM finding f WHERE f.team_id = ${TEAM} AND f.id = ${findingId}`);
-  if (!before) return;
-  const after = { ...afterCheck(before, check), updatedAt: new Date() };
-  await updateRows(tx, 'finding', COLUMNS, [after]);
-  if (after.status !== before.status) {
-    await recordChanges(
-      tx,
-      [statusChange(before, after, check.reason ?? 'It matched again after the fix.')],
-      cause,
-    );
+  if (checks.length === 0) return;
+  const stored = await tx.query<Standing & { id: string; updatedAt: Date }>(sql`
+    SELECT ${selectList('f', COLUMNS)} FROM finding f
+    WHERE f.team_id = ${TEAM} AND f.id = ANY(${checks.map(({ findingId }) => findingId)}::text[])`);
+  const findings = indexBy(stored, ({ id }) => id);
+  const changes: Change[] = [];
+  const pieces: NewEvidence[] = [];
+  for (const { findingId, evidence, retestId, ...check } of checks) {
+    const before = findings.get(findingId);
+    if (!before) continue;
+    const after = { ...afterCheck(before, check), updatedAt: new Date() };
+    findings.set(findingId, after);
+    if (after.status !== before.status) {
+      changes.push({
+        ...statusChange(before, after, check.reason ?? 'It matched again after the fix.'),
+        retestId,
+      });
+    }
+    if (evidence) pieces.push({ findingId, evidence, seenAt: check.at });
   }
-  if (evidence) await addEvidence(tx, { findingId, evidence, seenAt: check.at }, origin);
+  await updateRows(tx, 'finding', COLUMNS, [...findings.values()]);
+  await recordChanges(tx, changes, cause);
+  await addEvidence(tx, pieces, origin);
 }

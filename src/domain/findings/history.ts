@@ -14,6 +14,8 @@ export interface Change {
   oldValue: string | null;
   newValue: string | null;
   reason: string;
+  /** The retest that made it. */
+  retestId?: string;
 }
 
 const CHANGE_COLUMNS: Columns<Change> = {
@@ -22,6 +24,7 @@ const CHANGE_COLUMNS: Columns<Change> = {
   oldValue: 'text',
   newValue: 'text',
   reason: 'text',
+  retestId: 'text',
 };
 
 export function statusChange(
@@ -33,17 +36,16 @@ export function statusChange(
   return { findingId: before.id, kind: 'STATUS', oldValue, newValue, reason };
 }
 
-/** Who asked, and the import or retest that did it. */
+/** Who asked, and the import that did it. */
 export interface Cause {
   userId: string;
   receiptId?: string;
-  retestId?: string;
 }
 
 export async function recordChanges(
   tx: TeamSql,
   changes: readonly Change[],
-  { userId, receiptId, retestId }: Cause,
+  { userId, receiptId }: Cause,
 ): Promise<void> {
   const moved = (side: 'oldValue' | 'newValue'): string[] =>
     changes
@@ -55,7 +57,6 @@ export async function recordChanges(
     computed: {
       userId: sql`${userId}`,
       receiptId: sql`${receiptId}`,
-      retestId: sql`${retestId}`,
       createdAt: sql`${new Date()}::timestamptz`,
     },
   });

@@ -1,4 +1,5 @@
 import type { TeamSql } from '../../db/team-store.js';
+import { preparing } from '../../importers/entries.js';
 import { nucleiImporter } from '../../importers/findings/nuclei.js';
 import type { Actor } from '../access/actor.js';
 import type { BatchContext } from '../imports/batch-context.js';
@@ -7,6 +8,7 @@ import { runImport, type ImportRequest } from '../imports/run-import.js';
 import { sumOf } from '../imports/tally.js';
 import { SCAN } from '../runs/run-kinds.js';
 import { announceScan } from '../webhooks/announce.js';
+import { prepareMatch } from './merge-match.js';
 import { recordMatches } from './record-matches.js';
 import { discardMisses, recordMisses, settleMisses } from './record-misses.js';
 
@@ -25,7 +27,7 @@ async function concludeFromMisses(
 export function importFindings(actor: Actor, request: ImportRequest): Promise<string> {
   return runImport(actor, request, {
     kind: SCAN,
-    importer: nucleiImporter,
+    importer: preparing(nucleiImporter, (record) => (record.isMatch ? prepareMatch(record) : record)),
     sink: {
       write: async (tx, records, context) =>
         sumOf(

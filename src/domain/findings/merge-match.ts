@@ -8,16 +8,22 @@ import { earlier } from '../../primitives/time.js';
 import type { Severity } from '../../primitives/vocabulary.js';
 import { timeOf, type BatchContext } from '../imports/batch-context.js';
 import { checkKeyOf, fingerprintOf } from './identity.js';
-import { afterCheck, firstStanding, STANDING_COLUMNS, type Standing } from './status-rules.js';
+import { packEvidence, type PackedEvidence } from './packed-evidence.js';
+import { afterCheck, STANDING_COLUMNS, type Standing } from './status-rules.js';
 
-export interface KeyedMatch {
-  record: MatchRecord;
-  at: Date;
-  isDated: boolean;
+/** A match with all that can be worked out before the team's rows are locked. */
+export interface PreparedMatch {
+  isMatch: true;
+  record: Omit<MatchRecord, 'evidence'>;
+  evidence: PackedEvidence;
   fingerprint: string;
   checkKey: string;
   definitionId: string;
-  evidenceDigest: string;
+}
+
+export interface KeyedMatch extends PreparedMatch {
+  at: Date;
+  isDated: boolean;
 }
 
 /** What the newest match decides. */
@@ -44,9 +50,11 @@ interface StoredFinding extends Description, Standing {
   updatedAt: Date;
 }
 
+/** When each piece of evidence was last seen, in milliseconds, by digest. */
+type EvidenceTimes = ReadonlyMap<string, number>;
+
 export interface FindingRow extends StoredFinding {
-  /** When each piece of its evidence was last seen, in milliseconds, by digest. */
-  evidenceTimes: Record<string, number>;
+  evidenceTimes: EvidenceTimes;
 }
 
 export const FINDING_COLUMNS: Columns<StoredFinding> = {
@@ -70,15 +78,24 @@ export const FINDING_COLUMNS: Columns<StoredFinding> = {
   updatedAt: 'timestamptz',
 };
 
-export function keyMatch(record: MatchRecord, now: Date): KeyedMatch {
+const definitionIds = new WeakMap<object, string>();
+
+export function prepareMatch(match: MatchRecord): PreparedMatch {
+  const { evidence, ...record } = match;
+  const definitionId = definitionIds.get(match.definition) ?? digestOf(match.definition);
+  definitionIds.set(match.definition, definitionId);
   return {
+    isMatch: true,
     record,
-    ...timeOf(record.seenAt, now),
-    fingerprint: fingerprintOf(record),
-    checkKey: checkKeyOf(record),
-    definitionId: digestOf(record.definition),
-    evidenceDigest: digestOf(record.evidence),
+    evidence: packEvidence(evidence),
+    fingerprint: fingerprintOf(match),
+    checkKey: checkKeyOf(match),
+    definitionId,
   };
+}
+
+export function dateMatch(match: PreparedMatch, now: Date): KeyedMatch {
+  return Object.assign(match, timeOf(match.record.seenAt, now));
 }
 
 function describe({ record, checkKey, definitionId }: KeyedMatch): Description {
@@ -94,42 +111,55 @@ function describe({ record, checkKey, definitionId }: KeyedMatch): Description {
   };
 }
 
-export function newFinding(match: KeyedMatch, now: Date): FindingRow {
-  const { record, fingerprint, at } = match;
+/** One literal: an object this wide that is put together from parts is several times slower to copy. */
+export function newFinding(
+  { record, fingerprint, checkKey, definitionId, at }: KeyedMatch,
+  now: Date,
+): FindingRow {
   return {
-    ...describe(match),
-    ...firstStanding(at),
     id: newId(),
     fingerprint,
+    checkKey,
+    definitionId,
     templateSlug: record.definition.slug,
+    name: record.definition.name,
+    severity: record.severity,
     fuzzingParameter: record.fuzzingParameter ?? null,
     host: record.host,
     port: record.port ?? NO_PORT,
-    tickets: null,
+    target: record.target,
+    status: 'OPEN',
+    isRegression: false,
+    fixedAt: null,
+    fixedByScanId: null,
+    statusBeforeFix: null,
+    checkVerdict: 'STILL_PRESENT',
+    checkReason: null,
+    checkedAt: at,
     firstSeenAt: at,
+    lastSeenAt: at,
     updatedAt: now,
-    evidenceTimes: {},
+    // Merging its first match gives these.
+    matcherName: null,
+    extractorName: null,
+    path: null,
+    tickets: null,
+    evidenceTimes: new Map(),
   };
 }
 
 /** Ties go by digest, so that the same pieces are kept in whatever order they arrive. */
-function newestEvidence(
-  times: Record<string, number>,
-  { evidenceDigest, at }: KeyedMatch,
-): Record<string, number> {
-  const all = Object.entries({
-    ...times,
-    [evidenceDigest]: Math.max(times[evidenceDigest] ?? 0, at.getTime()),
-  });
+function newestEvidence(times: EvidenceTimes, { evidence, at }: KeyedMatch): EvidenceTimes {
+  if ((times.get(evidence.digest) ?? 0) >= at.getTime()) return times;
+  const all = [...new Map(times).set(evidence.digest, at.getTime())];
   all.sort(([digest, time], [otherDigest, otherTime]) => otherTime - time || (digest < otherDigest ? -1 : 1));
-  return Object.fromEntries(all.slice(0, LIMITS.evidencePerFinding));
+  return new Map(all.slice(0, LIMITS.evidencePerFinding));
 }
 
 export function mergeMatch(finding: FindingRow, match: KeyedMatch, { runId }: BatchContext): FindingRow {
   const { at, record } = match;
-  return {
-    ...afterCheck(finding, { scanId: runId, verdict: 'STILL_PRESENT', reason: null, at }),
-    ...(at >= finding.lastSeenAt && describe(match)),
+  const checked = afterCheck(finding, { scanId: runId, verdict: 'STILL_PRESENT', reason: null, at });
+  return Object.assign(checked, at >= finding.lastSeenAt && describe(match), {
     // Only a newer match replaces a ticket: importing a file again must not undo a person's link.
     tickets: !record.tickets
       ? finding.tickets
@@ -138,5 +168,5 @@ export function mergeMatch(finding: FindingRow, match: KeyedMatch, { runId }: Ba
         : { ...record.tickets, ...finding.tickets },
     firstSeenAt: earlier(finding.firstSeenAt, at),
     evidenceTimes: newestEvidence(finding.evidenceTimes, match),
-  };
+  });
 }

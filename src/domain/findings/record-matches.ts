@@ -1,25 +1,25 @@
-import { insertRows, selectList, updateRows } from '../../db/bulk-rows.js';
+import { insertRows, selectList } from '../../db/bulk-rows.js';
 import type { EvidenceOrigin } from '../../db/generated/prisma/client.js';
 import { sql, TEAM } from '../../db/sql.js';
 import type { TeamSql } from '../../db/team-store.js';
-import type { MatchRecord } from '../../importers/findings/finding-record.js';
 import { groupBy, indexBy } from '../../primitives/collections.js';
 import { later } from '../../primitives/time.js';
 import type { DatedSighting } from '../assets/merge-sighting.js';
 import { recordSightings } from '../assets/record-sightings.js';
 import type { BatchContext } from '../imports/batch-context.js';
-import { alteredRows, createdRows, foldReports, type Folded } from '../imports/fold.js';
+import { createdRows, foldReports, updateAltered, type Folded } from '../imports/fold.js';
 import { tallyOf, type Tally } from '../imports/tally.js';
 import { shelterAssets } from '../runs/standing-enumeration.js';
 import { announceFindings } from '../webhooks/announce.js';
 import { recordChanges, statusChange, type Change } from './history.js';
 import {
   FINDING_COLUMNS,
-  keyMatch,
+  dateMatch,
   mergeMatch,
   newFinding,
   type FindingRow,
   type KeyedMatch,
+  type PreparedMatch,
 } from './merge-match.js';
 import { withdrawSiblingFixes } from './record-misses.js';
 import { storeDefinitions } from './store-definitions.js';
@@ -32,7 +32,7 @@ function withoutTimes(finding: FindingRow): unknown {
     ...finding,
     lastSeenAt: null,
     checkedAt: null,
-    evidenceTimes: Object.keys(finding.evidenceTimes).toSorted(),
+    evidenceTimes: [...finding.evidenceTimes.keys()].toSorted(),
   };
 }
 
@@ -42,10 +42,15 @@ async function foldMatches(
   context: BatchContext,
 ): Promise<FoldedFinding[]> {
   const groups = groupBy(matches, ({ fingerprint }) => fingerprint);
-  const stored = await tx.query<FindingRow>(sql`
+  const stored = await tx.query<
+    Omit<FindingRow, 'evidenceTimes'> & { evidenceTimes: [string, number][] | null }
+  >(sql`
     SELECT ${selectList('f', FINDING_COLUMNS)}, ${EVIDENCE_TIMES} AS "evidenceTimes"
     FROM finding f WHERE f.team_id = ${TEAM} AND f.fingerprint = ANY(${[...groups.keys()]}::uuid[])`);
-  const storedByFingerprint = indexBy(stored, ({ fingerprint }) => fingerprint);
+  const storedByFingerprint = indexBy(
+    stored.map((row) => ({ ...row, evidenceTimes: new Map(row.evidenceTimes) })),
+    ({ fingerprint }) => fingerprint,
+  );
   return [...groups].map(([fingerprint, reports]) =>
     foldReports(storedByFingerprint.get(fingerprint), reports, {
       apply: (finding, match) => mergeMatch(finding ?? newFinding(match, context.now), match, context),
@@ -60,8 +65,8 @@ function describeTicket(finding: FindingRow, tracker: string): string | null {
   return ticket ? [tracker, ticket.id, ticket.url].filter(Boolean).join(' ') : null;
 }
 
-function changesOf({ stored, row }: FoldedFinding): Change[] {
-  if (!stored) return [];
+function changesOf({ stored, row, isNews }: FoldedFinding): Change[] {
+  if (!stored || !isNews) return [];
   const reported = { findingId: row.id, reason: 'The scanner reported it so.' };
   const changes: Change[] = [
     statusChange(
@@ -112,32 +117,39 @@ function sightingOf({ record: { host, port, asset }, at, isDated }: KeyedMatch):
 
 export async function recordMatches(
   tx: TeamSql,
-  records: MatchRecord[],
+  prepared: PreparedMatch[],
   context: BatchContext,
   origin: EvidenceOrigin = 'IMPORT',
 ): Promise<Partial<Tally>> {
-  if (records.length === 0) return {};
-  const matches = records.map((record) => keyMatch(record, context.now));
-  const folds = await foldMatches(tx, matches, context);
-
-  await storeDefinitions(tx, matches, context.isFromUploadKey);
-  await insertRows(tx, 'finding', FINDING_COLUMNS, createdRows(folds));
-  await updateRows(tx, 'finding', FINDING_COLUMNS, alteredRows(folds, context.now));
-  await storeEvidence(tx, folds, origin);
-  await linkToScan(tx, folds, context.runId);
+  if (prepared.length === 0) return {};
+  const matches = prepared.map((match) => dateMatch(match, context.now));
+  const [folds] = await Promise.all([
+    foldMatches(tx, matches, context),
+    storeDefinitions(tx, matches, context.isFromUploadKey),
+  ]);
+  const created = createdRows(folds);
+  // The statements go in this order, and each is prepared while the database works on one before it.
+  const [, , assets] = await Promise.all([
+    insertRows(tx, 'finding', FINDING_COLUMNS, created),
+    updateAltered(tx, 'finding', FINDING_COLUMNS, folds, context.now),
+    recordSightings(tx, matches.map(sightingOf), context.now),
+    storeEvidence(tx, folds, origin),
+    linkToScan(tx, folds, context.runId),
+  ]);
   await announceFindings(
     tx,
     'FINDING_CREATED',
-    createdRows(folds).map(({ id }) => id),
+    created.map(({ id }) => id),
     context.receiptId,
   );
   await recordChanges(tx, folds.flatMap(changesOf), context);
   const withdrawnCount = await withdrawSiblingFixes(tx, matches, context);
 
-  const assets = await recordSightings(tx, matches.map(sightingOf), context.now);
+  // An asset that had findings already is in an enumeration already.
+  const mayBeHomeless = created.length > 0 ? assets.map(({ row }) => row) : createdRows(assets);
   await shelterAssets(
     tx,
-    assets.map(({ row }) => row.id),
+    mayBeHomeless.map(({ id }) => id),
   );
 
   return {

@@ -40,20 +40,6 @@ export interface Check {
  */
 export const ONE_ATTEMPT_MS = 60 * 60 * 1000;
 
-export function firstStanding(seenAt: Date): Standing {
-  return {
-    status: 'OPEN',
-    isRegression: false,
-    lastSeenAt: seenAt,
-    fixedAt: null,
-    fixedByScanId: null,
-    statusBeforeFix: null,
-    checkVerdict: 'STILL_PRESENT',
-    checkReason: null,
-    checkedAt: seenAt,
-  };
-}
-
 /** The attempt that seemed to show a fix turns out to have matched, or to have failed in part. */
 export function contradictsOwnFix({ status, fixedByScanId, fixedAt }: Standing, check: Check): boolean {
   return (
@@ -91,14 +77,10 @@ function statusAfter(before: Standing, check: Check): Partial<Standing> {
 export function afterCheck<Finding extends Standing>(before: Finding, check: Check): Finding {
   const isMatch = check.verdict === 'STILL_PRESENT';
   const isLatest = isMatch ? check.at >= before.checkedAt : check.at > before.checkedAt;
-  return {
-    ...before,
-    ...statusAfter(before, check),
-    ...(isMatch && { lastSeenAt: later(before.lastSeenAt, check.at) }),
-    ...((isLatest || contradictsOwnFix(before, check)) && {
-      checkVerdict: check.verdict,
-      checkReason: check.reason,
-      checkedAt: check.at,
-    }),
-  };
+  const after: Finding = Object.assign({ ...before }, statusAfter(before, check));
+  if (isMatch) after.lastSeenAt = later(before.lastSeenAt, check.at);
+  if (isLatest || contradictsOwnFix(before, check)) {
+    Object.assign(after, { checkVerdict: check.verdict, checkReason: check.reason, checkedAt: check.at });
+  }
+  return after;
 }

@@ -1,5 +1,5 @@
 import { insertRows, type Columns } from '../../db/bulk-rows.js';
-import { sql } from '../../db/sql.js';
+import { sql, TEAM } from '../../db/sql.js';
 import type { TeamSql } from '../../db/team-store.js';
 import type { DefinitionRecord } from '../../importers/findings/finding-record.js';
 import { indexBy } from '../../primitives/collections.js';
@@ -35,19 +35,20 @@ const DEFINITION_COLUMNS: Columns<DefinitionRecord & { id: string }> = {
   encodedSource: 'text',
 };
 
-export function storeDefinitions(
+export async function storeDefinitions(
   tx: TeamSql,
   matches: readonly KeyedMatch[],
   isFromUploadKey: boolean,
 ): Promise<void> {
-  const rows = [...indexBy(matches, ({ definitionId }) => definitionId)].map(([id, { record }]) => ({
-    ...record.definition,
-    id,
-  }));
-  return insertRows(tx, 'definition', DEFINITION_COLUMNS, rows, {
+  const unstored = indexBy(matches, ({ definitionId }) => definitionId);
+  const stored = await tx.query<{ id: string }>(sql`
+    SELECT id FROM definition WHERE team_id = ${TEAM} AND id = ANY(${[...unstored.keys()]}::uuid[])
+    AND (${isFromUploadKey} OR NOT is_from_upload_key)`);
+  for (const { id } of stored) unstored.delete(id);
+  const rows = [...unstored].map(([id, { record }]) => Object.assign({ id }, record.definition));
+  await insertRows(tx, 'definition', DEFINITION_COLUMNS, rows, {
     computed: { isFromUploadKey: sql`${isFromUploadKey}::boolean` },
     // Once a member has brought the very same template, it is vouched for.
-    onConflict: sql`ON CONFLICT (team_id, id) DO UPDATE SET is_from_upload_key = FALSE
-      WHERE definition.is_from_upload_key AND NOT excluded.is_from_upload_key`,
+    onConflict: sql`ON CONFLICT (team_id, id) DO UPDATE SET is_from_upload_key = FALSE`,
   });
 }

@@ -3,14 +3,15 @@ import type { EvidenceOrigin } from '../../db/generated/prisma/client.js';
 import { raw, sql, TEAM, type Sql } from '../../db/sql.js';
 import type { TeamSql } from '../../db/team-store.js';
 import type { EvidenceRecord } from '../../importers/findings/finding-record.js';
-import { digestOf } from '../../primitives/ids.js';
+import { indexBy } from '../../primitives/collections.js';
 import { LIMITS } from '../../primitives/limits.js';
 import type { Folded } from '../imports/fold.js';
 import type { FindingRow, KeyedMatch } from './merge-match.js';
+import { packEvidence, type PackedEvidence } from './packed-evidence.js';
 
-/** `FindingRow.evidenceTimes` of the finding `f`. */
+/** The entries of `FindingRow.evidenceTimes`, for the finding `f`. */
 export const EVIDENCE_TIMES: Sql = sql`(
-  SELECT coalesce(json_object_agg(e.digest, (extract(epoch FROM e.seen_at) * 1000)::bigint), '{}')
+  SELECT json_agg(json_build_array(e.digest, (date_part('epoch', e.seen_at) * 1000)::bigint))
   FROM evidence e WHERE e.team_id = f.team_id AND e.finding_id = f.id)`;
 
 const KEY_COLUMNS = { findingId: 'text', digest: 'uuid', seenAt: 'timestamptz' };
@@ -34,39 +35,25 @@ interface Piece {
   seenAt: Date | null;
 }
 
-type NewPiece = Piece & { evidence: EvidenceRecord };
+interface NewPiece {
+  findingId: string;
+  seenAt: Date;
+  evidence: PackedEvidence;
+}
 
 /** The exchanges travel as one binary parameter, cut up in SQL: JSON would be slower, and cannot hold NULs. */
 async function insertEvidence(tx: TeamSql, pieces: NewPiece[], origin: EvidenceOrigin): Promise<void> {
-  const chunks: Buffer[] = [];
-  let length = 0;
-  const place = (text: string | undefined): [number, number] | undefined => {
-    if (text === undefined) return undefined;
-    const bytes = Buffer.from(text);
-    chunks.push(bytes);
-    length += bytes.length;
-    return [length - bytes.length + 1, bytes.length];
-  };
-  const rows = pieces.map(({ evidence, ...key }) => {
-    const { request, response, curlCommand, ...rest } = evidence;
-    return {
-      ...key,
-      ...rest,
-      request: place(request),
-      response: place(response),
-      curlCommand: place(curlCommand),
-    };
+  let end = 1;
+  const rows = pieces.map(({ findingId, seenAt, evidence: { digest, facts, lengths } }) => {
+    const starts = lengths.map((length) => (end += length ?? 0) - (length ?? 0));
+    return Object.assign({ findingId, digest, seenAt, starts, lengths }, facts);
   });
-  const cut = (span: string): Sql => raw(`substring(exchanges FROM r."${span}"[1] FOR r."${span}"[2])`);
+  const cut = (part: number): Sql =>
+    raw(`substring(exchanges FROM r.starts[${part}] FOR r.lengths[${part}])`);
   await insertRows<object>(tx, 'evidence', EVIDENCE_COLUMNS, rows, {
-    computed: {
-      origin: sql`${origin}`,
-      request: cut('request'),
-      response: cut('response'),
-      curlCommand: cut('curlCommand'),
-    },
-    helperColumns: { request: 'int[]', response: 'int[]', curlCommand: 'int[]' },
-    alsoFrom: sql`(SELECT ${Buffer.concat(chunks, length)}::bytea AS exchanges) batch`,
+    computed: { origin: sql`${origin}`, request: cut(1), response: cut(2), curlCommand: cut(3) },
+    helperColumns: { starts: 'int[]', lengths: 'int[]' },
+    alsoFrom: sql`(SELECT ${Buffer.concat(pieces.map(({ evidence }) => evidence.exchange))}::bytea AS exchanges OFFSET 0) batch`,
     onConflict: sql`ON CONFLICT (team_id, finding_id, digest) DO UPDATE SET seen_at = excluded.seen_at, origin = excluded.origin`,
   });
 }
@@ -91,28 +78,43 @@ export async function storeEvidence(
   const added: NewPiece[] = [];
   const revised: Piece[] = [];
   for (const { stored, row, outcomes } of folds) {
-    const before = stored?.evidenceTimes ?? {};
-    for (const digest of Object.keys({ ...before, ...row.evidenceTimes })) {
-      const time = row.evidenceTimes[digest];
-      const piece = { findingId: row.id, digest, seenAt: time === undefined ? null : new Date(time) };
-      const match =
-        digest in before ? undefined : [...outcomes.keys()].find((each) => each.evidenceDigest === digest);
-      if (match) added.push({ ...piece, evidence: match.record.evidence });
-      else if (time !== before[digest]) revised.push(piece);
+    const before = stored?.evidenceTimes;
+    if (before === row.evidenceTimes) continue;
+    for (const digest of before?.keys() ?? []) {
+      if (!row.evidenceTimes.has(digest)) revised.push({ findingId: row.id, digest, seenAt: null });
+    }
+    for (const [digest, time] of row.evidenceTimes) {
+      if (time === before?.get(digest)) continue;
+      const seenAt = new Date(time);
+      const match = before?.has(digest)
+        ? undefined
+        : [...outcomes.keys()].find(({ evidence }) => evidence.digest === digest);
+      if (match) added.push({ findingId: row.id, seenAt, evidence: match.evidence });
+      else revised.push({ findingId: row.id, digest, seenAt });
     }
   }
   await insertEvidence(tx, added, origin);
   await reviseEvidence(tx, revised);
 }
 
-/** Adds one piece to a finding, whose oldest may make way for it. */
+export type NewEvidence = Omit<NewPiece, 'evidence'> & { evidence: EvidenceRecord };
+
+/** A finding's oldest pieces may make way for these. */
 export async function addEvidence(
   tx: TeamSql,
-  piece: Omit<NewPiece, 'digest'>,
+  pieces: readonly NewEvidence[],
   origin: EvidenceOrigin,
 ): Promise<void> {
-  await insertEvidence(tx, [{ ...piece, digest: digestOf(piece.evidence) }], origin);
-  const ofFinding = sql`FROM evidence WHERE team_id = ${TEAM} AND finding_id = ${piece.findingId}`;
+  if (pieces.length === 0) return;
+  const packed = pieces.map((piece) => ({ ...piece, evidence: packEvidence(piece.evidence) }));
+  await insertEvidence(
+    tx,
+    [...indexBy(packed, ({ findingId, evidence }) => findingId + evidence.digest).values()],
+    origin,
+  );
   await tx.query(sql`
-    DELETE ${ofFinding} AND digest IN (SELECT digest ${ofFinding} ORDER BY seen_at DESC, digest OFFSET ${LIMITS.evidencePerFinding})`);
+    DELETE FROM evidence WHERE team_id = ${TEAM} AND (finding_id, digest) IN (
+      SELECT finding.id, old.digest FROM unnest(${pieces.map(({ findingId }) => findingId)}::text[]) finding (id), LATERAL (
+        SELECT digest FROM evidence WHERE team_id = ${TEAM} AND finding_id = finding.id
+        ORDER BY seen_at DESC, digest OFFSET ${LIMITS.evidencePerFinding}) old)`);
 }

@@ -1,7 +1,9 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Entry } from '../../importers/entries.js';
 
 const MOST_ENTRIES = 1000;
-const MOST_BYTES = 8 * 1024 * 1024;
+/** Larger batches are no faster, and hold up other requests for longer. */
+const MOST_BYTES = 2 * 1024 * 1024;
 /** Results piped from a running scanner show up this soon. */
 const LONGEST_WAIT_MS = 1000;
 /** While nothing arrives, an empty batch this often shows that the import is alive. */
@@ -49,7 +51,8 @@ export async function* inBatches<Record>(
       bytes += entry.type === 'record' ? entry.size : 0;
       if (batch.length >= MOST_ENTRIES || bytes >= MOST_BYTES) yield take();
     }
-    if (next) reading = iterator.next();
+    // Input that is waiting would otherwise be parsed in one go, while the database and other requests wait.
+    if (next) reading = setImmediate().then(() => iterator.next());
     else yield take();
   }
   if (batch.length > 0) yield take();

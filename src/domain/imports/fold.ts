@@ -1,4 +1,6 @@
-import { isDeepStrictEqual } from 'node:util';
+import isEqual from 'fast-deep-equal/es6/index.js';
+import { updateRows } from '../../db/bulk-rows.js';
+import type { TeamSql } from '../../db/team-store.js';
 import type { Outcome } from './tally.js';
 
 interface FoldRules<Row, Report> {
@@ -22,7 +24,7 @@ export function foldReports<Row, Report>(
   rules: FoldRules<Row, Report>,
 ): Folded<Row, Report> {
   const differ = (first: Row, second: Row): boolean =>
-    !isDeepStrictEqual(rules.substance(first), rules.substance(second));
+    !isEqual(rules.substance(first), rules.substance(second));
   const outcomes = new Map<Report, Outcome>();
   let row = stored;
   for (const report of reports) {
@@ -41,11 +43,29 @@ export function createdRows<Row>(folds: readonly Folded<Row, unknown>[]): Row[] 
   return folds.filter(({ stored }) => !stored).map(({ row }) => row);
 }
 
-export function alteredRows<Row extends { updatedAt: Date }>(
+/** Sends only the columns that have changed in some row. */
+export async function updateAltered<Row extends { id: string; updatedAt: Date }>(
+  tx: TeamSql,
+  table: string,
+  columns: Record<string, string>,
   folds: readonly Folded<Row, unknown>[],
   now: Date,
-): Row[] {
-  return folds
-    .filter(({ stored, row }) => stored && !isDeepStrictEqual(stored, row))
-    .map(({ row, isNews }) => (isNews ? { ...row, updatedAt: now } : row));
+): Promise<void> {
+  const properties = Object.keys(columns) as (keyof Row & string)[];
+  const changed = new Set<keyof Row & string>();
+  const altered = folds.filter(({ stored, row, isNews }) => {
+    if (!stored) return false;
+    const differing = properties.filter((property) => !isEqual(stored[property], row[property]));
+    for (const property of differing) changed.add(property);
+    return isNews || differing.length > 0;
+  });
+  const rows = altered.map(({ row, isNews }) => {
+    const change: Partial<Row> = {};
+    for (const property of changed) change[property] = row[property];
+    return Object.assign(change, { id: row.id, updatedAt: isNews ? now : row.updatedAt });
+  });
+  const types = Object.entries(columns).filter(
+    ([property]) => property === 'updatedAt' || changed.has(property as never),
+  );
+  await updateRows(tx, table, Object.fromEntries(types), rows);
 }

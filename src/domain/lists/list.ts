@@ -51,7 +51,7 @@ export function byNumber(expression: Sql): SortKey {
   return { expression, type: 'bigint' };
 }
 
-/** Without regard to case, alike on every server, and short enough for a cursor. */
+/** Without regard to the case of A to Z, alike on every server, and short enough for a cursor. */
 export function byText(expression: Sql): SortKey {
-  return { expression: sql`lower(left(coalesce(${expression}, ''), 200)) COLLATE "C"`, type: 'text' };
+  return { expression: sql`lower(coalesce(${expression}, '')::varchar(200) COLLATE "C")`, type: 'text' };
 }

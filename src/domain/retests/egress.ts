@@ -1,8 +1,10 @@
 import ipaddr from 'ipaddr.js';
+import { sql, TEAM } from '../../db/sql.js';
 import type { TeamStore } from '../../db/team-store.js';
 import { createEgressGate, type Egress, type EgressGate } from '../../engine/egress.js';
 import { parseProxyUrl } from '../../engine/egress/proxy-url.js';
 import { GlacisError } from '../../primitives/errors.js';
+import { gathering } from '../../primitives/gather.js';
 import {
   formatEndpoint,
   isAddress,
@@ -34,14 +36,24 @@ export interface Route {
 
 export const TUNNEL_GONE = 'The tunnel has been deleted. Pick another, or ask for a direct retest.';
 
+const readWaysOut = gathering(async (store: TeamStore) => {
+  const [{ scope, tunnels } = { scope: [], tunnels: [] }] = await store.query<{
+    scope: ScopeValue[];
+    tunnels: { id: string; url: string }[];
+  }>(sql`
+    SELECT to_json(ARRAY(SELECT s FROM (SELECT kind, value FROM scope_entry WHERE team_id = ${TEAM}) s)) AS scope,
+           to_json(ARRAY(SELECT t FROM (SELECT id, url FROM tunnel WHERE team_id = ${TEAM}) t)) AS tunnels`);
+  return { scope, tunnels };
+});
+
 /** The way out for a team, under its scope as that stands now. */
 export async function egressFor(
-  { prisma }: TeamStore,
+  store: TeamStore,
   { tunnelId, proxyUrl }: Route = {},
   alsoInScope: ScopeValue[] = [],
 ): Promise<Egress> {
   if (!current) throw new Error('Egress has not been set up.');
-  const [scope, tunnels] = await Promise.all([prisma.scopeEntry.findMany(), prisma.tunnel.findMany()]);
+  const { scope, tunnels } = await readWaysOut(store, undefined);
   const url = proxyUrl ?? tunnels.find(({ id }) => id === tunnelId)?.url;
   // Going directly instead could reach another machine with the same private address, and call it fixed.
   if (tunnelId && !url) throw new GlacisError('CONFLICT', TUNNEL_GONE, 'tunnelId');

@@ -1,38 +1,46 @@
 // Between what is stored and what the engine takes and gives.
+import { sql, TEAM } from '../../db/sql.js';
 import type { TeamStore } from '../../db/team-store.js';
 import type { CheckExchange, CheckHit, RetestedFinding } from '../../engine/check-types.js';
 import type { EvidenceRecord, MatchRecord } from '../../importers/findings/finding-record.js';
 import { readNucleiResult } from '../../importers/findings/nuclei.js';
 import { MASK, maskExchange, maskUrlPassword } from '../../importers/mask-credentials.js';
 import { readDefinitionInfo } from '../../importers/templates/read-template.js';
+import { indexBy } from '../../primitives/collections.js';
+import { gathering } from '../../primitives/gather.js';
 import { parseLocation } from '../../primitives/hosts.js';
 import { storableText } from '../../primitives/text.js';
 
+interface LatestMatch extends Record<
+  'matcherName' | 'extractorName' | 'matchedAt' | 'reportedPath',
+  string | null
+> {
+  id: string;
+  target: string;
+  request: Buffer | null;
+  curlCommand: Buffer | null;
+}
+
+const latestMatches = gathering(async (store: TeamStore, ids: string[]) => {
+  const rows = await store.query<LatestMatch>(sql`
+    SELECT f.id, f.target, f.matcher_name AS "matcherName", f.extractor_name AS "extractorName", e.* FROM finding f
+    LEFT JOIN LATERAL (
+      SELECT matched_at AS "matchedAt", reported_path AS "reportedPath", request, curl_command AS "curlCommand"
+      FROM evidence WHERE team_id = ${TEAM} AND finding_id = f.id ORDER BY seen_at DESC LIMIT 1) e ON TRUE
+    WHERE f.team_id = ${TEAM} AND f.id = ANY(${ids}::text[])`);
+  return indexBy(rows, ({ id }) => id);
+});
+
 /** What the engine needs to know a finding's own match, and to doubt a non-match. Undefined if it is gone. */
-export async function retestedFinding(
-  { prisma }: TeamStore,
-  id: string,
-): Promise<RetestedFinding | undefined> {
-  const [finding, evidence] = await Promise.all([
-    prisma.finding.findFirst({
-      where: { id },
-      select: { matcherName: true, extractorName: true, target: true },
-    }),
-    prisma.evidence.findFirst({
-      where: { findingId: id },
-      orderBy: { seenAt: 'desc' },
-      select: { matchedAt: true, reportedPath: true, request: true, curlCommand: true },
-    }),
-  ]);
+export async function retestedFinding(store: TeamStore, id: string): Promise<RetestedFinding | undefined> {
+  const finding = (await latestMatches(store, id)).get(id);
   if (!finding) return undefined;
-  const [request, curlCommand] = [evidence?.request, evidence?.curlCommand].map((bytes) =>
-    bytes ? Buffer.from(bytes).toString() : undefined,
-  );
+  const [request, curlCommand] = [finding.request?.toString(), finding.curlCommand?.toString()];
   return {
     matcherName: finding.matcherName ?? undefined,
     extractorName: finding.extractorName ?? undefined,
-    matchedAt: evidence?.matchedAt ?? undefined,
-    scannedPath: evidence?.reportedPath ?? undefined,
+    matchedAt: finding.matchedAt ?? undefined,
+    scannedPath: finding.reportedPath ?? undefined,
     hadCredentials: [request ?? curlCommand, finding.target].some((text) => text?.includes(MASK)),
     evidenceRequest: request,
   };

@@ -6,7 +6,7 @@ import type { Egress } from '../../engine/egress.js';
 import { runCheck } from '../../engine/run-check.js';
 import { GlacisError } from '../../primitives/errors.js';
 import { excerpt, storableText } from '../../primitives/text.js';
-import { applyVerdict } from '../findings/apply-verdict.js';
+import { applyVerdicts } from '../findings/apply-verdict.js';
 import type { BatchContext } from '../imports/batch-context.js';
 import type { Tally } from '../imports/tally.js';
 import { egressFor } from '../retests/egress.js';
@@ -108,19 +108,16 @@ export async function findingChecks(
       if (results.length === 0) return {};
       const ids = results.map(({ id }) => id);
       const before = await fixedAmong(tx, ids);
-      for (const { id, result, at } of results) {
-        const { verdict, reason, hits } = result;
-        await applyVerdict(tx, id, {
-          // Not the scan's id: a match in its next execution is a regression, not this attempt taking a fix back.
-          scanId: execution.id,
-          verdict,
-          reason: reason === undefined ? null : storableText(reason),
-          at,
-          evidence: verdict === 'STILL_PRESENT' && hits[0] ? toEvidence(hits[0]) : undefined,
-          origin: 'SCAN',
-          cause: { userId, receiptId },
-        });
-      }
+      const checks = results.map(({ id, result: { verdict, reason, hits }, at }) => ({
+        findingId: id,
+        // Not the scan's id: a match in its next execution is a regression, not this attempt taking a fix back.
+        scanId: execution.id,
+        verdict,
+        reason: reason === undefined ? null : storableText(reason),
+        at,
+        evidence: verdict === 'STILL_PRESENT' && hits[0] ? toEvidence(hits[0]) : undefined,
+      }));
+      await applyVerdicts(tx, checks, 'SCAN', { userId, receiptId });
       const after = await fixedAmong(tx, ids);
       return {
         updated: results.length,

@@ -7,6 +7,7 @@ import { parseLocation } from '../../primitives/hosts.js';
 import { distinct } from '../../primitives/text.js';
 import { IS_LIVE } from '../findings/finding-conditions.js';
 import { fingerprintOf, isSameTarget } from '../findings/identity.js';
+import { prepareMatch } from '../findings/merge-match.js';
 import { recordMatches } from '../findings/record-matches.js';
 import { sumOf } from '../imports/tally.js';
 import { egressFor } from '../retests/egress.js';
@@ -104,7 +105,10 @@ export async function scanWorker(slice: Slice): Promise<SliceWorker> {
       return { isMatch: found.length > 0, problem: problems.find(Boolean) };
     },
     async save(tx, context) {
-      const tally = sumOf(await recordMatches(tx, matches, context, 'SCAN'), await known.save(tx, context));
+      const tally = sumOf(
+        await recordMatches(tx, matches.map(prepareMatch), context, 'SCAN'),
+        await known.save(tx, context),
+      );
       if (plan.route?.tunnelId) {
         // A later retest must look into the same network.
         await tx.query(sql`

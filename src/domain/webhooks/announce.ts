@@ -71,7 +71,7 @@ export async function announceFindings(
 }
 
 /** A webhook with a filter hears only of the retests of findings that pass it. */
-export function announceRetest(tx: TeamSql, id: string): Promise<void> {
+export function announceRetests(tx: TeamSql, ids: readonly string[]): Promise<void> {
   return announce(tx, 'RETEST_FINISHED', undefined, (isWanted) =>
     newsOf(
       tx,
@@ -79,7 +79,8 @@ export function announceRetest(tx: TeamSql, id: string): Promise<void> {
       SELECT r.id, lower(r.verdict::text) AS verdict, r.reason, r.finding_id, left(r.template_slug, 200) AS template_id,
              left(r.target, 500) AS target
       FROM retest r LEFT JOIN finding f ON f.team_id = r.team_id AND f.id = r.finding_id
-      WHERE r.team_id = ${TEAM} AND r.id = ${id} AND ${isWanted ? sql`f.id IS NOT NULL AND ${isWanted}` : sql`TRUE`}`,
+      WHERE r.team_id = ${TEAM} AND r.id = ANY(${ids}::text[])
+        AND ${isWanted ? sql`f.id IS NOT NULL AND ${isWanted}` : sql`TRUE`} ORDER BY r.finished_at`,
     ),
   );
 }

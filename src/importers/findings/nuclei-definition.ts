@@ -1,4 +1,5 @@
-import { distinct, type JsonObject } from '../../primitives/text.js';
+import isEqual from 'fast-deep-equal';
+import { distinct, storableValue } from '../../primitives/text.js';
 import { asFreeForm, asList, asNumber, asObject, asText, asWords } from '../fields.js';
 import type { DefinitionRecord } from './finding-record.js';
 
@@ -33,7 +34,19 @@ function upperCaseWords(value: unknown): string[] {
   return distinct(asWords(value).map((word) => word.toUpperCase()));
 }
 
-export function readDefinition(slug: string, result: JsonObject): DefinitionRecord {
+const DEFINING_KEYS = [
+  'info',
+  'type',
+  'template',
+  'template-path',
+  'template-url',
+  'template-encoded',
+] as const;
+
+export function readDefinition(
+  slug: string,
+  result: Partial<Record<(typeof DEFINING_KEYS)[number], unknown>>,
+): DefinitionRecord {
   const info = asObject(result.info);
   const classification = asObject(info.classification);
   const protocol = asText(result.type)?.toLowerCase();
@@ -63,5 +76,23 @@ export function readDefinition(slug: string, result: JsonObject): DefinitionReco
     path,
     url: asText(result['template-url']),
     encodedSource: asText(result['template-encoded']),
+  };
+}
+
+const MOST_REMEMBERED_CHARACTERS = 8_000_000;
+
+/** A file says the same of a template on line after line. This reads that once, and gives the same record again. */
+export function definitionReader(): typeof readDefinition {
+  const known = new Map<string, { said: unknown; definition: DefinitionRecord }>();
+  let characters = 0;
+  return (slug, result) => {
+    const said = DEFINING_KEYS.map((key) => result[key]);
+    const earlier = known.get(slug);
+    if (earlier && isEqual(earlier.said, said)) return earlier.definition;
+    // Being storable also bounds how deep a later comparison goes.
+    const entry = { said: storableValue(said), definition: readDefinition(slug, result) };
+    characters += JSON.stringify(entry.said).length;
+    if (characters < MOST_REMEMBERED_CHARACTERS) known.set(slug, entry);
+    return entry.definition;
   };
 }

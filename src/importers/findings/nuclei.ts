@@ -18,7 +18,7 @@ import { openText } from '../framing/decode.js';
 import { parseJsonRecord, readRecords } from '../framing/records.js';
 import { maskExchange, maskUrlPassword } from '../mask-credentials.js';
 import type { EvidenceRecord, FindingRecord, Tickets } from './finding-record.js';
-import { readDefinition } from './nuclei-definition.js';
+import { definitionReader, readDefinition } from './nuclei-definition.js';
 import { readWhereabouts } from './nuclei-location.js';
 
 /** Up to v2.5.2, keys were spelled as on the right. */
@@ -97,7 +97,7 @@ function isMatch(result: JsonObject): boolean {
   return status;
 }
 
-export function readNucleiResult(result: JsonObject): FindingRecord {
+export function readNucleiResult(result: JsonObject, define = readDefinition): FindingRecord {
   const slug = asText(field(result, 'template-id'));
   const matchedAt = asText(field(result, 'matched-at'));
   if (!slug) {
@@ -106,7 +106,7 @@ export function readNucleiResult(result: JsonObject): FindingRecord {
   }
   const { target, location, isMatchElsewhere } = readWhereabouts(result, matchedAt);
   const check = {
-    definition: readDefinition(slug, result),
+    definition: define(slug, result),
     target,
     host: location.host,
     matcherName: asText(field(result, 'matcher-name')),
@@ -124,8 +124,7 @@ export function readNucleiResult(result: JsonObject): FindingRecord {
 
   const evidence = readEvidence(result, matchedAt);
   const isWeb = location.scheme === 'http' || location.scheme === 'https';
-  return {
-    ...check,
+  return Object.assign(check, {
     isMatch: true,
     port: location.port,
     path: location.path,
@@ -139,12 +138,13 @@ export function readNucleiResult(result: JsonObject): FindingRecord {
       scheme: isWeb ? location.scheme : undefined,
       ip: isMatchElsewhere ? undefined : evidence.ip,
     },
-  };
+  } as const);
 }
 
 export const nucleiImporter: Importer<FindingRecord> = {
   expects: 'nuclei results in UTF-8, as JSON Lines (-jsonl) or a JSON array (-json-export)',
   async *read(bytes) {
-    yield* readRecords(await openText(bytes), (text) => readNucleiResult(parseJsonRecord(text)));
+    const define = definitionReader();
+    yield* readRecords(await openText(bytes), (text) => readNucleiResult(parseJsonRecord(text), define));
   },
 };

@@ -64,7 +64,6 @@ function toBase(finding: Finding): Draft<z.output<typeof FindingBase>> {
 
 export function toScanResult(finding: Finding, naming: WireNaming): Draft<z.output<typeof ScanResult>> {
   const { description, impact, remediation, references } = finding.definition;
-  // A spread with this many further keys takes ten times as long.
   return Object.assign(toBase(finding), {
     event: toScanEvents(finding, naming),
     result_type: (finding.evidence[0]?.origin ?? 'IMPORT').toLowerCase(),

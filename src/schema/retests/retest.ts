@@ -1,6 +1,6 @@
 import type { Retest, RetestStatus } from '../../db/generated/prisma/client.js';
 import { can } from '../../domain/access/actor.js';
-import { awaitRetest } from '../../domain/retests/feeds.js';
+import { awaitRetest, findRetests } from '../../domain/retests/feeds.js';
 import { RETEST_LIST, type RetestFilter } from '../../domain/retests/retest-list.js';
 import { readTemplate, type TemplateContent } from '../../importers/templates/read-template.js';
 import { notFound } from '../../primitives/errors.js';
@@ -15,19 +15,13 @@ import { needs } from '../guard.js';
 import { defineConnection } from '../shared/connections.js';
 import { describedEnum } from '../shared/enums.js';
 import { FILTER_RULES, TimeRangeInput } from '../shared/inputs.js';
-import { rowLoader } from '../shared/rows.js';
+import { rowLoader, sqlRowLoader } from '../shared/rows.js';
 import { loadTunnels, TunnelType } from './tunnel.js';
 
 /** Read only when asked for. */
 const EXCHANGE = { request: true, response: true, curlCommand: true } as const;
 
-export const loadRetests = rowLoader(
-  'retest',
-  (prisma, where) =>
-    prisma.retest.findMany({ where, omit: { ...EXCHANGE, source: true, proxyUrl: true } }) as Promise<
-      Retest[]
-    >,
-);
+export const loadRetests = sqlRowLoader('retest', findRetests);
 const loadExchanges = rowLoader('retest exchange', (prisma, where) =>
   prisma.retest.findMany({ where, select: { id: true, ...EXCHANGE } }),
 );

@@ -1,7 +1,7 @@
 import { findingChangesFeed, finishedRetestsFeed, oneRetestFeed } from '../../domain/retests/feeds.js';
 import { notFound } from '../../primitives/errors.js';
 import { builder } from '../builder.js';
-import { ChangeType, loadChanges } from '../findings/change.js';
+import { ChangeType } from '../findings/change.js';
 import { loadFindings } from '../findings/finding.js';
 import { needs } from '../guard.js';
 import { subscribeTo } from '../shared/subscriptions.js';
@@ -22,7 +22,7 @@ builder.subscriptionFields((t) => ({
       await requireRetest(context, id);
       return subscribeTo(context, oneRetestFeed(context.actor, id));
     },
-    resolve: (id, _args, context) => requireRetest(context, id),
+    resolve: (retest) => retest,
   }),
   findingChanged: t.field({
     ...needs('read'),
@@ -33,10 +33,6 @@ builder.subscriptionFields((t) => ({
       if (typeof id === 'string' && !(await loadFindings(context, id))) throw notFound('finding');
       return subscribeTo(context, await findingChangesFeed(context.actor, id ?? undefined));
     },
-    async resolve(id, _args, context) {
-      const change = await loadChanges(context, id);
-      if (!change) throw notFound('finding any more');
-      return change;
-    },
+    resolve: (change) => change,
   }),
 }));
