@@ -11,6 +11,7 @@ interface Line {
   info: Record<string, unknown> & {
     name: string;
     severity: string;
+    tags: string[];
     classification?: Record<string, unknown>;
   };
   host: string;
@@ -75,7 +76,15 @@ class Batch {
     const definition = digestOf(JSON.stringify([slug, line.template, info]));
     if (!knownDefinitions.has(definition)) {
       knownDefinitions.add(definition);
-      this.definitions.push({ ...info, ...info.classification, id: definition, slug, path: line.template });
+      const tags = [...new Set(info.tags)];
+      this.definitions.push({
+        ...info,
+        ...info.classification,
+        tags,
+        id: definition,
+        slug,
+        path: line.template,
+      });
     }
     const parts = [line.request, line.response, line['curl-command']];
     const cuts = [this.length + 1];

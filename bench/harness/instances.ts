@@ -43,7 +43,10 @@ export async function onPostgres(folder: string, postgres: Postgres, sizes: Size
 
 /** For work that writes, so that the seeded data stays as it is. */
 export async function copyOf(postgres: Postgres, instance: Instance): Promise<Instance> {
-  return { ...instance, storage: { DATABASE_URL: await postgres.recreate('copy', instance.name) } };
+  return {
+    ...instance,
+    storage: { ...instance.storage, DATABASE_URL: await postgres.recreate('copy', instance.name) },
+  };
 }
 
 export function embedded(folder: string, sizes: Sizes): Promise<Instance> {

@@ -69,6 +69,10 @@ async function importRates(folder: string, instance: Instance, count: number): P
   const team = glacis.client.as(instance.teamId);
   const spentMs = { ours: 0, floor: 0, again: 0 };
   const each = count / TURNS;
+  for (const [side, client] of Object.entries({ ours: team, floor: floor.client })) {
+    await using file = await scanFile(folder, instance, `warm-${side}`, count, each / TURNS);
+    await file.sendTo(client);
+  }
   for (let turn = 0; turn < TURNS; turn++) {
     const stored: unknown[] = [];
     for (const side of turn % 2 === 0 ? (['ours', 'floor'] as const) : (['floor', 'ours'] as const)) {

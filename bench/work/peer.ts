@@ -20,7 +20,7 @@ const THEIRS = `query ($teamId: String!) {
     id: rowId name severity status host port
     asset { host port title statusCode technologies }
     template { slug name tags }
-    vulnerabilities { id: rowId cvssScore epssScore isKnownExploited: isKev }
+    vulnerabilities: vulnerabilitiesList { id: rowId cvssScore epssScore isKnownExploited: isKev }
 } } }`;
 
 export async function* measurePeer(

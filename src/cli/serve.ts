@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import type { Command } from 'commander';
 import { packagePath } from '../primitives/package-files.js';
 import type { RunningServer } from '../server/server.js';
@@ -30,6 +31,8 @@ function greeting({ url, firstKey }: RunningServer, isKeyGiven: boolean): string
 }
 
 async function serve({ jobs }: { jobs: boolean }): Promise<void> {
+  // Left alone, V8 lets garbage pile up to four times what is in use, as it does in a long export.
+  setFlagsFromString('--heap-growing-percent=40');
   // Loaded here, so that the client commands start without the server's weight.
   const settings = (await import('../server/settings.js')).readSettings(process.env);
   if (!jobs && 'dataDir' in settings.database)

@@ -21,6 +21,7 @@ import { receiptConnection, ReceiptType } from './imports/receipt.js';
 import { enumerationConnection, EnumerationType, loadEnumerations } from './runs/enumeration.js';
 import { loadScans, scanConnection, ScanType } from './runs/scan.js';
 import { computeFor } from './shared/rows.js';
+import { projectionOf, reads } from './shared/selection.js';
 
 changeConnection.addTo(
   FindingType,
@@ -34,12 +35,14 @@ builder.prismaObjectFields(FindingType, (t) => ({
     type: AssetType,
     nullable: true,
     description: 'The asset at its host and port. Null if that has been deleted.',
-    resolve: (finding, _args, context) => loadAssetAt(context, finding),
+    extensions: reads('host', 'port'),
+    resolve: (finding, _args, context, info) => loadAssetAt(context, finding, projectionOf(info)),
   }),
   latestScan: t.field({
     type: ScanType,
     nullable: true,
     description: 'The scan that matched it last. Null once all of its scans are deleted.',
+    extensions: reads(),
     async resolve({ id }, _args, context) {
       const scanId = await computeFor<string | null>(context, 'latest scan', { id }, LATEST_SCAN_ID);
       return loadScans(context, scanId);

@@ -5,12 +5,14 @@ import { can } from '../../domain/access/actor.js';
 import type { AutonomousSystem, Certificate } from '../../importers/assets/asset-record.js';
 import { indexBy } from '../../primitives/collections.js';
 import { digestOf } from '../../primitives/ids.js';
+import { distinct } from '../../primitives/text.js';
 import { newSince } from '../../primitives/time.js';
 import type { AssetType as AssetKind } from '../../primitives/vocabulary.js';
 import { builder } from '../builder.js';
 import type { Context } from '../context.js';
 import { describedEnum } from '../shared/enums.js';
 import { sqlRowLoader } from '../shared/rows.js';
+import { reads, type Projection } from '../shared/selection.js';
 import { AutonomousSystemType, CertificateType } from './asset-parts.js';
 
 /** Read only when asked for. */
@@ -42,13 +44,15 @@ export const loadAssets = sqlRowLoader('asset', findAssets);
 export function loadAssetAt(
   context: Context,
   endpoint: { host: string; port: number },
+  projection?: Projection,
 ): Promise<Asset | undefined> {
   const keyOf = ({ host, port }: typeof endpoint): string => `${host} ${port}`;
-  return context.batch('asset at', keyOf(endpoint), async (keys) => {
+  return context.batch(`asset at ${projection}`, keyOf(endpoint), async (keys) => {
     const pairs = keys.map((key) => key.split(' '));
     const isAtOne = sql`(r.host, r.port) IN (
       SELECT * FROM unnest(${pairs.map(([host]) => host)}::text[], ${pairs.map(([, port]) => port)}::int[]))`;
-    return indexBy(await findAssets(context.actor.store, isAtOne), keyOf);
+    const only = projection ? distinct([...projection.split(' '), 'host', 'port']) : undefined;
+    return indexBy(await findAssets(context.actor.store, isAtOne, only), keyOf);
   });
 }
 
@@ -79,7 +83,11 @@ export const AssetType = builder.prismaObject('Asset', {
     }),
     name: t.exposeString('name', { description: '`host:port`, or the host alone.' }),
     host: t.exposeString('host', { description: 'A name in lower case and ASCII form, or an address.' }),
-    port: t.int({ ...ifKnown('Null for a DNS-only asset.'), resolve: ({ port }) => port || null }),
+    port: t.int({
+      ...ifKnown('Null for a DNS-only asset.'),
+      extensions: reads('port'),
+      resolve: ({ port }) => port || null,
+    }),
     type: t.expose('type', { type: AssetTypeEnum, description: 'How much is known of it.' }),
     domain: t.exposeString('domain', ifKnown('The domain that was enumerated, or else the registered one.')),
     scheme: t.exposeString('scheme', ifKnown('`http` or `https`.')),
@@ -136,6 +144,7 @@ export const AssetType = builder.prismaObject('Asset', {
     labels: t.exposeStringList('labels', { description: "The team's own. No import changes them." }),
     isNew: t.boolean({
       description: 'First seen in the last seven days.',
+      extensions: reads('firstSeenAt'),
       resolve: ({ firstSeenAt }) => firstSeenAt >= newSince(),
     }),
     firstSeenAt: t.expose('firstSeenAt', {

@@ -88,15 +88,23 @@ async function loadAuditedLeak(
 
 defineEntity(
   AssetType,
-  textKey('id', loadAssets),
+  textKey('id', (context, id) => loadAssets(context, id)),
   key(
     z.object({ host: z.string(), port: z.int().min(1).max(65_535).nullable() }),
     '`host` (a string) and `port` (an integer from 1 to 65535, or null for a DNS-only asset)',
     loadAssetByEndpoint,
   ),
 );
-defineEntity(FindingType, textKey('id', loadFindings), textKey('fingerprint', loadFindingByFingerprint));
-defineEntity(TemplateType, textKey('id', loadTemplates), textKey('slug', loadTemplateBySlug));
+defineEntity(
+  FindingType,
+  textKey('id', (context, id) => loadFindings(context, id)),
+  textKey('fingerprint', loadFindingByFingerprint),
+);
+defineEntity(
+  TemplateType,
+  textKey('id', (context, id) => loadTemplates(context, id)),
+  textKey('slug', loadTemplateBySlug),
+);
 defineEntity(
   VulnerabilityType,
   textKey('id', (context, id) => loadVulnerabilities(context, normalizeCveId(id))),

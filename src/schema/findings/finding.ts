@@ -6,6 +6,7 @@ import { newSince } from '../../primitives/time.js';
 import { isLive } from '../../primitives/vocabulary.js';
 import { builder } from '../builder.js';
 import { sqlRowLoader } from '../shared/rows.js';
+import { reads } from '../shared/selection.js';
 import { DefinitionType, loadDefinition } from './definition.js';
 import { FindingStatusEnum, SeverityEnum, VerdictEnum } from './enums.js';
 import { EvidenceType, loadEvidence } from './evidence.js';
@@ -39,6 +40,7 @@ export const FindingType = builder.prismaObject('Finding', {
     id: t.exposeID('id', { description: 'Opaque. REST calls it `vuln_id`.' }),
     fingerprint: t.string({
       description: 'A digest of its identity: the same on any instance.',
+      extensions: reads('fingerprint'),
       resolve: ({ fingerprint }) => fingerprint.replaceAll('-', ''),
     }),
     name: t.exposeString('name', { description: "The template's name." }),
@@ -60,6 +62,7 @@ export const FindingType = builder.prismaObject('Finding', {
     port: t.int({
       nullable: true,
       description: 'Null for a check with none, as of DNS.',
+      extensions: reads('port'),
       resolve: ({ port }) => port || null,
     }),
     path: t.exposeString('path', {
@@ -70,6 +73,7 @@ export const FindingType = builder.prismaObject('Finding', {
     status: t.expose('status', { type: FindingStatusEnum, description: 'Where it stands.' }),
     isLive: t.boolean({
       description: 'Open, triaged or being fixed.',
+      extensions: reads('status'),
       resolve: ({ status }) => isLive(status),
     }),
     isRegression: t.exposeBoolean('isRegression', {
@@ -77,37 +81,44 @@ export const FindingType = builder.prismaObject('Finding', {
     }),
     isNew: t.boolean({
       description: 'First seen in the last seven days.',
+      extensions: reads('firstSeenAt'),
       resolve: ({ firstSeenAt }) => firstSeenAt >= newSince(),
     }),
     lastCheck: t.field({
       type: CheckType,
       description: 'What the latest attempt showed.',
+      extensions: reads('checkVerdict', 'checkReason', 'checkedAt'),
       resolve: (finding) => finding,
     }),
     labels: t.exposeStringList('labels', { description: "The team's own." }),
     tickets: t.field({
       type: [TicketType],
       description: 'At most one in each tracker.',
+      extensions: reads('tickets'),
       resolve: ({ tickets }) =>
         Object.entries((tickets ?? {}) as Tickets).map(([tracker, ticket]) => ({ tracker, ...ticket })),
     }),
     tags: t.stringList({
       description: "The template's tags, in lower case.",
+      extensions: reads('definitionId'),
       resolve: async ({ definitionId }, _args, context) => (await loadDefinition(context, definitionId)).tags,
     }),
     cveIds: t.stringList({
       description: 'The CVEs that the template checks for, in upper case.',
+      extensions: reads('definitionId'),
       resolve: async ({ definitionId }, _args, context) =>
         (await loadDefinition(context, definitionId)).cveIds,
     }),
     definition: t.field({
       type: DefinitionType,
       description: 'The rest of what the scanner said about the template.',
+      extensions: reads('definitionId'),
       resolve: ({ definitionId }, _args, context) => loadDefinition(context, definitionId),
     }),
     evidence: t.field({
       type: [EvidenceType],
       description: `The ${LIMITS.evidencePerFinding} newest distinct matches, newest first.`,
+      extensions: reads(),
       resolve: ({ id }, _args, context, info) => loadEvidence(context, id, info),
     }),
     firstSeenAt: t.expose('firstSeenAt', {
@@ -122,6 +133,7 @@ export const FindingType = builder.prismaObject('Finding', {
       type: 'DateTime',
       nullable: true,
       description: 'When it was shown or said to be fixed. Null unless that is its status.',
+      extensions: reads('status', 'fixedAt'),
       resolve: ({ status, fixedAt }) => (status === 'FIXED' ? fixedAt : null),
     }),
     updatedAt: t.expose('updatedAt', {

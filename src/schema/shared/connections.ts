@@ -11,6 +11,7 @@ import type { Context } from '../context.js';
 import { needs } from '../guard.js';
 import { describedEnum } from './enums.js';
 import { computeFor, type RowLoader } from './rows.js';
+import { projectionOf, reads, type Projection } from './selection.js';
 
 /** Neither runs until a field asks for it. */
 interface Connection {
@@ -86,11 +87,12 @@ function connectionType<Row>({
   const loadEdges = async (
     connection: Connection,
     context: Context,
+    projection: Projection,
   ): Promise<{ row: Page['rows'][number]; node: unknown }[]> => {
     const { rows } = await connection.page();
     context.spendRows(rows.length);
     const nodes = await Promise.all(
-      rows.map(({ id }) => load?.(context, id) ?? connection.derived(context, id)),
+      rows.map(({ id }) => load?.(context, id, projection) ?? connection.derived(context, id)),
     );
     return rows.flatMap((row, index) => (nodes[index] === undefined ? [] : [{ row, node: nodes[index] }]));
   };
@@ -100,14 +102,14 @@ function connectionType<Row>({
       nodes: t.field({
         type: [node],
         description: 'The rows of this page.',
-        resolve: async (connection, _args, context) =>
-          (await loadEdges(connection, context)).map((each) => each.node) as never,
+        resolve: async (connection, _args, context, info) =>
+          (await loadEdges(connection, context, projectionOf(info))).map((each) => each.node) as never,
       }),
       edges: t.field({
         type: [edge],
         description: 'The rows of this page, each with its cursor.',
-        resolve: async (connection, _args, context) =>
-          (await loadEdges(connection, context)).map((each) => ({
+        resolve: async (connection, _args, context, info) =>
+          (await loadEdges(connection, context, projectionOf(info, 'node'))).map((each) => ({
             node: each.node,
             cursor: each.row.cursor(),
           })),
@@ -229,7 +231,7 @@ export function defineConnection<Row, Filter, Field extends string>(
     addTo(parentType, fieldName, description, link) {
       builder.objectField(parentType as ObjectRef<SchemaTypes, { id: string }>, fieldName, (t) =>
         t.field({
-          ...needs(access.permission),
+          extensions: { ...needs(access.permission).extensions, ...reads() },
           type,
           description,
           args: args(),

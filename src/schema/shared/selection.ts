@@ -1,16 +1,69 @@
-import { Kind, type GraphQLResolveInfo, type SelectionSetNode } from 'graphql';
+// Looking ahead at what a query asks of a row, so that no more is read. `@skip` and `@include` are not weighed.
+import {
+  getNamedType,
+  isObjectType,
+  Kind,
+  type FieldNode,
+  type GraphQLResolveInfo,
+  type SelectionSetNode,
+} from 'graphql';
 
-/** Whether the query may ask one of these fields of what is being resolved. `@skip` and `@include` are not weighed. */
-export function asksFor(fields: object, { fieldNodes, fragments }: GraphQLResolveInfo): boolean {
+type Fragments = GraphQLResolveInfo['fragments'];
+
+function fieldsUnder(parents: readonly FieldNode[], fragments: Fragments): FieldNode[] {
   const spread = new Set<string>();
-  const isIn = (set: SelectionSetNode | undefined): boolean =>
-    (set?.selections ?? []).some((node) => {
-      if (node.kind === Kind.FIELD) return node.name.value in fields;
-      if (node.kind === Kind.INLINE_FRAGMENT) return isIn(node.selectionSet);
+  const fieldsIn = (set: SelectionSetNode | undefined): FieldNode[] =>
+    (set?.selections ?? []).flatMap((node) => {
+      if (node.kind === Kind.FIELD) return node;
+      if (node.kind === Kind.INLINE_FRAGMENT) return fieldsIn(node.selectionSet);
       const { value: name } = node.name;
-      if (spread.has(name)) return false;
+      if (spread.has(name)) return [];
       spread.add(name);
-      return isIn(fragments[name]?.selectionSet);
+      return fieldsIn(fragments[name]?.selectionSet);
     });
-  return fieldNodes.some(({ selectionSet }) => isIn(selectionSet));
+  return parents.flatMap(({ selectionSet }) => fieldsIn(selectionSet));
+}
+
+/** Whether the query may ask one of these fields of what is being resolved. */
+export function asksFor(fields: object, { fieldNodes, fragments }: GraphQLResolveInfo): boolean {
+  return fieldsUnder(fieldNodes, fragments).some(({ name }) => name.value in fields);
+}
+
+/** For a field's `extensions`: its resolver reads the row's id and only these properties. */
+export function reads(...properties: string[]): { reads: string[] } {
+  return { reads: properties };
+}
+
+/** Properties of a row, separated by spaces. Undefined stands for all of them. */
+export type Projection = string | undefined;
+
+function project({ returnType, fieldNodes, fragments }: GraphQLResolveInfo, via?: string): Projection {
+  let type = getNamedType(returnType);
+  let asked = fieldsUnder(fieldNodes, fragments);
+  if (via && isObjectType(type)) {
+    type = getNamedType(type.getFields()[via]?.type ?? type);
+    asked = fieldsUnder(
+      asked.filter(({ name }) => name.value === via),
+      fragments,
+    );
+  }
+  if (!isObjectType(type)) return undefined;
+  const properties = new Set(['id']);
+  for (const { name } of asked.filter((field) => field.name.value !== '__typename')) {
+    const { pothosExposedField: exposed, reads: declared } = type.getFields()[name.value]?.extensions ?? {};
+    const read = typeof exposed === 'string' ? [exposed] : (declared as string[] | undefined);
+    // A resolver that does not say what it reads gets the whole row.
+    if (!read) return undefined;
+    for (const property of read) properties.add(property);
+  }
+  return [...properties].toSorted().join(' ');
+}
+
+const projections = new WeakMap<object, Projection>();
+
+/** What the query reads of the rows that are being resolved, or that their field `via` gives. */
+export function projectionOf(info: GraphQLResolveInfo, via?: string): Projection {
+  // The nodes are the same array for every row of a list.
+  if (!projections.has(info.fieldNodes)) projections.set(info.fieldNodes, project(info, via));
+  return projections.get(info.fieldNodes);
 }
