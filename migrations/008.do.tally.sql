@@ -55,3 +55,6 @@ CREATE INDEX "scan_match_team_id_scan_id_seen_at_idx" ON "scan_match"("team_id",
 -- Backwards, a domain is a prefix. The host itself is there so that a count needs only the index.
 CREATE INDEX "finding_domain_idx" ON "finding"("team_id", reverse('.' || "host"), "host");
 CREATE INDEX "leak_logged_idx" ON "leak"("team_id", (coalesce("logged_at", '-infinity')), "id") INCLUDE ("logged_at");
+
+-- Cut, since a login may be longer than an index entry can be.
+CREATE INDEX "leak_login_idx" ON "leak"("team_id", (left(lower("username"), 200) COLLATE "C"));

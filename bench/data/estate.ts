@@ -99,7 +99,7 @@ export function findingLine(
   };
 }
 
-export function leakLine(index: number, assetCount: number): object {
+export function leakLine(index: number, assetCount: number): Record<string, string> {
   const random = randomFor('leak', index);
   const device = random.chance(0.6) ? word(random.below(40_000)) : undefined;
   return {

@@ -1,13 +1,15 @@
 // Operation 7.
 import { randomUUID } from 'node:crypto';
 import type { Pool } from 'pg';
-import { DOMAINS } from '../data/estate.js';
+import { DOMAINS, leakLine } from '../data/estate.js';
 import { itemAt, word } from '../data/random.js';
 import type { Seeded } from '../data/seed.js';
 import { asText, countBy, pageRows, wireTime, withoutNulls, type Question } from './question.js';
 
 const TEXTS = 'url username country host_username hostname os source hardware_id malware_path'.split(' ');
 const LOGGED = `coalesce(logged_at, '-infinity')`;
+
+const LOGIN = leakLine(11, 1).username;
 
 const containing = (text: string): string =>
   `lower(concat_ws(chr(31), device_ip, ${TEXTS.join(', ')}) COLLATE "C") LIKE '%${text}%'`;
@@ -16,7 +18,7 @@ const FILTERS: Record<string, string> = {
   '': 'TRUE',
   'status=fixed': `status = 'FIXED'`,
   [`domain=${itemAt(DOMAINS, 3)}`]: `(login_domain = '${itemAt(DOMAINS, 3)}' OR url_host LIKE '%.${itemAt(DOMAINS, 3)}')`,
-  [`email=${word(11)}@mail.example`]: `username = '${word(11)}@mail.example'`,
+  [`email=${LOGIN}`]: `left(lower(username), 200) COLLATE "C" = '${LOGIN}'`,
   'time_range=last_3_months': `${LOGGED} >= now() - interval '91 days'`,
   'start_date=2025-01-01&end_date=2099-12-31': `${LOGGED} >= '2025-01-01' AND ${LOGGED} < '2100-01-01'`,
   'search=windows 11': containing('windows 11'),

@@ -12,7 +12,7 @@ export async function refreshStatistics(
   pool: Pool,
   teamId: string,
   table: string,
-  knownRowCount: number,
+  likelyRowCount: number,
 ): Promise<void> {
   const name = escapeIdentifier(table);
   const { rows } = await pool.query<ExplainRow>(
@@ -20,5 +20,11 @@ export async function refreshStatistics(
     [teamId],
   );
   const estimate = rows[0]?.['QUERY PLAN'][0].Plan['Plan Rows'] ?? 0;
-  if (estimate * 2 < knownRowCount) await pool.query(`ANALYZE (SKIP_LOCKED) ${name}`);
+  if (estimate * 2 >= likelyRowCount) return;
+  // Some tables gain far fewer rows than an import has records.
+  const beyond = await pool.query(`SELECT 1 FROM ${name} WHERE team_id = $1 OFFSET $2 LIMIT 1`, [
+    teamId,
+    Math.ceil(estimate * 2),
+  ]);
+  if (beyond.rowCount) await pool.query(`ANALYZE (SKIP_LOCKED) ${name}`);
 }

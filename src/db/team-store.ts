@@ -18,7 +18,7 @@ export interface TeamStore extends TeamSql {
   write<Result>(work: (tx: TeamSql) => Promise<Result>): Promise<Result>;
   /** With an id, only for events about that. Returns what stops it. */
   listen(topic: Topic, id: string | undefined, onEvent: () => void): () => void;
-  /** Tells the query planner that the team now has at least this many rows in a table. */
+  /** Tells the query planner, if it needs telling, that the team may now have this many rows in a table. */
   expectRows(table: string, rowCount: number): Promise<void>;
 }
 

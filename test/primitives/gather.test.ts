@@ -5,7 +5,7 @@ import { gathering } from '../../src/primitives/gather.js';
 test('calls share a round only with their own key, and never one that has begun', async () => {
   let finish = () => {};
   const held = new Promise<void>((resolve) => (finish = resolve));
-  const call = gathering(async (key, items) => {
+  const call = gathering(async (key: string, items) => {
     await held;
     return `${key}: ${items.join('')}`;
   });
@@ -17,7 +17,7 @@ test('calls share a round only with their own key, and never one that has begun'
 });
 
 test('a round that fails does not take the next with it', async () => {
-  let next;
+  let next = Promise.resolve<unknown>(undefined);
   const call = gathering(async (key, [item]) => {
     if (item === 'good') return item;
     next = call(key, 'good');

@@ -20,7 +20,12 @@ import {
 
 /** An address may end in an IPv6 zone, which `inet` refuses. */
 export function resolvesInto(ranges: string[]): Sql {
-  return sql`EXISTS (SELECT 1 FROM unnest(a.ips) ip WHERE split_part(ip, '%', 1)::inet <<= ANY(${ranges}::inet[]))`;
+  if (ranges.every((range) => /^[\d.]+\/32$/.test(range)))
+    return sql`a.ips && ${ranges.map((range) => range.replace('/32', ''))}::text[]`;
+  const isInside = (ip: Sql): Sql => sql`split_part(${ip}, '%', 1)::inet <<= ANY(${ranges}::inet[])`;
+  // Most assets have one address, and a subquery for each would double the time.
+  return sql`CASE cardinality(a.ips) WHEN 0 THEN FALSE WHEN 1 THEN ${isInside(sql`a.ips[1]`)}
+    ELSE EXISTS (SELECT 1 FROM unnest(a.ips) ip WHERE ${isInside(sql`ip`)}) END`;
 }
 
 const ip: QueryField = (term) =>
@@ -57,7 +62,7 @@ export const ASSET_VOCABULARY: QueryVocabulary = {
     id: numberField(sql`a.number`),
     name: textField(sql`a.name`),
     host: keywordField(sql`a.host`),
-    port: numberField(sql`nullif(a.port, 0)`),
+    port: (term) => sql`(a.port <> 0 AND ${numberField(sql`a.port`)(term)})`,
     type: rankedField(sql`a.type`, ASSET_TYPES),
     domain,
     domain_name: keywordField(sql`a.domain`),

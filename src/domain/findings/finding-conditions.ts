@@ -43,10 +43,17 @@ function hasDefinition(condition: Sql): Sql {
   return sql`f.definition_id IN (SELECT d.id FROM definition d WHERE d.team_id = ${TEAM} AND ${condition})`;
 }
 
-/** The second test follows from the first. It lets a page of an old scan skip all that was found since. */
+function matchesOf(scanId: Sql): Sql {
+  return sql`FROM scan_match m WHERE m.team_id = ${TEAM} AND m.scan_id = ${scanId}`;
+}
+
 export function matchedByScan(scanId: Sql): Sql {
-  const matches = sql`FROM scan_match m WHERE m.team_id = ${TEAM} AND m.scan_id = ${scanId}`;
-  return sql`EXISTS (SELECT 1 ${matches} AND m.finding_id = f.id) AND f.first_seen_at <= (SELECT max(m.seen_at) ${matches})`;
+  return sql`EXISTS (SELECT 1 ${matchesOf(scanId)} AND m.finding_id = f.id)`;
+}
+
+/** True of all that a scan matched. It lets a newest-first page of an old scan skip the newer findings. */
+export function knownByEndOf(scanId: Sql): Sql {
+  return sql`f.first_seen_at <= (SELECT max(m.seen_at) ${matchesOf(scanId)})`;
 }
 
 /** Over the table `finding f`. */
@@ -68,7 +75,7 @@ export const FINDING_CONDITIONS: Conditions<FindingFields> = {
   priorities: hasPriority,
   isKnownExploited: (isIt) => knownAs(is(sql`k."isKnownExploited"`, isIt)),
   minEpssScore: (score) => knownAs(sql`k."epssScore" >= ${score}::float8`),
-  scanId: (scanId) => matchedByScan(sql`${scanId}`),
+  scanId: (scanId) => sql`${matchedByScan(sql`${scanId}`)} AND ${knownByEndOf(sql`${scanId}`)}`,
   isRegression: (isRegression) => is(sql`f.is_regression`, isRegression),
   hasTicket: (hasTicket) => is(sql`f.tickets IS NOT NULL`, hasTicket),
 };

@@ -1,7 +1,7 @@
 import { sql, TEAM, type Sql } from '../../db/sql.js';
 import { findingConditions, type FindingFilter } from '../linked-filters.js';
 import { byNumber, byText, byTime, type List, type ParentLink, type SortKey } from '../lists/list.js';
-import { matchedByScan } from './finding-conditions.js';
+import { knownByEndOf, matchedByScan } from './finding-conditions.js';
 import { findingsForCve, findingsForTemplate, knowledgeWhere } from './knowledge.js';
 import { urgencyOf } from './priority.js';
 import { countable, groupsBy } from './tally.js';
@@ -53,6 +53,7 @@ export const FINDINGS_OF_ASSET: ParentLink = {
 
 export const FINDINGS_OF_SCAN: ParentLink = {
   condition: matchedByScan(sql`parent.id`),
+  implied: knownByEndOf(sql`parent.id`),
   count: sql`(SELECT count(*)::int FROM scan_match WHERE team_id = ${TEAM} AND scan_id = parent.id)`,
 };
 

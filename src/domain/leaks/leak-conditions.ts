@@ -65,7 +65,12 @@ export const LOGGED_AT: Sql = sql`coalesce(l.logged_at, '-infinity')`;
 const LEAK_CONDITIONS: Conditions<LeakFields> = {
   ids: (ids) => sql`l.id = ANY(${ids}::text[])`,
   statuses: (statuses) => sql`l.status = ANY(${statuses}::leak_status[])`,
-  usernames: (names) => equalsAny(sql`l.username`, names.map(bareLogin)),
+  usernames(names) {
+    const logins = names.map(bareLogin);
+    // The first test is for the index.
+    return sql`left(lower(l.username), 200) COLLATE "C" = ANY(ARRAY(
+      SELECT left(lower(btrim(login)), 200) FROM unnest(${logins}::text[]) login)) AND ${equalsAny(sql`l.username`, logins)}`;
+  },
   domains: (domains) => anyOf([loginIsUnder(domains), urlIsUnder(domains)]),
   loginDomains: loginIsUnder,
   urlDomains: urlIsUnder,

@@ -131,7 +131,9 @@ export function endpointConditions(row: Sql): Conditions<EndpointFields> {
         ? sql`${backwards} LIKE ANY(${prefixes}::text[])`
         : anyOf(prefixes.map((prefix) => sql`${backwards} LIKE ${prefix}`));
     },
-    ports: (ports) => sql`${row}.port = ANY(${ports}::int[])`,
+    // Only a plain `=` lets an index give a port's rows in order.
+    ports: (ports) =>
+      ports.length === 1 ? sql`${row}.port = ${ports[0]}::int` : sql`${row}.port = ANY(${ports}::int[])`,
     labels: (labels) => includesAny(sql`${row}.labels`, labels),
     isNew: (isNew) => is(sql`${row}.first_seen_at >= ${newSince()}`, isNew),
     firstSeen: (range) => within(sql`${row}.first_seen_at`, range),

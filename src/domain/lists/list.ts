@@ -37,6 +37,8 @@ export interface ParentLink {
   /** Leave it out if the condition needs only `parent.id`. */
   parentTable?: string;
   condition: Sql;
+  /** Follows from the condition. It shortens the search for a page, but would slow a count. */
+  implied?: Sql;
   /** The list's own `count` can take this condition. */
   isTallied?: boolean;
   /** How many rows the parent has in all, where that is known without reading them. */

@@ -110,7 +110,7 @@ export function planList<Filter, Field extends string>(
   ];
   const candidates = groups
     ? firstOfGroups(groups, list, keys, bounds, offset + size + 1)
-    : sql`${source} ${joins} WHERE ${allOf([isListed, ...bounds.map((bound) => beyond(bound.keys, bound.values))])}`;
+    : sql`${source} ${joins} WHERE ${allOf([isListed, link?.implied ?? sql`TRUE`, ...bounds.map((bound) => beyond(bound.keys, bound.values))])}`;
   const ownCount = !link || link.isTallied ? list.count?.(filter, ...linked) : undefined;
   const linkCount = conditions.length === 0 ? link?.count : undefined;
   const each = (spell: (name: Sql, key: OrderedKey) => Sql): Sql =>

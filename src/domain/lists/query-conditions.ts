@@ -92,7 +92,9 @@ export function numberField(column: Sql): QueryField {
     const numbers = texts.map((text) =>
       text.trim() !== '' && Number.isFinite(Number(text)) ? Number(text) : refuseTerm(term, 'a number'),
     );
-    return sql`${column} ${raw(term.comparison ?? '=')} ANY(${numbers}::float8[])`;
+    // An index of integers cannot be asked for fractions.
+    const type = raw(numbers.every(Number.isSafeInteger) ? 'int8[]' : 'float8[]');
+    return sql`${column} ${raw(term.comparison ?? '=')} ANY(${numbers}::${type})`;
   };
 }
 

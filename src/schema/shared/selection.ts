@@ -10,6 +10,10 @@ import {
 
 type Fragments = GraphQLResolveInfo['fragments'];
 
+// A field's nodes are the same array for every row of a list.
+const askedUnder = new WeakMap<object, FieldNode[]>();
+const projections = new WeakMap<object, Projection>();
+
 function fieldsUnder(parents: readonly FieldNode[], fragments: Fragments): FieldNode[] {
   const spread = new Set<string>();
   const fieldsIn = (set: SelectionSetNode | undefined): FieldNode[] =>
@@ -26,7 +30,9 @@ function fieldsUnder(parents: readonly FieldNode[], fragments: Fragments): Field
 
 /** Whether the query may ask one of these fields of what is being resolved. */
 export function asksFor(fields: object, { fieldNodes, fragments }: GraphQLResolveInfo): boolean {
-  return fieldsUnder(fieldNodes, fragments).some(({ name }) => name.value in fields);
+  const asked = askedUnder.get(fieldNodes) ?? fieldsUnder(fieldNodes, fragments);
+  askedUnder.set(fieldNodes, asked);
+  return asked.some(({ name }) => name.value in fields);
 }
 
 /** For a field's `extensions`: its resolver reads the row's id and only these properties. */
@@ -59,11 +65,8 @@ function project({ returnType, fieldNodes, fragments }: GraphQLResolveInfo, via?
   return [...properties].toSorted().join(' ');
 }
 
-const projections = new WeakMap<object, Projection>();
-
 /** What the query reads of the rows that are being resolved, or that their field `via` gives. */
 export function projectionOf(info: GraphQLResolveInfo, via?: string): Projection {
-  // The nodes are the same array for every row of a list.
   if (!projections.has(info.fieldNodes)) projections.set(info.fieldNodes, project(info, via));
   return projections.get(info.fieldNodes);
 }
