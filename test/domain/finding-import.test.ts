@@ -11,6 +11,16 @@ beforeEach(async () => {
   team = await newTeam();
 });
 
+test('keys named like the methods of an object are plain data', async () => {
+  const odd = { toString: 'x', valueOf: 1, constructor: 'y', hasOwnProperty: 2 };
+  const findings = hosts(2).map((host) => match(host, { info: { metadata: odd } }));
+  const assets = [probe(HOST, odd)];
+  for (const outcome of ['created', 'unchanged']) {
+    expect(await team.importFindings(findings)).toMatchObject({ [outcome]: 2 });
+    expect(await team.importAssets(assets)).toMatchObject({ [outcome]: 1 });
+  }
+});
+
 describe('identity', () => {
   const random = (letter) => `/${letter.repeat(26)}7.php`;
 

@@ -17,6 +17,18 @@ const finding = async () =>
     )
   )[0];
 
+test.each([
+  ['miss', [miss(HOST), match(HOST, { timestamp: day(8) })]],
+  ['match', [match(HOST, { timestamp: day(8) }), miss(HOST)]],
+])('of two scans at one instant the match decides, with the %s first', async (_first, lines) => {
+  for (const line of lines) await team.importFindings([line]);
+  expect(await finding()).toMatchObject({
+    status: 'OPEN',
+    isRegression: false,
+    lastCheck: { verdict: 'STILL_PRESENT' },
+  });
+});
+
 describe('a line without a match', () => {
   test.each(['OPEN', 'TRIAGED', 'FIX_IN_PROGRESS'])(
     'fixes a finding that is %s, and says why',

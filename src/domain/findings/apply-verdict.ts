@@ -25,6 +25,13 @@ export async function applyVerdicts(
   cause: Cause,
 ): Promise<void> {
   if (checks.length === 0) return;
+  // A change is announced with the finding as stored, so a second check of one waits for the first to be written.
+  const seen = new Set<string>();
+  const repeatAt = checks.findIndex(({ findingId }) => seen.size === seen.add(findingId).size);
+  if (repeatAt !== -1) {
+    await applyVerdicts(tx, checks.slice(0, repeatAt), origin, cause);
+    return applyVerdicts(tx, checks.slice(repeatAt), origin, cause);
+  }
   const stored = await tx.query<Standing & { id: string; updatedAt: Date }>(sql`
     SELECT ${selectList('f', COLUMNS)} FROM finding f
     WHERE f.team_id = ${TEAM} AND f.id = ANY(${checks.map(({ findingId }) => findingId)}::text[])`);

@@ -50,9 +50,19 @@ export function contradictsOwnFix({ status, fixedByScanId, fixedAt }: Standing, 
   );
 }
 
+/** Of two checks at one instant the match decides, whichever is recorded first. */
+function tiesWithFix({ status, fixedByScanId, fixedAt }: Standing, { verdict, at }: Check): boolean {
+  return (
+    status === 'FIXED' &&
+    fixedByScanId !== null &&
+    verdict === 'STILL_PRESENT' &&
+    at.getTime() === fixedAt?.getTime()
+  );
+}
+
 function statusAfter(before: Standing, check: Check): Partial<Standing> {
   const noFix = { fixedByScanId: null, statusBeforeFix: null };
-  if (contradictsOwnFix(before, check))
+  if (contradictsOwnFix(before, check) || tiesWithFix(before, check))
     return { ...noFix, status: before.statusBeforeFix ?? 'OPEN', fixedAt: null };
   const isNewerThanFix = !before.fixedAt || check.at > before.fixedAt;
   if (check.verdict === 'STILL_PRESENT' && before.status === 'FIXED' && isNewerThanFix) {

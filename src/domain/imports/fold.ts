@@ -1,4 +1,4 @@
-import isEqual from 'fast-deep-equal/es6/index.js';
+import { dequal as isEqual } from 'dequal';
 import { updateRows } from '../../db/bulk-rows.js';
 import type { TeamSql } from '../../db/team-store.js';
 import type { Outcome } from './tally.js';

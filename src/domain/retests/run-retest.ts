@@ -1,6 +1,6 @@
 import { selectList } from '../../db/bulk-rows.js';
 import { Prisma, type Retest } from '../../db/generated/prisma/client.js';
-import { sql, TEAM } from '../../db/sql.js';
+import { empty, sql, TEAM, type Sql } from '../../db/sql.js';
 import type { TeamStore } from '../../db/team-store.js';
 import type { CheckResult } from '../../engine/check-types.js';
 import { runCheck } from '../../engine/run-check.js';
@@ -40,22 +40,34 @@ async function check(store: TeamStore, retest: Retest, signal: AbortSignal): Pro
   );
 }
 
-const claimTogether = gathering(async (store: TeamStore, claims: { id: string; isRetry: boolean }[]) => {
-  const idsOf = (some: typeof claims): string[] => some.map(({ id }) => id);
-  const claimed = await store.query<Retest>(sql`
-    UPDATE retest r SET status = 'RUNNING' WHERE r.team_id = ${TEAM} AND r.id = ANY(${idsOf(claims)}::text[])
-      AND (r.status = 'QUEUED' OR r.status = 'RUNNING' AND r.id = ANY(${idsOf(claims.filter(({ isRetry }) => isRetry))}::text[]))
-    RETURNING ${selectList('r', Prisma.RetestScalarFieldEnum)}`);
-  return indexBy(claimed, ({ id }) => id);
-});
+interface Claim {
+  id: string;
+  isRetry: boolean;
+}
 
 /** One that is running is another job's, unless this job was running it and was interrupted. */
+async function claimAll(store: TeamStore, claims: Claim[], ifLocked: Sql): Promise<Map<string, Retest>> {
+  const idsOf = (some: Claim[]): string[] => some.map(({ id }) => id);
+  const claimed = await store.query<Retest>(sql`
+    UPDATE retest r SET status = 'RUNNING' WHERE r.team_id = ${TEAM} AND r.id = ANY(ARRAY(
+      SELECT id FROM retest WHERE team_id = ${TEAM} AND id = ANY(${idsOf(claims)}::text[])
+        AND (status = 'QUEUED' OR status = 'RUNNING' AND id = ANY(${idsOf(claims.filter(({ isRetry }) => isRetry))}::text[]))
+      FOR NO KEY UPDATE ${ifLocked}))
+    RETURNING ${selectList('r', Prisma.RetestScalarFieldEnum)}`);
+  return indexBy(claimed, ({ id }) => id);
+}
+
+/** Waiting for one row while holding others could deadlock with a deletion. */
+const claimTogether = gathering((store: TeamStore, claims: Claim[]) =>
+  claimAll(store, claims, sql`SKIP LOCKED`),
+);
+
 async function claim(store: TeamStore, id: string, isRetry: boolean): Promise<Retest | undefined> {
   const claimed = await claimTogether(store, { id, isRetry });
   const retest = claimed.get(id);
   // Two jobs of one retest may have asked together.
   claimed.delete(id);
-  return retest;
+  return retest ?? (await claimAll(store, [{ id, isRetry }], empty)).get(id);
 }
 
 /** Safe to repeat, and to run twice at once: only the first result is kept. */

@@ -1,4 +1,4 @@
-import isEqual from 'fast-deep-equal';
+import { dequal as isEqual } from 'dequal';
 import { distinct, storableValue } from '../../primitives/text.js';
 import { asFreeForm, asList, asNumber, asObject, asText, asWords } from '../fields.js';
 import type { DefinitionRecord } from './finding-record.js';
