@@ -3,8 +3,8 @@ import { chmodSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { cpus, tmpdir, totalmem } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Command, Option } from 'commander';
-import { FULL, QUICK, tenthOf } from './data/sizes.js';
-import { embedded, onPostgres } from './harness/instances.js';
+import { FULL, QUICK, tenthOf, type Sizes } from './data/sizes.js';
+import { embedded, onPostgres, type Instance } from './harness/instances.js';
 import { startPostgres } from './harness/postgres.js';
 import { tablePrinter, type Figure } from './harness/report.js';
 import { measureEmbedded } from './work/embedded.js';
@@ -35,18 +35,21 @@ async function measure(folder: string): Promise<void> {
   const { sizes, effort } = plan;
   const wanted = new RegExp(options.match);
   await using postgres = await startPostgres(join(folder, 'postgres'));
-  const tenth = await onPostgres(folder, postgres, tenthOf(sizes));
-  const full = await onPostgres(folder, postgres, sizes);
-  const parts: Record<Part, () => AsyncIterable<Figure>> = {
-    lists: () => measureLists(tenth, full, effort, wanted),
-    graph: () => measureGraph(full, effort),
-    peer: () => measurePeer(postgres, full, effort.rounds * 10),
-    imports: () => measureImports(folder, postgres, tenth, full),
-    memory: () => measureMemory(folder, postgres, tenth, plan.megabytes),
-    retests: () => measureRetests(postgres, tenth, plan.retests),
-    async *embedded() {
-      yield* measureEmbedded(await embedded(folder, tenthOf(sizes)), effort, wanted);
-    },
+  // Seeding takes minutes, so only what a part asks for is made.
+  const seeded = (wantedSizes: Sizes): (() => Promise<Instance>) => {
+    let instance: Promise<Instance> | undefined;
+    return () => (instance ??= onPostgres(folder, postgres, wantedSizes));
+  };
+  const tenth = seeded(tenthOf(sizes));
+  const full = seeded(sizes);
+  const parts: Record<Part, () => Promise<AsyncIterable<Figure>>> = {
+    lists: async () => measureLists(await tenth(), await full(), effort, wanted),
+    graph: async () => measureGraph(await full(), effort),
+    peer: async () => measurePeer(postgres, await full(), effort.rounds * 10),
+    imports: async () => measureImports(folder, postgres, await tenth(), await full()),
+    memory: async () => measureMemory(folder, postgres, await tenth(), plan.megabytes),
+    retests: async () => measureRetests(postgres, await tenth(), plan.retests),
+    embedded: async () => measureEmbedded(await embedded(folder, tenthOf(sizes)), effort, wanted),
   };
 
   const machine = `${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}, PostgreSQL ${postgres.version}`;
@@ -56,7 +59,7 @@ async function measure(folder: string): Promise<void> {
   const figures: Figure[] = [];
   print(machine);
   for (const part of options.only ?? PARTS) {
-    for await (const figure of parts[part]()) {
+    for await (const figure of await parts[part]()) {
       figures.push(figure);
       printFigure(figure);
     }
