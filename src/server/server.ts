@@ -1,20 +1,11 @@
 import { once } from 'node:events';
-import { createServer, type RequestListener, type Server, type ServerResponse } from 'node:http';
+import { createServer, type RequestListener, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { getRequestListener } from '@hono/node-server';
 import { openDatabase, type Database } from '../db/database.js';
-import { setUpInstance } from '../domain/access/first-operator.js';
-import { failInterruptedImports } from '../domain/imports/receipts.js';
 import { codeOf, GlacisError, messageOf } from '../primitives/errors.js';
 import { formatEndpoint } from '../primitives/hosts.js';
 import { log } from '../primitives/log.js';
-import { createApp } from './app.js';
-import { guardEgress, startBackground } from './background.js';
-import { createFront } from './front.js';
-import { createRateLimit } from './rate-limit.js';
 import type { Settings } from './settings.js';
-import { serveWebSockets } from './websocket.js';
-import { createGraphQLHandler } from './yoga.js';
 
 export interface RunningServer {
   url: string;
@@ -70,35 +61,19 @@ export async function startServer(
   // The port comes first: a start that fails on it must not use up the key that is shown only once.
   const url = await listen(server, settings);
 
+  // The embedded database takes as long to open, in its own thread, as the schema does to load.
+  const loading = import('./service.js');
   let opened: Database | undefined;
   try {
     const database = (opened = await openDatabase(settings.database, onLost));
-    await failInterruptedImports(database, database.isEmbedded);
-    const { address: host, port } = server.address() as AddressInfo;
-    guardEgress(settings, { host, port });
-    const yoga = createGraphQLHandler();
-    const listener = getRequestListener(createApp(database, yoga, settings.wireNaming).fetch, {
-      overrideGlobalObjects: false,
-    });
-    const firstKey = await setUpInstance(database, settings);
-
-    const limitRate = createRateLimit(settings.rateLimit);
-    const front = createFront(database, limitRate, listener);
-    const eventStreams = new Set<ServerResponse>();
-    answer = (request, response) => {
-      if (request.headers.accept?.includes('text/event-stream'))
-        eventStreams.add(response.once('close', () => eventStreams.delete(response)));
-      front(request, response);
-    };
-    const webSockets = serveWebSockets(server, database, yoga, limitRate);
-    const stopBackground = runsJobs ? await startBackground(database, settings) : undefined;
+    const service = await (await loading).startService(server, database, settings, runsJobs);
+    const { firstKey } = service;
+    answer = service.answer;
 
     const close = async (): Promise<void> => {
-      // Subscriptions never finish by themselves.
-      for (const stream of eventStreams) stream.destroy();
-      await webSockets.dispose();
+      await service.endSubscriptions();
       await drain(server);
-      await stopBackground?.();
+      await service.stopBackground?.();
       await database.close();
     };
     return { url, database, firstKey, close };

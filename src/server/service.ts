@@ -1,0 +1,57 @@
+import type { RequestListener, Server, ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { getRequestListener } from '@hono/node-server';
+import type { Database } from '../db/database.js';
+import { setUpInstance } from '../domain/access/first-operator.js';
+import { failInterruptedImports } from '../domain/imports/receipts.js';
+import { createApp } from './app.js';
+import { guardEgress, startBackground } from './background.js';
+import { createFront } from './front.js';
+import { createRateLimit } from './rate-limit.js';
+import type { Settings } from './settings.js';
+import { serveWebSockets } from './websocket.js';
+import { createGraphQLHandler } from './yoga.js';
+
+/** All that a listening server does with an open database. */
+export interface Service {
+  firstKey?: string;
+  answer: RequestListener;
+  /** They never finish by themselves. */
+  endSubscriptions(): Promise<void>;
+  stopBackground?(): Promise<void>;
+}
+
+export async function startService(
+  server: Server,
+  database: Database,
+  settings: Settings,
+  runsJobs: boolean,
+): Promise<Service> {
+  await failInterruptedImports(database, database.isEmbedded);
+  const { address: host, port } = server.address() as AddressInfo;
+  guardEgress(settings, { host, port });
+  const yoga = createGraphQLHandler();
+  const listener = getRequestListener(createApp(database, yoga, settings.wireNaming).fetch, {
+    overrideGlobalObjects: false,
+  });
+  const firstKey = await setUpInstance(database, settings);
+  const stopBackground = runsJobs ? await startBackground(database, settings) : undefined;
+
+  const limitRate = createRateLimit(settings.rateLimit);
+  const front = createFront(database, limitRate, listener);
+  const webSockets = serveWebSockets(server, database, yoga, limitRate);
+  const eventStreams = new Set<ServerResponse>();
+  return {
+    firstKey,
+    stopBackground,
+    answer(request, response) {
+      if (request.headers.accept?.includes('text/event-stream'))
+        eventStreams.add(response.once('close', () => eventStreams.delete(response)));
+      front(request, response);
+    },
+    async endSubscriptions() {
+      for (const stream of eventStreams) stream.destroy();
+      await webSockets.dispose();
+    },
+  };
+}
