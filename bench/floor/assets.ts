@@ -55,7 +55,8 @@ const FILTERS: Record<string, string> = {
   'cname=edge-3.cdn.example': `'edge-3.cdn.example' = ANY(cnames)`,
   [`technologies=${word(5)}`]: `technology_keys && '{${word(5)}}'`,
   'ip=198.18.0.9': `'198.18.0.9' = ANY(ips)`,
-  'ip=198.18.3.0/24': `'198.18.3.0/24'::inet >>= ANY(ips::inet[])`,
+  'ip=198.18.3.0/24': `CASE WHEN cardinality(ips) > 1 THEN '198.18.3.0/24'::inet >>= ANY(ips::inet[])
+    ELSE ips[1] LIKE '198.18.3.%' END`,
   'custom_filter=port:8080 AND status_code:>=500': 'port = 8080 AND status_code >= 500',
   'search=api-': `name LIKE '%api-%'`,
   'search=-123.': `name LIKE '%-123.%'`,

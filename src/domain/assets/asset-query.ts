@@ -1,5 +1,6 @@
 import { anyOf, sql, TEAM, type Sql } from '../../db/sql.js';
 import { normalizeCidr } from '../../primitives/hosts.js';
+import { distinct } from '../../primitives/text.js';
 import { newSince } from '../../primitives/time.js';
 import { ASSET_TYPES } from '../../primitives/vocabulary.js';
 import { IS_LIVE } from '../findings/finding-conditions.js';
@@ -18,11 +19,19 @@ import {
   type QueryVocabulary,
 } from '../lists/query-conditions.js';
 
+/** How every address in a range starts: `10.1.` for `10.1.16.0/20`, and nothing for IPv6. */
+function leadingOctets(range: string): string {
+  const wholeOctets = Math.floor(Number(range.split('/')[1]) / 8);
+  return (range.match(/\d+\./gy) ?? []).slice(0, wholeOctets).join('');
+}
+
 /** An address may end in an IPv6 zone, which `inet` refuses. */
 export function resolvesInto(ranges: string[]): Sql {
   if (ranges.every((range) => /^[\d.]+\/32$/.test(range)))
     return sql`a.ips && ${ranges.map((range) => range.replace('/32', ''))}::text[]`;
-  const isInside = (ip: Sql): Sql => sql`split_part(${ip}, '%', 1)::inet <<= ANY(${ranges}::inet[])`;
+  // Comparing text first spares parsing most addresses.
+  const isInside = (ip: Sql): Sql => sql`(${ip} ^@ ANY(${distinct(ranges.map(leadingOctets))}::text[])
+    AND split_part(${ip}, '%', 1)::inet <<= ANY(${ranges}::inet[]))`;
   // Most assets have one address, and a subquery for each would double the time.
   return sql`CASE cardinality(a.ips) WHEN 0 THEN FALSE WHEN 1 THEN ${isInside(sql`a.ips[1]`)}
     ELSE EXISTS (SELECT 1 FROM unnest(a.ips) ip WHERE ${isInside(sql`ip`)}) END`;
