@@ -8,6 +8,7 @@ const ADDRESSES = {
   next: ['198.51.101.1'],
   several: ['192.0.2.7', '198.51.100.130'],
   six: ['2001:db8::5'],
+  zoned: ['fe80::1%eth0'],
 };
 
 let team;
@@ -17,7 +18,7 @@ beforeAll(async () => {
   await team.importAssets(
     Object.entries(ADDRESSES).map(([name, ips]) => ({
       host: `${name}.example.com`,
-      [name === 'six' ? 'aaaa' : 'a']: ips,
+      [ips[0].includes(':') ? 'aaaa' : 'a']: ips,
     })),
   );
 });
@@ -32,6 +33,7 @@ test.each([
   ['198.51.101.1,192.0.2.0/24', 'next several'],
   ['2001:db8::/32', 'six'],
   ['2001:db8::/32,198.51.10.0/24', 'alike six'],
+  ['fe80::/10', 'zoned'],
   ['::ffff:198.51.100.0/120', ''],
 ])('ip=%s', async (ranges, expected) => {
   const { data } = await team.get(`/v1/asset/enumerate/contents?sort_asc=host&ip=${ranges}`);

@@ -25,16 +25,13 @@ function leadingOctets(range: string): string {
   return (range.match(/\d+\./gy) ?? []).slice(0, wholeOctets).join('');
 }
 
-/** An address may end in an IPv6 zone, which `inet` refuses. */
 export function resolvesInto(ranges: string[]): Sql {
   if (ranges.every((range) => /^[\d.]+\/32$/.test(range)))
     return sql`a.ips && ${ranges.map((range) => range.replace('/32', ''))}::text[]`;
-  // Comparing text first spares parsing most addresses.
-  const isInside = (ip: Sql): Sql => sql`(${ip} ^@ ANY(${distinct(ranges.map(leadingOctets))}::text[])
-    AND split_part(${ip}, '%', 1)::inet <<= ANY(${ranges}::inet[]))`;
-  // Most assets have one address, and a subquery for each would double the time.
-  return sql`CASE cardinality(a.ips) WHEN 0 THEN FALSE WHEN 1 THEN ${isInside(sql`a.ips[1]`)}
-    ELSE EXISTS (SELECT 1 FROM unnest(a.ips) ip WHERE ${isInside(sql`ip`)}) END`;
+  // Most assets have one address, and its first characters rule most of those out.
+  return sql`(CASE cardinality(a.ips) WHEN 0 THEN FALSE
+      WHEN 1 THEN a.ips[1] ^@ ANY(${distinct(ranges.map(leadingOctets))}::text[]) ELSE TRUE END
+    AND any_address_within(a.ips, ${ranges}::inet[]))`;
 }
 
 const ip: QueryField = (term) =>
