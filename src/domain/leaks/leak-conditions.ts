@@ -10,6 +10,7 @@ import {
   contains,
   equalsAny,
   is,
+  lowerCaseSet,
   within,
   type Conditions,
   type TimeRange,
@@ -69,7 +70,7 @@ const LEAK_CONDITIONS: Conditions<LeakFields> = {
     const logins = names.map(bareLogin);
     // The first test is for the index.
     return sql`left(lower(l.username), 200) COLLATE "C" = ANY(ARRAY(
-      SELECT left(lower(btrim(login)), 200) FROM unnest(${logins}::text[]) login)) AND ${equalsAny(sql`l.username`, logins)}`;
+      SELECT left(login, 200) FROM (${lowerCaseSet(logins)}) logins (login))) AND ${equalsAny(sql`l.username`, logins)}`;
   },
   domains: (domains) => anyOf([loginIsUnder(domains), urlIsUnder(domains)]),
   loginDomains: loginIsUnder,

@@ -67,7 +67,7 @@ export function containsLowerCase(column: Sql, text: string): Sql {
 }
 
 /** Both sides go through the database's `lower`, which differs from JavaScript's outside ASCII. */
-function lowerCaseSet(values: readonly string[]): Sql {
+export function lowerCaseSet(values: readonly string[]): Sql {
   return sql`SELECT lower(btrim(wanted)) FROM unnest(${values}::text[]) wanted`;
 }
 
