@@ -20,11 +20,13 @@ test("the demo's GraphiQL takes a finding through open, fixed and regressed, and
   }
   async function openTab(tab) {
     const page = await open(`${demo.url}/graphql`);
-    const editor = page.locator('.graphiql-query-editor');
-    await editor.locator('.view-line').first().waitFor();
+    await page.locator('.graphiql-query-editor .view-line').first().waitFor();
     // The tabs slide about as they appear, and a pointer's click can miss.
     await page.getByRole('button', { name: tab, exact: true }).dispatchEvent('click');
-    await expect.poll(() => editor.innerText()).toMatch(new RegExp(`\\s${tab}\\s`));
+    // GraphiQL shows the tab at once, but runs the last tab's operation until it has stored the new query.
+    await expect
+      .poll(() => page.evaluate(() => localStorage.getItem('graphiql:query') ?? ''))
+      .toMatch(new RegExp(`\\s${tab}\\s`));
     return page;
   }
   const execute = (page) => page.locator('.graphiql-execute-button').click();
