@@ -68,6 +68,21 @@ describe('statuses', () => {
     ).toBe('INCONCLUSIVE');
   });
 
+  test.each(['/app', '/app/'])('the root of a target at %s is that folder', async (base) => {
+    const folder = '/app/';
+    const template = http(get(['', '/a']));
+    const shutOff = await site(({ url }) => (url === '/' ? 'home' : { status: 403 }));
+    expect(await check(template, shutOff.url + base)).toMatchObject(inconclusive('firewall'));
+    const fixed = await site(({ url }) => (url === folder ? 'home' : { status: 403 }));
+    expect(await verdictOf(template, fixed.url + base)).toBe('NOT_REPRODUCED');
+  });
+
+  test('denying the very page that the target names is a fix', async () => {
+    const { url } = await site((request) => (request.url === '/' ? 'home' : { status: 403 }));
+    for (const page of ['/admin', '/admin/', '/admin/?tab=1'])
+      expect(await verdictOf(http(get('')), url + page)).toBe('NOT_REPRODUCED');
+  });
+
   test.each([500, 501, 421])('%i for a path is an answer, and for the target itself is not', async (code) => {
     const { url } = await site((request) => (request.url === '/' ? 'home' : { status: code }));
     expect(await verdictOf(SECRET_FILE, url)).toBe('NOT_REPRODUCED');

@@ -15,7 +15,7 @@ import {
   urlOf,
   withoutHeaders,
 } from './message.js';
-import { requestTarget } from './paths.js';
+import { requestTarget, withoutQuery } from './paths.js';
 import { placeDoubt, type Visit } from './place-doubts.js';
 import { redirectedRequest, redirectOf } from './redirects.js';
 import { isDenial, isFailure, isFromGateway } from './response-doubts.js';
@@ -31,7 +31,7 @@ export class HttpSession {
   private target?: Promise<Target>;
   private readonly visits: Visit[] = [];
   private readonly suppliedHeaders = new Set<string>();
-  private denial?: { origin: Origin; status: number };
+  private readonly denials: { origin: Origin; path: string; status: number }[] = [];
   private failure?: { origin: Origin; status: number };
 
   constructor(private readonly run: Run) {}
@@ -58,7 +58,7 @@ export class HttpSession {
         hops.push(exchange);
         if (block.usesCookies) this.keepCookies(exchange);
         const { response } = exchange;
-        if (isDenial(response.status)) this.denial ??= { origin, status: response.status };
+        if (isDenial(response.status)) this.denials.push({ origin, path, status: response.status });
         if (isFailure(response.status)) this.failure ??= { origin, status: response.status };
         request =
           hops.length > block.maxRedirects
@@ -95,12 +95,17 @@ export class HttpSession {
 
   /** Denying a path is a fix. Denying everything is a firewall. */
   private async denialDoubt(): Promise<string | undefined> {
-    if (!this.denial) return undefined;
-    const { origin, status } = this.denial;
-    const { response } = await send(this.run, plainRequest('GET', origin, '/'), GLIMPSE_BYTES);
+    // An application under a base path can be shut off whole while the rest of its host answers.
+    const base = requestTarget(this.run.target.path.replace(/\/?$/, '/'));
+    const underBase = this.denials.find(({ path }) => path.startsWith(base) && withoutQuery(path) !== base);
+    const denial = underBase ?? this.denials[0];
+    if (!denial) return undefined;
+    const { origin, status } = denial;
+    const root = underBase ? base : '/';
+    const { response } = await send(this.run, plainRequest('GET', origin, root), GLIMPSE_BYTES);
     if (!isDenial(response.status) && !isFromGateway(response.status) && response.status < 500)
       return undefined;
-    return `${formatEndpoint(origin)} answered ${status}, and ${response.status} for its root, so a firewall or a login may be denying everything. Let Glacis through, or retest through a tunnel.`;
+    return `${formatEndpoint(origin)} answered ${status}, and ${response.status} for the target's root, so a firewall or a login may be denying everything. Let Glacis through, or retest through a tunnel.`;
   }
 
   private async findScheme(): Promise<Target> {
