@@ -14,6 +14,7 @@ export async function serveInProcess(env = {}, { runsJobs = false } = {}) {
   );
 
   let statementCount = 0;
+  let refusedValue;
   const watched = new WeakSet();
   server.database.pool.on('acquire', (connection) => {
     if (watched.has(connection)) return;
@@ -21,7 +22,9 @@ export async function serveInProcess(env = {}, { runsJobs = false } = {}) {
     const query = connection.query.bind(connection);
     connection.query = (...args) => {
       statementCount += 1;
-      return query(...args);
+      return refusedValue && String(args[0].values ?? args[1]).includes(refusedValue)
+        ? query('SELECT 1 / 0', ...args.filter((each) => typeof each === 'function'))
+        : query(...args);
     };
   });
 
@@ -32,6 +35,10 @@ export async function serveInProcess(env = {}, { runsJobs = false } = {}) {
       statementCount = 0;
       await work();
       return statementCount;
+    },
+    /** From now on, every statement that is given this value fails. */
+    failStatementsWith(value) {
+      refusedValue = value;
     },
   };
 }
