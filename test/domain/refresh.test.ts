@@ -1,10 +1,12 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { certificate } from '../engine/support/certificates.js';
-import { deadServer, dnsServer, site } from '../engine/support/servers.js';
+import { deadServer, dnsServer, heldSite, site } from '../engine/support/servers.js';
 import { newTeam } from '../support/client.js';
 import { serveInProcess } from '../support/in-process.js';
 import { ended, loopbackProbe } from '../support/inventory.js';
+import { allowLoopback } from '../support/practice.js';
 import { day } from '../support/records.js';
+import { TRANSPORTS } from '../support/subscriptions.js';
 
 test('a refresh records what changed, and leaves alone what did not answer', async () => {
   const resolver = await dnsServer({
@@ -63,4 +65,23 @@ test('a refresh records what changed, and leaves alone what did not answer', asy
   });
   expect(new Set(resolver.questions.map(({ name }) => name))).toEqual(new Set(['www.example.test']));
   expect(await team.count('assets')).toBe(4);
+});
+
+test.each(Object.keys(TRANSPORTS))('a refresh can be followed over %s', async (transport) => {
+  const team = await newTeam();
+  await allowLoopback(team);
+  const target = await heldSite();
+  const { id } = await team.importAssets([loopbackProbe(target)]);
+  await team.rest('POST', `/v1/asset/enumerate/${id}/rescan`);
+  const progress = await TRANSPORTS[transport](
+    team,
+    `subscription { enumerationProgressed(id: "${id}") { status doneCount } }`,
+  );
+  await expect.poll(() => progress.events).toHaveLength(1);
+  target.release();
+  await progress.ended;
+  expect(progress.events.map(({ data }) => data.enumerationProgressed)).toEqual([
+    { status: 'RUNNING', doneCount: 0 },
+    { status: 'FINISHED', doneCount: 1 },
+  ]);
 });

@@ -5,6 +5,7 @@ import { Webhook } from 'standardwebhooks';
 import { beforeEach, expect, test } from 'vitest';
 import { listen } from '../engine/support/servers.js';
 import { newTeam } from '../support/client.js';
+import { startHeldScan } from '../support/inventory.js';
 import { allowLoopback, practiceMatch, practiceSite } from '../support/practice.js';
 import { day, hosts, match, miss, pluck } from '../support/records.js';
 
@@ -59,6 +60,17 @@ test('a big import gives one signed summary of the findings that pass the filter
     receipt.receipt_id,
   ]);
   expect(data.items[0]).toMatchObject({ severity: 'high', template_id: 'git-config', port: 443 });
+});
+
+test("a scan's findings wait for its end, and share one message", async () => {
+  const { messages } = await receiver({ events: ['FINDING_CREATED'] });
+  const { site } = await startHeldScan(team);
+  // This one comes later, so by its arrival the scan's own has had its moment.
+  await team.importFindings([match('a.example.com')]);
+  const counts = () => messages().map(({ data }) => data.count);
+  await expect.poll(counts).toContain(1);
+  site.release();
+  await expect.poll(counts).toEqual([1, 299]);
 });
 
 test('fixes, regressions, retests, scans and leaks are each told of', async () => {

@@ -4,6 +4,7 @@ import { withUnmigrated } from '../../src/db/database.js';
 import { readSettings } from '../../src/server/settings.js';
 import { createClient } from '../support/client.js';
 import { newDatabase, serveForTest } from '../support/instances.js';
+import { ended, latestExecution, startHeldScan } from '../support/inventory.js';
 import { hosts, match, pluck } from '../support/records.js';
 
 const ROUNDS = 20;
@@ -64,3 +65,19 @@ test(
     });
   },
 );
+
+test('a scan goes on after kill -9, and records each match once', async () => {
+  const env = { ...(await newDatabase()), GLACIS_ADMIN_KEY: KEY };
+  const doomed = await serveForTest(env);
+  const { id, site } = await startHeldScan(createClient(doomed));
+  const { doneCount } = await latestExecution(createClient(doomed), id);
+  expect(doneCount).toBeGreaterThan(0);
+  await doomed.stop('SIGKILL');
+  site.release();
+
+  const client = createClient(await serveForTest(env));
+  expect(await ended(client, id)).toMatchObject({ status: 'FINISHED', doneCount: 300, matchedCount: 299 });
+  expect(await client.count('findings')).toBe(299);
+  const timesAsked = (base) => site.urls().filter((url) => url === `/${base}/.git/config`).length;
+  expect([timesAsked(0), timesAsked('last')]).toEqual([1, 2]);
+});

@@ -1,6 +1,6 @@
 // Several real processes on one PostgreSQL.
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { site } from '../engine/support/servers.js';
+import { heldSite } from '../engine/support/servers.js';
 import { createClient, toLines } from '../support/client.js';
 import { POSTGRES_URL } from '../support/databases.js';
 import { newDatabase, serveForTest } from '../support/instances.js';
@@ -26,9 +26,7 @@ async function startWithRetest() {
   const [first, second] = servers.map(({ url }) =>
     createClient({ url, key: servers.find(({ key }) => key).key }),
   );
-  let release;
-  const released = new Promise((resolve) => (release = resolve));
-  const target = await site(() => released.then(() => undefined));
+  const target = await heldSite();
   await allowLoopback(first);
   await first.importFindings([practiceMatch(target.url)]);
   const [{ id }] = await first.findings('id');
@@ -39,7 +37,7 @@ async function startWithRetest() {
     Object.values(TRANSPORTS).map((subscribe) => subscribe(second, query)),
   );
   const heard = () => Promise.all(subscriptions.map(({ ended, events }) => ended.then(() => events)));
-  return { env, servers, first, second, target, release, heard, id };
+  return { env, servers, first, second, target, heard, id };
 }
 
 const FIXED_ONCE = [
@@ -48,14 +46,14 @@ const FIXED_ONCE = [
 
 describe.runIf(POSTGRES_URL)('on PostgreSQL', () => {
   test("a killed worker's retest finishes on another, once, and a subscriber on another replica hears of it", async () => {
-    const { env, target, release, heard } = await startWithRetest();
+    const { env, target, heard } = await startWithRetest();
     expect(target.requests).toEqual([]);
     const doomed = await startWorker(env);
     await expect.poll(() => target.requests).toHaveLength(1);
     await startWorker(env);
     doomed.child.kill('SIGKILL');
     await doomed.ended;
-    release();
+    target.release();
     expect(await heard()).toEqual([FIXED_ONCE, FIXED_ONCE]);
     expect(target.requests).toHaveLength(2);
   });
@@ -67,14 +65,14 @@ describe.runIf(POSTGRES_URL)('on PostgreSQL', () => {
         expect(await run(['sh', '-c', `${process.env.TEST_PG_CTL} ${action}`], { cwd: '/' })).toMatchObject({
           code: 0,
         });
-      const { env, first, second, target, release, heard, id } = await startWithRetest();
+      const { env, first, second, target, heard, id } = await startWithRetest();
       await startWorker(env);
       await expect.poll(() => target.requests).toHaveLength(1);
 
       await control('stop --mode fast');
       try {
         // The check ends while there is nowhere to put its verdict.
-        release();
+        target.release();
         expect(await first.request('GET', '/v1/scans')).toMatchObject({
           status: 503,
           body: { code: 'UNAVAILABLE' },

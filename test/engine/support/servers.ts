@@ -54,6 +54,17 @@ export async function site(answer, tls?) {
   };
 }
 
+/** Keeps back its answers until `release`, but for those that `isHeld` lets through. */
+export async function heldSite(answer = () => undefined, isHeld = () => true) {
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  const server = await site(async (request) => {
+    if (isHeld(request)) await released;
+    return answer(request);
+  });
+  return { ...server, release };
+}
+
 export const tcpServer = (onConnection) => listen(createServer(onConnection));
 
 /** Answers the first data of each connection with these very bytes, or hands the socket to a function. */
