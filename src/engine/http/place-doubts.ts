@@ -19,6 +19,8 @@ export interface Visit {
   origin: Origin;
   path: Bytes;
   hostHeader?: Bytes;
+  /** Absent if no response came. */
+  status?: number;
   /** Where its response redirected to, if the template did not follow. */
   unfollowed?: URL;
 }

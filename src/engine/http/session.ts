@@ -11,7 +11,6 @@ import {
   headerValues,
   type HttpExchange,
   type HttpRequest,
-  type Origin,
   urlOf,
   withoutHeaders,
 } from './message.js';
@@ -31,8 +30,6 @@ export class HttpSession {
   private target?: Promise<Target>;
   private readonly visits: Visit[] = [];
   private readonly suppliedHeaders = new Set<string>();
-  private readonly denials: { origin: Origin; path: string; status: number }[] = [];
-  private failure?: { origin: Origin; status: number };
 
   constructor(private readonly run: Run) {}
 
@@ -58,8 +55,7 @@ export class HttpSession {
         hops.push(exchange);
         if (block.usesCookies) this.keepCookies(exchange);
         const { response } = exchange;
-        if (isDenial(response.status)) this.denials.push({ origin, path, status: response.status });
-        if (isFailure(response.status)) this.failure ??= { origin, status: response.status };
+        visit.status = response.status;
         request =
           hops.length > block.maxRedirects
             ? undefined
@@ -84,8 +80,9 @@ export class HttpSession {
 
   /** An error for an odd request is an answer. A site that fails whatever it is asked has shown nothing. */
   private async failureDoubt(): Promise<string | undefined> {
-    if (!this.failure) return undefined;
-    const { origin, status } = this.failure;
+    const failure = this.visits.find(({ status }) => status && isFailure(status));
+    if (!failure) return undefined;
+    const { origin, status } = failure;
     const { path, query } = this.run.target;
     const control = plainRequest('GET', origin, requestTarget(path, query));
     const { response } = await send(this.run, control, GLIMPSE_BYTES);
@@ -95,10 +92,11 @@ export class HttpSession {
 
   /** Denying a path is a fix. Denying everything is a firewall. */
   private async denialDoubt(): Promise<string | undefined> {
+    const denials = this.visits.filter(({ status }) => status && isDenial(status));
     // An application under a base path can be shut off whole while the rest of its host answers.
     const base = requestTarget(this.run.target.path.replace(/\/?$/, '/'));
-    const underBase = this.denials.find(({ path }) => path.startsWith(base) && withoutQuery(path) !== base);
-    const denial = underBase ?? this.denials[0];
+    const underBase = denials.find(({ path }) => path.startsWith(base) && withoutQuery(path) !== base);
+    const denial = underBase ?? denials[0];
     if (!denial) return undefined;
     const { origin, status } = denial;
     const root = underBase ? base : '/';
