@@ -1,5 +1,5 @@
 import { beforeEach, describe, expect, inject, test } from 'vitest';
-import { deadServer, site as customSite, socksProxy } from '../engine/support/servers.js';
+import { deadServer, heldSite, site as customSite, socksProxy } from '../engine/support/servers.js';
 import { createClient, newTeam } from '../support/client.js';
 import { newDatabase, serveForTest } from '../support/instances.js';
 import {
@@ -34,13 +34,6 @@ const statusOf = async (findingId = id) => (await team.get(`/v1/scans/vuln/${fin
 const withInfo = (line) => ({
   'template-encoded': base64(PRACTICE_TEMPLATE.replace('tags: exposure,practice', line)),
 });
-
-/** A site that answers only once it is told to. */
-async function slowSite() {
-  let release;
-  const released = new Promise((resolve) => (release = resolve));
-  return { ...(await customSite(() => released.then(() => undefined))), release };
-}
 
 test('a finding goes through open, fixed and regressed, and its history says why', async () => {
   expect((await retest()).body.results).toMatchObject({
@@ -292,7 +285,7 @@ describe('an ad-hoc retest', () => {
 });
 
 test('asking again before it has finished gives the same retest', async () => {
-  const slow = await slowSite();
+  const slow = await heldSite();
   const findingId = await importFinding(slow.url);
   const first = await queue(findingId);
   expect(await queue(findingId)).toBe(first);
@@ -303,7 +296,7 @@ test('asking again before it has finished gives the same retest', async () => {
 });
 
 test('a match imported while a retest runs outweighs it', async () => {
-  const slow = await slowSite();
+  const slow = await heldSite();
   const findingId = await importFinding(slow.url);
   const running = retest(findingId);
   await expect.poll(() => slow.requests).toHaveLength(1);
@@ -328,7 +321,7 @@ test("a filter's worth is retested", async () => {
 
 describe.each(Object.entries(TRANSPORTS))('over %s', (_name, subscribe) => {
   test("one retest's subscriber hears when it finishes, or at once if it has", async () => {
-    const slow = await slowSite();
+    const slow = await heldSite();
     const query = `subscription { retestCompleted(id: "${await queue(await importFinding(slow.url))}") { verdict finding { status isRegression } } }`;
     const early = await subscribe(team, query);
     expect(early.events).toEqual([]);
@@ -429,7 +422,7 @@ describe('proxies', () => {
 test.each(['SIGKILL', 'SIGTERM'])(
   'a retest interrupted by %s runs again after the restart',
   async (signal) => {
-    const [env, slow] = [await newDatabase(), await slowSite()];
+    const [env, slow] = [await newDatabase(), await heldSite()];
     const server = await serveForTest(env);
     const client = createClient(server);
     await allowLoopback(client);
