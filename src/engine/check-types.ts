@@ -10,6 +10,8 @@ export interface RetestedFinding {
   hadCredentials: boolean;
   /** That request, masked. It shows which of those headers the retest lacks. */
   evidenceRequest?: string;
+  /** Enough of its stored response to show which headers it had. */
+  evidenceResponseStart?: string;
 }
 
 export interface CheckRequest {

@@ -4,6 +4,7 @@ import { type Bytes, toText } from './bytes.js';
 import type { CheckExchange, CheckHit, CheckRequest, RetestedFinding } from './check-types.js';
 import type { Values } from './dsl/values.js';
 import type { Egress } from './egress.js';
+import { LackingNames } from './lacking-names.js';
 import { CHECK_LIMITS } from './limits.js';
 import type { Outcome } from './matching/apply-operators.js';
 import type { Bindings } from './matching/bindings.js';
@@ -72,7 +73,8 @@ export class Run {
   /** Extracted values, and the fields of earlier responses. */
   private readonly remembered: Values = new Map();
   /** For each block, a name that its words still lacked at its latest response. */
-  private readonly lacking = new Map<Block, string | undefined>();
+  private readonly lackingInWords = new Map<Block, string | undefined>();
+  private readonly lackingInExpressions: LackingNames;
 
   constructor(
     private readonly request: CheckRequest,
@@ -82,10 +84,11 @@ export class Run {
     readonly signal: AbortSignal,
   ) {
     this.finding = request.finding;
+    this.lackingInExpressions = new LackingNames(template, request.finding);
   }
 
   get firstDoubt(): string | undefined {
-    const name = [...this.lacking.values()].find(Boolean);
+    const name = [...this.lackingInWords.values()].find(Boolean) ?? this.lackingInExpressions.first;
     return this.doubts[0] ?? (name && new UnresolvedMarker(`{{${name}}}`).message);
   }
 
@@ -155,7 +158,8 @@ export class Run {
     }
     const outcome = await this.apply(step, fields);
     // Even a name that the template never sets: the scanner may have been given it with -var.
-    this.lacking.set(block, [...outcome.unresolvedNames][0]);
+    this.lackingInWords.set(block, [...outcome.unresolvedNames][0]);
+    this.lackingInExpressions.note(block, fields, outcome.valuelessNames);
 
     const results = resultsOf(block.operators, outcome, this.finding);
     for (const result of results) this.record(block, result, observation);

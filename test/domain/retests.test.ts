@@ -1,4 +1,5 @@
 import { beforeEach, describe, expect, inject, test } from 'vitest';
+import { dsl, get, http, yaml } from '../engine/support/checks.js';
 import { deadServer, heldSite, site as customSite, socksProxy } from '../engine/support/servers.js';
 import { createClient, newTeam } from '../support/client.js';
 import { newDatabase, serveForTest } from '../support/instances.js';
@@ -141,6 +142,20 @@ describe('what proves nothing is a 200 that changes no status', () => {
       { lastCheck: { verdict: 'INCONCLUSIVE' } },
     ]);
   });
+});
+
+test("a name that an expression lacks is a fix only if the finding's evidence had it as a header", async () => {
+  const template = yaml(http(get('/debug', { matchers: [dsl('app_mode == "debug"')] })));
+  const statusAfterRetest = async (header) => {
+    const findingId = await importFinding((await customSite(() => 'hello')).url, {
+      'template-encoded': base64(template),
+      response: `HTTP/1.1 200 OK\r\n${header}\r\n\r\nhello`,
+    });
+    expect((await retest(findingId)).status).toBe(200);
+    return statusOf(findingId);
+  };
+  expect(await statusAfterRetest('App-Mode: debug')).toBe('fixed');
+  expect(await statusAfterRetest('Server: practice')).toBe('open');
 });
 
 describe('what cannot be run is a 422, and nothing is sent', () => {

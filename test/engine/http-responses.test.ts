@@ -125,8 +125,8 @@ describe('parts and variables', () => {
     [word('absent', { part: 'x_missing', negative: true }), false],
     [regex('TEXT', { 'case-insensitive': true }), false],
     [{ ...status(404, 200), condition: 'and' }, true],
-    [dsl('missing == 1'), false],
-    [dsl('missing == 1', { negative: true }), true],
+    [dsl('x_missing == 1'), false],
+    [dsl('x_missing == 1', { negative: true }), true],
     [dsl(['"text"', 'true'], { condition: 'and' }), true],
     [dsl('"text"'), false],
   ])('%j gives %s', async (matcher, hits) => {

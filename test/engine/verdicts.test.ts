@@ -199,6 +199,46 @@ describe('what the scan had and the retest lacks', () => {
     expect(verdicts).toEqual(['NOT_REPRODUCED', 'NOT_REPRODUCED', 'INCONCLUSIVE']);
   });
 
+  test.each([
+    ['a bare name', http(get('/', { matchers: [dsl('contains(body, token)')] }))],
+    ['a marker', http(get('/', { matchers: [dsl('contains(body, "{{token}}")')] }))],
+    ['a lone extractor', http(get('/', { matchers: [], extractors: [dsl('token')] }))],
+    [
+      'an internal extractor',
+      http(
+        get('/', {
+          extractors: [dsl('to_lower(token)', { name: 'wanted', internal: true })],
+          matchers: [dsl('contains(body, wanted)')],
+        }),
+      ),
+    ],
+    [
+      "the template's own variable",
+      {
+        variables: { my_token: 'a{{given}}' },
+        ...http(get('/', { matchers: [dsl('contains(body, my_token)')] })),
+      },
+    ],
+  ])('a variable from outside, read in an expression by %s', async (_way, template) => {
+    const { url } = await site(() => 'anything');
+    expect(await check(template, url)).toMatchObject(inconclusive('token}}" has no value'));
+  });
+
+  test.each([
+    ['a standard header', { matchers: [dsl('contains(location_1, "evil")')] }],
+    ['an X- header', { matchers: [dsl('contains(x_debug_token, "a")')] }],
+    ['a header of an earlier response', { matchers: [dsl('contains(app_mode_2, "debug")')] }],
+    ['a later response', { matchers: [dsl('contains(body_2, "secret")')] }],
+    [
+      'an empty extractor',
+      { extractors: [regex('v[0-9]', { name: 'version' })], matchers: [dsl('version == "v1"')] },
+    ],
+    ['a name that decides nothing', { extractors: [dsl('cname')] }],
+  ])('but not %s', async (_name, operators) => {
+    const { url } = await site({ '/a': { headers: { 'app-mode': 'live' } } });
+    expect(await verdictOf(http(get(['/a', '/b'], operators)), url)).toBe('NOT_REPRODUCED');
+  });
+
   test('a base path or a port', async () => {
     const { url } = await site({});
     const finding = { matchedAt: `${url}/app/file` };

@@ -18,6 +18,7 @@ interface LatestMatch extends Record<
   id: string;
   target: string;
   request: Buffer | null;
+  responseStart: Buffer | null;
   curlCommand: Buffer | null;
 }
 
@@ -25,7 +26,8 @@ const latestMatches = gathering(async (store: TeamStore, ids: string[]) => {
   const rows = await store.query<LatestMatch>(sql`
     SELECT f.id, f.target, f.matcher_name AS "matcherName", f.extractor_name AS "extractorName", e.* FROM finding f
     LEFT JOIN LATERAL (
-      SELECT matched_at AS "matchedAt", reported_path AS "reportedPath", request, curl_command AS "curlCommand"
+      SELECT matched_at AS "matchedAt", reported_path AS "reportedPath", request, curl_command AS "curlCommand",
+        substring(response FOR 8192) AS "responseStart"
       FROM evidence WHERE team_id = ${TEAM} AND finding_id = f.id ORDER BY seen_at DESC LIMIT 1) e ON TRUE
     WHERE f.team_id = ${TEAM} AND f.id = ANY(${ids}::text[])`);
   return indexBy(rows, ({ id }) => id);
@@ -43,6 +45,7 @@ export async function retestedFinding(store: TeamStore, id: string): Promise<Ret
     scannedPath: finding.reportedPath ?? undefined,
     hadCredentials: [request ?? curlCommand, finding.target].some((text) => text?.includes(MASK)),
     evidenceRequest: request,
+    evidenceResponseStart: finding.responseStart?.toString(),
   };
 }
 

@@ -30,10 +30,14 @@ function cookieFields(headers: Pair[]): Pair[] {
   });
 }
 
+export function fieldNameOf(header: string): string {
+  return header.toLowerCase().replaceAll('-', '_');
+}
+
 function headerFields(headers: Pair[]): Map<string, Bytes> {
   const fields = new Map<string, Bytes>();
   for (const [header, value] of headers) {
-    const name = header.toLowerCase().replaceAll('-', '_');
+    const name = fieldNameOf(header);
     fields.set(name, fields.has(name) ? `${fields.get(name)} ${value}` : value);
   }
   return fields;

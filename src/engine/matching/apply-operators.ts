@@ -1,6 +1,7 @@
 import type { Bytes } from '../bytes.js';
 import { stringify } from '../dsl/values.js';
 import type { Extractor, Matcher, Operators } from '../template/model.js';
+import { namesReadBy } from '../template/parse-operators.js';
 import { type Bindings, environmentOf } from './bindings.js';
 import { extract } from './extractors.js';
 import { matches } from './matchers.js';
@@ -19,10 +20,19 @@ export interface Outcome {
   extracted: Bytes[][];
   /** The variables that named extractors set. */
   variables: Map<string, Bytes>;
+  /** The names in words' markers that had no value. */
   unresolvedNames: Set<string>;
+  /** The names in deciding expressions that had none. */
+  valuelessNames: string[];
 }
 
 const MOST_NUMBERED_VALUES = 10;
+
+/** Beside matchers, an ordinary extractor only adds detail to a hit. */
+function namesInDecidingExpressions({ matchers, extractors }: Operators): string[] {
+  const deciding = extractors.filter(({ isInternal }) => isInternal || matchers.length === 0);
+  return [...matchers, ...deciding].filter(({ type }) => type === 'dsl').flatMap(namesReadBy);
+}
 
 export function applyOperators({ operators, bindings, partAliases }: OperatorInput): Outcome {
   const aliases = new Map(Object.entries(partAliases));
@@ -49,5 +59,8 @@ export function applyOperators({ operators, bindings, partAliases }: OperatorInp
 
   const context = { environment, unresolvedNames: new Set<string>() };
   const matched = operators.matchers.map((matcher) => matches(matcher, partOf(matcher), context));
-  return { matched, extracted, variables, unresolvedNames: context.unresolvedNames };
+  const valuelessNames = namesInDecidingExpressions(operators).filter(
+    (name) => environment.lookUp(name) === undefined,
+  );
+  return { matched, extracted, variables, unresolvedNames: context.unresolvedNames, valuelessNames };
 }

@@ -18,14 +18,19 @@ const FIELDS = {
     expired self_signed mismatched untrusted wildcard_certificate`),
 };
 
-/** The names that the template itself gives values to. */
-function declaredNames({ variables, constants, blocks }: Template): Set<string> {
+function isDefined({ variables, constants, blocks }: Template, name: string): boolean {
   const pairs = [...variables, ...constants, ...blocks.flatMap((block) => block.combinations[0] ?? [])];
+  return name.startsWith('randstr') || pairs.some(([defined]) => defined === name);
+}
+
+/** Whether the template takes the name's value from a response. */
+export function isExtracted({ blocks }: Template, name: string): boolean {
   const named = blocks.flatMap((block) => [
     ...block.operators.extractors,
     ...(block.protocol === 'tcp' ? block.inputs : []),
   ]);
-  return new Set([...pairs.map(([name]) => name), ...named.flatMap(({ name }) => name ?? [])]);
+  // With several values, an extractor's name also takes a digit.
+  return named.some((source) => source.name === name || source.name === name.replace(/\d$/, ''));
 }
 
 /** How later blocks name a block's fields: `http_1_body`, `http_body` or `<id>_body`. */
@@ -33,23 +38,29 @@ export function prefixesOf({ protocol, number, id }: Block): string[] {
   return [`${protocol}_${number}_`, `${protocol}_`, ...(id ? [`${id}_`] : [])];
 }
 
-function offers(block: Block, name: string): boolean {
-  return block.protocol === 'http' || FIELDS[block.protocol].has(name);
+/** Whether the name is that of a field of the reader's response or, with a prefix, of another block's. */
+export function isResponseField(
+  { blocks }: Template,
+  reader: Block,
+  name: string,
+  isHttpField: (field: string) => boolean,
+): boolean {
+  const offers = ({ protocol }: Block, field: string): boolean =>
+    protocol === 'http' ? isHttpField(field) : FIELDS[protocol].has(field);
+  const sources = blocks.flatMap((block) =>
+    prefixesOf(block)
+      .filter((prefix) => name.startsWith(prefix))
+      .map((prefix) => offers(block, name.slice(prefix.length))),
+  );
+  return sources.length > 0 ? sources.includes(true) : offers(reader, name);
 }
 
 /** A field that Glacis lacks would read as absent, and so as fixed. */
 export function checkNamesAreKnown(template: Template): void {
-  const declared = declaredNames(template);
-  const isKnown = (reader: Block, name: string): boolean => {
-    if (declared.has(name) || declared.has(name.replace(/\d$/, '')) || name.startsWith('randstr'))
-      return true;
-    const sources = template.blocks.flatMap((block) =>
-      prefixesOf(block)
-        .filter((prefix) => name.startsWith(prefix))
-        .map((prefix) => offers(block, name.slice(prefix.length))),
-    );
-    return sources.length > 0 ? sources.includes(true) : offers(reader, name);
-  };
+  const isKnown = (reader: Block, name: string): boolean =>
+    isDefined(template, name) ||
+    isExtracted(template, name) ||
+    isResponseField(template, reader, name, () => true);
   for (const block of template.blocks) {
     const { matchers, extractors } = block.operators;
     const unknown = [...matchers, ...extractors].flatMap(namesReadBy).find((name) => !isKnown(block, name));
