@@ -72,9 +72,7 @@ export class Run {
   private readonly now = Math.floor(Date.now() / 1000);
   /** Extracted values, and the fields of earlier responses. */
   private readonly remembered: Values = new Map();
-  /** For each block, a name that its words still lacked at its latest response. */
-  private readonly lackingInWords = new Map<Block, string | undefined>();
-  private readonly lackingInExpressions: LackingNames;
+  private readonly lacking: LackingNames;
 
   constructor(
     private readonly request: CheckRequest,
@@ -84,11 +82,11 @@ export class Run {
     readonly signal: AbortSignal,
   ) {
     this.finding = request.finding;
-    this.lackingInExpressions = new LackingNames(template, request.finding);
+    this.lacking = new LackingNames(template, request.finding);
   }
 
   get firstDoubt(): string | undefined {
-    const name = [...this.lackingInWords.values()].find(Boolean) ?? this.lackingInExpressions.first;
+    const name = this.lacking.first;
     return this.doubts[0] ?? (name && new UnresolvedMarker(`{{${name}}}`).message);
   }
 
@@ -157,9 +155,7 @@ export class Run {
         if (this.mentions(prefix + name)) this.remembered.set(prefix + name, value);
     }
     const outcome = await this.apply(step, fields);
-    // Even a name that the template never sets: the scanner may have been given it with -var.
-    this.lackingInWords.set(block, [...outcome.unresolvedNames][0]);
-    this.lackingInExpressions.note(block, fields, outcome.valuelessNames);
+    this.lacking.note(block, fields, outcome);
 
     const results = resultsOf(block.operators, outcome, this.finding);
     for (const result of results) this.record(block, result, observation);

@@ -18,19 +18,20 @@ const FIELDS = {
     expired self_signed mismatched untrusted wildcard_certificate`),
 };
 
-function isDefined({ variables, constants, blocks }: Template, name: string): boolean {
+function definedNames({ variables, constants, blocks }: Template): Set<string> {
   const pairs = [...variables, ...constants, ...blocks.flatMap((block) => block.combinations[0] ?? [])];
-  return name.startsWith('randstr') || pairs.some(([defined]) => defined === name);
+  return new Set(pairs.map(([name]) => name));
 }
 
-/** Whether the template takes the name's value from a response. */
-export function isExtracted({ blocks }: Template, name: string): boolean {
+/** Gives a test of whether the template takes a name's value from a response. */
+export function extractionTest({ blocks }: Template): (name: string) => boolean {
   const named = blocks.flatMap((block) => [
     ...block.operators.extractors,
     ...(block.protocol === 'tcp' ? block.inputs : []),
   ]);
+  const names = new Set(named.map(({ name }) => name));
   // With several values, an extractor's name also takes a digit.
-  return named.some((source) => source.name === name || source.name === name.replace(/\d$/, ''));
+  return (name) => names.has(name) || names.has(name.replace(/\d$/, ''));
 }
 
 /** How later blocks name a block's fields: `http_1_body`, `http_body` or `<id>_body`. */
@@ -57,9 +58,12 @@ export function isResponseField(
 
 /** A field that Glacis lacks would read as absent, and so as fixed. */
 export function checkNamesAreKnown(template: Template): void {
+  const defined = definedNames(template);
+  const isExtracted = extractionTest(template);
   const isKnown = (reader: Block, name: string): boolean =>
-    isDefined(template, name) ||
-    isExtracted(template, name) ||
+    defined.has(name) ||
+    name.startsWith('randstr') ||
+    isExtracted(name) ||
     isResponseField(template, reader, name, () => true);
   for (const block of template.blocks) {
     const { matchers, extractors } = block.operators;
