@@ -169,9 +169,12 @@ export function orderOf<Field extends string>(
     );
 }
 
-/** For a parameter that clients spell in two ways. */
-export function either<Item>(first: Item[] | null | undefined, second: Item[] | null | undefined): Item[] {
-  return [...(first ?? []), ...(second ?? [])];
+/** Unites the two spellings of one parameter. It is absent only if both are. */
+export function either<Item>(
+  first: Item[] | null | undefined,
+  second: Item[] | null | undefined,
+): Item[] | undefined {
+  return first || second ? [...new Set([...(first ?? []), ...(second ?? [])])] : undefined;
 }
 
 /** On this interface, a false flag like `is_new=false` sets no condition. */

@@ -224,7 +224,6 @@ describe('changing', () => {
     expect(
       await team.rest('PATCH', '/v1/scans/vulns', {
         vuln_status: 'Triaged',
-        vuln_ids: [],
         scan_id: scanId,
         severity: ['high'],
       }),
@@ -240,7 +239,7 @@ describe('changing', () => {
 
   test.each([
     [{}, 400],
-    [{ ids: [], search: '' }, 400],
+    [{ ids: [], severity: ['high'] }, 404],
     [{ severity: ['high'], hots: ['b.example.com'] }, 400],
     [{ ids: 'all' }, 400],
     ['{"ids": [', 400],

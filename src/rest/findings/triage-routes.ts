@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { notFound } from '../../primitives/errors.js';
-import { distinct, plural } from '../../primitives/text.js';
+import { plural } from '../../primitives/text.js';
 import { FINDING_STATUSES, SEVERITIES } from '../../primitives/vocabulary.js';
 import type { FindingFilter, LabelMode } from '../generated/operations.js';
 import { either, word, wordFor } from '../parameters.js';
@@ -31,10 +31,8 @@ const LABEL_MODES: Record<string, LabelMode> = {
 };
 
 function toFilter(selectors: z.output<typeof Selectors>): FindingFilter {
-  const ids = distinct(either(selectors.ids, selectors.vuln_ids));
   return {
-    // Generated clients send every list, empty or not.
-    ids: ids.length > 0 ? ids : undefined,
+    ids: either(selectors.ids, selectors.vuln_ids),
     scanId: selectors.scan_id,
     severities: selectors.severity,
     hosts: selectors.host,

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { invalidInput, notFound } from '../../primitives/errors.js';
-import { distinct, plural } from '../../primitives/text.js';
+import { plural } from '../../primitives/text.js';
 import type { DateOrder } from '../generated/operations.js';
 import { either, wordFor } from '../parameters.js';
 import { Receipt, toReceipt } from '../receipt.js';
@@ -72,7 +72,7 @@ export const leakRoutes: Route[] = [
       count: z.int().describe('How many leaks were selected.'),
     }),
     async handle({ body, execute }) {
-      const ids = distinct(either(asList(body.leakid), body.leakids));
+      const ids = either(asList(body.leakid), body.leakids) ?? [];
       // A program that found no ids means none, not all that the other selectors allow.
       if (body.leakids && ids.length === 0)
         throw invalidInput('leakids is empty, and so names no leak.', 'leakids');
