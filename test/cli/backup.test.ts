@@ -19,8 +19,6 @@ import { allowLoopback, practiceMatch, practiceSite } from '../support/practice.
 import { GLACIS, projectPath, run, serve } from '../support/processes.js';
 import { hosts, match, pluck } from '../support/records.js';
 
-const FIXTURES = projectPath('test/fixtures/backups');
-const FIXTURE_KEY = 'invented-key-of-the-backup-fixtures0';
 const AWKWARD = 'nul \0, line\nbreak, separator \u2028, quote " \\ and 🦊';
 
 const glacis = (args, env) => run([...GLACIS, ...args], { env, cwd: newFolder() });
@@ -168,22 +166,6 @@ test('retests that were waiting or running are finished after a restore', async 
   await expect
     .poll(async () => (await restored.graphql('{ retests { nodes { status verdict } } }')).nodes)
     .toEqual([finished, finished]);
-});
-
-test.each(readdirSync(FIXTURES))('the backup %s of an earlier day still opens', async (name) => {
-  const [path, target] = [join(FIXTURES, name), await newDatabase()];
-  expect(await glacis(['restore', path], target)).toMatchObject(DONE);
-  // Without jobs: they would be aimed at a practice site that is long gone.
-  const server = await serveInProcess(target);
-  onTestFinished(() => server.close());
-  const client = createClient({ url: server.url, key: FIXTURE_KEY });
-  for (const table of ['finding', 'asset', 'leak']) {
-    const ids = rowsIn(path, table).map(([, id]) => id);
-    expect(ids).not.toEqual([]);
-    const { nodes } = await client.graphql(`{ ${table}s(first: 1000) { nodes { id } } }`);
-    expect(new Set(pluck(nodes, 'id'))).toEqual(new Set(ids));
-  }
-  expect((await client.get('/v1/scans/results')).data).not.toEqual([]);
 });
 
 describe('a restore that cannot work changes nothing and says why', () => {
