@@ -17,19 +17,13 @@ interface ExportOptions extends GlobalOptions {
   output?: string;
 }
 
-/** The server ignores a parameter that it does not know, and a misspelt filter would export everything. */
-async function filterParameters(path: string, filters: string[]): Promise<URLSearchParams> {
-  const { ROUTES } = await import('../rest/routes.js');
-  const route = ROUTES.find((each) => each.method === 'GET' && each.path === path);
-  const names = Object.keys(route?.query?.shape ?? {}).filter((name) => name !== 'format' && name !== 'type');
+/** The server judges the names and values. */
+function filterParameters(filters: string[]): URLSearchParams {
   const parameters = new URLSearchParams();
   for (const filter of filters) {
-    const [, name = '', value = ''] = /^(\w+)=(.*)$/s.exec(filter) ?? [];
-    if (!names.includes(name)) {
-      throw new Error(
-        `${excerpt(filter)} is not a filter. Write NAME=VALUE, with one of ${names.join(', ')}.`,
-      );
-    }
+    const [, name, value = ''] = /^([^=]+)=(.*)$/s.exec(filter) ?? [];
+    if (!name || name === 'format' || name === 'type')
+      throw new Error(`${excerpt(filter)} is not a filter. Write NAME=VALUE, like severity=high.`);
     parameters.append(name, name === 'custom_filter' ? encodeURIComponent(value) : value);
   }
   return parameters;
@@ -55,7 +49,7 @@ async function exportRows(
   command: Command,
 ): Promise<void> {
   const { format, output, json } = command.optsWithGlobals<ExportOptions>();
-  const parameters = await filterParameters(PATHS[what], filters);
+  const parameters = filterParameters(filters);
   const implied = FORMATS.find((each) => extname(output ?? '') === `.${each}`);
   parameters.set('format', format ?? implied ?? (json ? 'jsonl' : 'csv'));
   const content = await (await connect(command)).download(`.${PATHS[what]}?${parameters.toString()}`);
@@ -74,7 +68,7 @@ export function addExportCommand(program: Command): void {
     .command('export')
     .description('write findings or assets as CSV or JSON Lines')
     .addArgument(new Argument('<what>', 'what to export').choices(Object.keys(PATHS)))
-    .argument('[filters...]', 'filters of the REST list, like severity=high,critical or port=443')
+    .argument('[filters...]', 'filters of the REST list, like severity=high,critical or vuln_status=live')
     .addOption(
       new Option('--format <format>', "the file's extension by default, or else csv").choices(FORMATS),
     )

@@ -22,6 +22,7 @@ export function buildOpenApi(routes: readonly Route[]): JsonObject {
         // Later releases may add fields, so no client should be generated to refuse them.
         if (io === 'output' && jsonSchema.additionalProperties === false)
           delete jsonSchema.additionalProperties;
+        if (io === 'input' && jsonSchema.properties) jsonSchema.additionalProperties = false;
         if (jsonSchema.format === 'date-time') delete jsonSchema.pattern;
       },
     });

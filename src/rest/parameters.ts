@@ -8,7 +8,18 @@ import { memberNamed } from '../primitives/vocabulary.js';
 
 const LARGEST_INT = 2 ** 31 - 1;
 
-type Parameter<Value> = z.ZodOptional<z.ZodType<Value, string>>;
+type Parameter<Value> = z.ZodOptional<z.ZodType<Value>>;
+
+export const BLANK = 'it is blank. Give it a value, or leave it out';
+
+export function isBlank(value: unknown): boolean {
+  return splitList(String(value)).length === 0;
+}
+
+export const nonBlankText = z.string().refine((value) => !isBlank(value), BLANK);
+
+/** A body's array reads as its items with commas between them. */
+const commaSeparated = z.coerce.string().transform(splitList);
 
 export function text(description: string): Parameter<string> {
   return z.string().optional().describe(description);
@@ -24,35 +35,21 @@ export function flag(description: string): Parameter<boolean> {
 }
 
 export function list(description: string): Parameter<string[]> {
-  return z.string().transform(splitList).optional().describe(`${description}, comma-separated.`);
+  return commaSeparated.optional().describe(`${description}, comma-separated.`);
 }
 
-/** Ends each phrase of a body's list, whose commas then separate nothing. No stored text holds it. */
-const PHRASE_END = '\0';
-const phraseLists = new WeakSet<z.ZodType>();
-
-/** For values that may themselves hold a comma: the whole text counts as one too. */
+/** For values that may hold a comma: a text counts both whole and in its parts, and an array's items only whole. */
 export function phraseList(description: string): Parameter<string[]> {
-  const parameter = z
-    .string()
-    .transform((value) =>
-      value.endsWith(PHRASE_END) ? value.split(PHRASE_END).slice(0, -1) : [value, ...splitList(value)],
-    )
+  return z
+    .union([z.string().transform((value) => [value, ...splitList(value)]), z.array(z.coerce.string())])
     .optional()
     .describe(`${description}, comma-separated.`);
-  phraseLists.add(parameter);
-  return parameter;
 }
 
 export function numberList(description: string, largest: number = LARGEST_INT): Parameter<number[]> {
   const error = `expected whole numbers from 0 to ${formatCount(largest)}`;
   const number = z.string().regex(/^\d+$/, error).transform(Number).pipe(z.number(error).max(largest, error));
-  return z
-    .string()
-    .transform(splitList)
-    .pipe(z.array(number))
-    .optional()
-    .describe(`${description}, comma-separated.`);
+  return commaSeparated.pipe(z.array(number)).optional().describe(`${description}, comma-separated.`);
 }
 
 function spell(members: readonly string[]): string {
@@ -77,9 +74,7 @@ export function wordFor<Value>(meanings: Record<string, Value>): z.ZodType<Value
 }
 
 export function wordList<Member extends string>(members: readonly Member[]): Parameter<Member[]> {
-  return z
-    .string()
-    .transform(splitList)
+  return commaSeparated
     .pipe(z.array(word(members)))
     .optional()
     .describe(`Comma-separated: ${spell(members)}.`);
@@ -182,39 +177,19 @@ export function ifSet(isSet: boolean | null | undefined): true | undefined {
   return isSet || undefined;
 }
 
-const BodyValue = z.union([z.string(), z.number(), z.boolean(), z.array(z.union([z.string(), z.number()]))], {
-  error: 'expected text, a number, a boolean or a list',
-});
+const BodyValue = z
+  .union([z.string(), z.number(), z.boolean(), z.array(z.union([z.string(), z.number()]))], {
+    error: 'expected text, a number, a boolean or a list',
+  })
+  .refine((value) => !isBlank(value), BLANK)
+  .nullish()
+  .transform((value) => (Array.isArray(value) ? value : value?.toString()));
 
-/**
- * A body object with the keys of these query parameters, read by the same rules, so that the two cannot
- * come to differ. An unknown key is refused, since dropping it would widen a change.
- */
+/** A body object with the keys of these query parameters, read by the same rules so that the two cannot differ. */
 export function bodyLike<Output>(query: z.ZodType<Output> & Pick<z.ZodObject, 'shape'>): z.ZodType<Output> {
   const keys = Object.entries<z.ZodType>(query.shape).map(([key, { description }]): [string, z.ZodType] => [
     key,
-    BodyValue.nullish().meta({ description }),
+    BodyValue.optional().meta({ description }),
   ]);
-  return z
-    .strictObject(Object.fromEntries(keys))
-    .transform((body): unknown => {
-      const texts = Object.entries(body).map(([key, value]) => {
-        const arePhrases = Array.isArray(value) && phraseLists.has(query.shape[key] as z.ZodType);
-        const phrases = (): string[] =>
-          [value]
-            .flat()
-            .map(String)
-            .filter((phrase) => phrase.trim() !== '');
-        return [
-          key,
-          arePhrases
-            ? phrases()
-                .map((phrase) => phrase + PHRASE_END)
-                .join('')
-            : [value].flat().join(','),
-        ] as const;
-      });
-      return Object.fromEntries(texts.filter(([, value]) => value.trim() !== ''));
-    })
-    .pipe(query);
+  return z.object(Object.fromEntries(keys)).pipe(query as z.ZodType<Output, Record<string, unknown>>);
 }

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { GlacisError, invalidInput } from '../primitives/errors.js';
-import { distinct } from '../primitives/text.js';
+import { distinct, excerpt, isJsonObject } from '../primitives/text.js';
 import type { WireNaming } from '../primitives/wire-names.js';
+import { BLANK, isBlank } from './parameters.js';
 import type { Execute } from './stored-documents.js';
 
 export interface RestRequest {
@@ -33,6 +34,11 @@ interface RouteDescription {
   /** The other media types of a route that answers with a `Download`. */
   downloads?: string[];
   maxBodyBytes?: number;
+  /**
+   * Whether an unknown or blank parameter is refused, since dropping it could widen a change or an export.
+   * By default it is, for every method but GET.
+   */
+  isStrict?: boolean;
   /** The route's own names for the arguments that an error may blame. */
   params?: Record<string, string | undefined>;
 }
@@ -64,38 +70,61 @@ interface RouteDefinition<
   ): Promise<Draft<z.output<Response>> | Download>;
 }
 
+/** Zod drops the keys that a shape lacks, so a key that was given and not parsed is unknown. */
+function refuseUnknownKeys(given: unknown, parsed: unknown, prefix = ''): void {
+  if (Array.isArray(given) && Array.isArray(parsed))
+    given.forEach((item, index) => refuseUnknownKeys(item, parsed[index], prefix));
+  if (!isJsonObject(given) || !isJsonObject(parsed)) return;
+  for (const [key, value] of Object.entries(given)) {
+    const param = prefix + key;
+    if (!Object.hasOwn(parsed, key))
+      throw invalidInput(
+        `${excerpt(param)} is not a filter or option of this route. /openapi.json lists them.`,
+        param,
+      );
+    refuseUnknownKeys(value, parsed[key], `${param}.`);
+  }
+}
+
 function parseOrRefuse<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
   const result = schema.safeParse(input, {
     error: (issue) => (issue.input === undefined ? 'it is required' : undefined),
   });
   if (result.success) return result.data;
   const [issue] = result.error.issues;
-  const path = [
-    ...(issue?.path ?? []),
-    ...(issue?.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : []),
-  ];
-  const param = path.filter((step) => typeof step === 'string').join('.') || undefined;
+  const param = issue?.path.filter((step) => typeof step === 'string').join('.') || undefined;
   throw invalidInput(`${param ?? 'The body'} is not valid: ${issue?.message}.`, param);
 }
 
 /** A repeated parameter reads as one comma-separated list, and an empty one as absent. */
-function queryObject(searchParams: URLSearchParams): Record<string, string> {
-  const entries = distinct(searchParams.keys()).map((name): [string, string] => [
-    name,
-    distinct(searchParams.getAll(name).filter((value) => value.trim() !== '')).join(','),
-  ]);
-  return Object.fromEntries(entries.filter(([, value]) => value !== ''));
+function queryObject(searchParams: URLSearchParams): Record<string, string | undefined> {
+  return Object.fromEntries(
+    distinct(searchParams.keys()).map((name) => [
+      name,
+      distinct(searchParams.getAll(name).filter((value) => value.trim() !== '')).join(',') || undefined,
+    ]),
+  );
 }
+
+const NOTHING = z.object({});
 
 export function defineRoute<Query extends z.ZodObject, Body extends z.ZodType, Response extends z.ZodType>(
   definition: RouteDefinition<Query, Body, Response>,
 ): Route {
+  const { method, upload, isStrict = method !== 'GET' } = definition;
   return {
     ...definition,
     async answer(request) {
-      const query = parseOrRefuse(definition.query ?? z.object({}), queryObject(request.searchParams));
-      const body =
-        definition.body && parseOrRefuse(definition.body, await request.json(definition.maxBodyBytes));
+      const givenQuery = queryObject(request.searchParams);
+      const givenBody = method === 'GET' || upload ? {} : await request.json(definition.maxBodyBytes);
+      const query = parseOrRefuse(definition.query ?? NOTHING, givenQuery);
+      const body = parseOrRefuse(definition.body ?? NOTHING, givenBody);
+      if (isStrict) {
+        refuseUnknownKeys([givenQuery, givenBody], [query, body]);
+        // An upload's parameters select nothing, and the scanners may send blank ones.
+        const [blank] = [...request.searchParams].find(([, value]) => isBlank(value)) ?? [];
+        if (blank && !upload) throw invalidInput(`${blank} is not valid: ${BLANK}.`, blank);
+      }
       try {
         return await definition.handle({
           ...request,

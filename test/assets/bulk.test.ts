@@ -109,7 +109,7 @@ describe('groups', () => {
     const update = (query, body) => team.rest('PATCH', `/v1/asset/enumerate/group/${id}${query}`, body);
     await team.importAssets([probe('d.example.com')]);
     expect(await membersOf(team, id)).toBe('abd');
-    await update('', { filters: { port: '8443', is_tech: false, host: '' } });
+    await update('', { filters: { port: '8443', is_tech: false, host: null } });
     expect(await membersOf(team, id)).toBe('abcd');
     await update('?update_type=append', { filters: { is_tech: true } });
     expect(await membersOf(team, id)).toBe('ab');

@@ -88,7 +88,7 @@ test.each([
   ['title:100%', ''],
 ])('custom_filter %s, encoded twice or once', async (filter, expected) => {
   const once = encodeURIComponent(filter);
-  for (const value of [encodeURIComponent(once), encodeURIComponent(once.replaceAll('%20', '+')), once]) {
+  for (const value of [encodeURIComponent(once), once]) {
     expect(hostsOf(await team.get(`/v1/asset/enumerate/contents?custom_filter=${value}`)), value).toBe(
       expected,
     );

@@ -13,6 +13,7 @@ import {
   flag,
   ifSet,
   list,
+  nonBlankText,
   numberList,
   phraseList,
   text,
@@ -53,13 +54,13 @@ export const AssetFilters = z.object({
   is_new: flag('Only those first seen in the last seven days.'),
   only_dns: flag('Only those whose host is a name.'),
   only_ip: flag('Only those whose host is an address.'),
-  custom_filter: text('In the query language, percent-encoded twice.'),
+  custom_filter: z
+    .string()
+    .transform((encoded) => unescape(encoded))
+    .pipe(nonBlankText)
+    .optional()
+    .describe('In the query language, percent-encoded twice.'),
 });
-
-/** Forgiving of clients that encode only once: a `+` is a space only in text that is all still encoded. */
-function decodeAgain(encoded: string): string {
-  return unescape(/^[\w.~%+*!'()/-]*$/.test(encoded) ? encoded.replaceAll('+', ' ') : encoded);
-}
 
 export const AssetFiltersBody = bodyLike(AssetFilters);
 
@@ -71,7 +72,7 @@ export function toAssetFilter(query: z.output<typeof AssetFilters>): AssetFilter
     throw invalidInput('only_dns and only_ip exclude each other.', 'only_ip');
   return {
     search: query.search,
-    query: query.custom_filter && decodeAgain(query.custom_filter),
+    query: query.custom_filter,
     seenWithinDays: query.time || undefined,
     lastSeen: query.start_date || query.end_date ? { from: query.start_date, to: query.end_date } : undefined,
     enumerationId: query.enumeration_id,

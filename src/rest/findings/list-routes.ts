@@ -53,7 +53,9 @@ function toResultsPage(
   { nodes, totalCount }: ListResults['findings'],
   request: ResultsRequest,
 ): Draft<z.output<typeof ResultsPage>> {
-  const applied = Object.keys(ResultFilters.shape).filter((name) => name in request.query);
+  const applied = Object.keys(ResultFilters.shape).filter((name) =>
+    request.searchParams.getAll(name).join('').trim(),
+  );
   return {
     ...toPage(
       nodes.map((finding) => toScanResult(finding, request.naming)),

@@ -8,8 +8,7 @@ import { defineRoute, type Route } from '../route.js';
 import { texts } from '../shapes.js';
 import { succeeded } from '../stored-documents.js';
 
-// Strict, because a misspelt selector that was ignored would widen the change.
-const Selectors = z.strictObject({
+const Selectors = z.object({
   ids: texts.nullish(),
   vuln_ids: texts.nullish().describe('The same as `ids`.'),
   scan_id: z.string().nullish(),
@@ -101,7 +100,7 @@ export const findingTriageRoutes: Route[] = [
     path: '/v1/scans/vulns/labels',
     operationId: 'labelFindings',
     summary: 'Add, replace or remove the labels of findings',
-    body: z.strictObject({
+    body: z.object({
       ids: texts.min(1, 'give at least one id'),
       labels: texts.nullish(),
       type: wordFor(LABEL_MODES).nullish().describe('`append` by default.'),

@@ -22,8 +22,7 @@ export const bulkRoutes: Route[] = [
     operationId: 'deleteAssets',
     summary: 'Delete the assets that a filter selects, keeping their findings',
     query: z.object({ dry_run: flag('Only count them.') }),
-    // Strict, so that a misspelt `dry_run` deletes nothing.
-    body: z.strictObject({ filters: AssetFiltersBody, dry_run: z.boolean().nullish() }),
+    body: z.object({ filters: AssetFiltersBody, dry_run: z.boolean().nullish() }),
     params: FILTERS_PARAMS,
     response: BulkAnswer,
     async handle({ query, body, execute }) {

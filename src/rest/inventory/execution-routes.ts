@@ -1,29 +1,45 @@
 import { z } from 'zod';
 import { GlacisError } from '../../primitives/errors.js';
 import { AssetFiltersBody, toAssetFilter } from '../assets/asset-filters.js';
+import { BLANK, nonBlankText } from '../parameters.js';
 import { defineRoute, type Route } from '../route.js';
 import { texts } from '../shapes.js';
 import { found, succeeded, type Execute } from '../stored-documents.js';
 
-const ScanBody = z.object({
-  name: z.string().nullish(),
-  targets: texts.nullish().describe('URLs, `host:port` pairs or hosts.'),
-  templates: texts.nullish().describe('Loaded templates, by id, path or folder.'),
-  template_query: z.string().nullish().describe('A search for templates, in the query language.'),
-  private_templates: z
-    .array(z.object({ name: z.string().nullish(), contents: z.string() }))
-    .nullish()
-    .describe("Saved as the team's own, as an upload would, and then run."),
-  enumeration_ids: z
-    .array(z.union([z.object({ id: z.string() }), z.string()]))
-    .nullish()
-    .describe('Enumerations or groups.'),
-  asset_filters: AssetFiltersBody.nullish(),
-  cve_id: z.string().nullish().describe('Scan the assets that it possibly affects.'),
-  socks5_proxy: z.string().nullish(),
-  allow_intrusive: z.boolean().nullish(),
-  schedule_only: z.boolean().nullish().describe('Only save it, to schedule later.'),
-});
+const ScanBody = z
+  .object({
+    name: z.string().nullish(),
+    targets: texts.nullish().describe('URLs, `host:port` pairs or hosts.'),
+    templates: texts.nullish().describe('Loaded templates, by id, path or folder.'),
+    template_query: nonBlankText.nullish().describe('A search for templates, in the query language.'),
+    private_templates: z
+      .array(z.object({ name: z.string().nullish(), contents: z.string() }))
+      .nullish()
+      .describe("Saved as the team's own, as an upload would, and then run."),
+    enumeration_ids: z
+      .array(z.union([z.object({ id: z.string() }), z.string()]))
+      .nullish()
+      .describe('Enumerations or groups.'),
+    asset_filters: AssetFiltersBody.nullish(),
+    cve_id: nonBlankText.nullish().describe('Scan the assets that it possibly affects.'),
+    socks5_proxy: z.string().nullish(),
+    allow_intrusive: z.boolean().nullish(),
+    schedule_only: z.boolean().nullish().describe('Only save it, to schedule later.'),
+  })
+  // Each of these lists narrows what the other keys select, so an empty one must not read as absent.
+  .refine((body) => !(body.enumeration_ids?.length === 0 && (body.asset_filters || body.cve_id)), {
+    path: ['enumeration_ids'],
+    error: BLANK,
+  })
+  .refine(
+    (body) =>
+      !(
+        body.templates?.length === 0 &&
+        !body.private_templates?.length &&
+        (body.template_query || body.cve_id)
+      ),
+    { path: ['templates'], error: BLANK },
+  );
 
 /** Returns their ids. */
 async function savePrivateTemplates(

@@ -1,4 +1,8 @@
 import { z } from 'zod';
+import { invalidInput } from '../../primitives/errors.js';
+import { parseLocation } from '../../primitives/hosts.js';
+import { normalizeDomain } from '../../primitives/scope.js';
+import { excerpt } from '../../primitives/text.js';
 import { AssetFilters, findAssetSet, toAssetFilter } from '../assets/asset-filters.js';
 import { AssetRecord, toAssetRecord } from '../assets/asset-record.js';
 import { ScanResult, toScanResult } from '../findings/scan-result.js';
@@ -68,12 +72,28 @@ const RESULT_FORMAT = {
   format: ResultFormat.describe('The same as `type`.'),
 };
 
+/** In a list such a text only matches nothing, but an empty file would pass for a clean estate. */
+function requireHostNames({
+  host,
+  hosts,
+  domain,
+}: Pick<z.output<typeof ResultFilters>, 'host' | 'hosts' | 'domain'>): void {
+  for (const [param, texts = []] of Object.entries({ host, hosts, domain })) {
+    const wrong = texts.find(
+      (text) => !parseLocation(text) && !(param === 'domain' && normalizeDomain(text)),
+    );
+    if (wrong)
+      throw invalidInput(`${param} is not valid: ${excerpt(wrong)} is not a host or a domain.`, param);
+  }
+}
+
 async function exportAssets(
   { execute }: RestRequest,
   query: z.output<typeof AssetsQuery>,
-  enumeration?: { id: string; name: string },
 ): Promise<Download> {
-  const filter = toAssetFilter({ ...query, enumeration_id: enumeration?.id ?? query.enumeration_id });
+  requireHostNames(query);
+  const enumeration = query.enumeration_id ? await findAssetSet(execute, query.enumeration_id) : undefined;
+  const filter = toAssetFilter(query);
   const pages = await pagesOf(
     async (after) => (await execute('ExportAssets', { filter, after })).assets,
     (asset) => toAssetRecord(asset, enumeration),
@@ -108,6 +128,8 @@ async function exportResults(
   request: RestRequest & { query: z.output<z.ZodObject<typeof RESULT_FORMAT>> },
   filters: z.output<typeof ScanResultFilters>,
 ): Promise<Download> {
+  requireHostNames(filters);
+  if (filters.scan_id) found((await request.execute('GetScan', { id: filters.scan_id })).scan, 'scan');
   const format = request.query.type ?? request.query.format ?? 'json';
   const filter = toFindingFilter(filters);
   if (format === 'csv') return exportResultRows(request, filter);
@@ -122,11 +144,16 @@ async function exportResults(
 }
 
 const ASSETS_FILE = {
+  isStrict: true,
   response: z.array(AssetRecord),
   downloads: [MEDIA_TYPES.jsonl, MEDIA_TYPES.csv, MEDIA_TYPES.raw],
   params: { query: 'custom_filter' },
 };
-const RESULTS_FILE = { response: z.array(ScanResult), downloads: [MEDIA_TYPES.jsonl, MEDIA_TYPES.csv] };
+const RESULTS_FILE = {
+  isStrict: true,
+  response: z.array(ScanResult),
+  downloads: [MEDIA_TYPES.jsonl, MEDIA_TYPES.csv],
+};
 
 export const exportRoutes: Route[] = [
   defineRoute({
@@ -145,8 +172,7 @@ export const exportRoutes: Route[] = [
     operationId: 'exportEnumerationAssets',
     summary: 'Export the assets of an enumeration or group',
     query: AssetsQuery.omit({ enumeration_id: true }),
-    handle: async (request) =>
-      exportAssets(request, request.query, await findAssetSet(request.execute, request.id)),
+    handle: (request) => exportAssets(request, { ...request.query, enumeration_id: request.id }),
   }),
   defineRoute({
     ...RESULTS_FILE,
@@ -174,9 +200,6 @@ export const exportRoutes: Route[] = [
     operationId: 'exportScanResults',
     summary: 'Export the findings of one scan',
     query: ResultFilters.extend(RESULT_FORMAT),
-    async handle(request) {
-      const { id } = found((await request.execute('GetScan', { id: request.id })).scan, 'scan');
-      return exportResults(request, { ...request.query, scan_id: id });
-    },
+    handle: (request) => exportResults(request, { ...request.query, scan_id: request.id }),
   }),
 ];

@@ -1,6 +1,6 @@
 // The filter parameters that findings' lists, figures and exports share.
 import { z } from 'zod';
-import { FINDING_STATUSES, SEVERITIES } from '../../primitives/vocabulary.js';
+import { FINDING_STATUSES, LIVE_STATUSES, SEVERITIES } from '../../primitives/vocabulary.js';
 import type { FindingFilter } from '../generated/operations.js';
 import {
   either,
@@ -16,7 +16,7 @@ import {
 
 export const ResultFilters = z.object({
   severity: wordList(SEVERITIES),
-  vuln_status: wordList(FINDING_STATUSES),
+  vuln_status: wordList([...FINDING_STATUSES, 'LIVE']),
   search: text("Text within the finding's name, template id or host."),
   host: list('Hosts, `host:port` pairs or URLs'),
   hosts: list('The same as `host`'),
@@ -38,7 +38,7 @@ export function toFindingFilter(query: z.output<typeof ScanResultFilters>): Find
   return {
     scanId: query.scan_id,
     severities: query.severity,
-    statuses: query.vuln_status,
+    statuses: query.vuln_status?.flatMap((status) => (status === 'LIVE' ? LIVE_STATUSES : status)),
     search: query.search,
     hosts: either(query.host, query.hosts),
     ports: either(query.port, query.ports),

@@ -13,7 +13,8 @@ import { leakStatisticsRoutes } from './statistics-routes.js';
 
 const DATE_ORDERS: Record<string, DateOrder> = { 'day-first': 'DAY_FIRST', 'month-first': 'MONTH_FIRST' };
 
-const asList = (value: string | null | undefined): string[] | undefined => (value ? [value] : undefined);
+const asList = (value: string | null | undefined): string[] | undefined =>
+  typeof value === 'string' ? [value] : undefined;
 
 export const leakRoutes: Route[] = [
   leakListRoute,
@@ -42,6 +43,7 @@ export const leakRoutes: Route[] = [
     path: '/v1/leaks/info',
     operationId: 'getLeak',
     summary: 'Get one leak',
+    isStrict: false,
     body: z.object({ leakid: z.string() }),
     response: z.object({ success: z.boolean(), data: LeakRecord }),
     async handle({ body, execute }) {
@@ -54,8 +56,7 @@ export const leakRoutes: Route[] = [
     path: '/v1/leaks/status',
     operationId: 'setLeakStatus',
     summary: 'Mark leaks fixed or unfixed, by id or by selectors',
-    // Strict, because a misspelt selector that was ignored would widen the change.
-    body: z.strictObject({
+    body: z.object({
       leakid: z.string().nullish(),
       leakids: texts.nullish(),
       email: z.string().nullish().describe('A whole login.'),

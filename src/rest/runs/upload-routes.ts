@@ -49,6 +49,17 @@ async function uploadAssets(
   };
 }
 
+const ignored = text('The scanners send it, and it changes nothing.');
+const ScannerQuery = z.object({
+  os: ignored,
+  arch: ignored,
+  go_version: ignored,
+  v: ignored,
+  machine_id: ignored,
+  utm_source: ignored,
+  name: ignored,
+});
+
 const isReplacing = wordFor({ append: false, replace: true }).optional();
 
 export const uploadRoutes: Route[] = [
@@ -57,7 +68,7 @@ export const uploadRoutes: Route[] = [
     path: '/v1/scans/import',
     operationId: 'importFindings',
     summary: 'Import findings as a new scan',
-    query: z.object({ name: text('A name for the scan.') }),
+    query: ScannerQuery.extend({ name: text('A name for the scan.') }),
     params: BODY_HAS_NO_NAME,
     upload: FINDINGS_BODY,
     response: FindingsReceipt,
@@ -68,6 +79,7 @@ export const uploadRoutes: Route[] = [
     path: '/v1/scans/{scan_id}/import',
     operationId: 'appendFindings',
     summary: 'Import more findings into a scan',
+    query: ScannerQuery,
     params: BODY_HAS_NO_NAME,
     upload: FINDINGS_BODY,
     response: FindingsReceipt,
@@ -78,7 +90,11 @@ export const uploadRoutes: Route[] = [
     path: '/v1/assets',
     operationId: 'importAssets',
     summary: 'Import assets as a new enumeration',
-    query: z.object({ name: text('A name for the enumeration.') }),
+    query: ScannerQuery.extend({
+      name: text('A name for the enumeration.'),
+      update_type: ignored,
+      upload_type: ignored,
+    }),
     params: BODY_HAS_NO_NAME,
     upload: ASSETS_BODY,
     response: AssetsReceipt,
@@ -89,7 +105,7 @@ export const uploadRoutes: Route[] = [
     path: '/v1/assets/{asset_id}/contents',
     operationId: 'appendAssets',
     summary: 'Import more assets into an enumeration',
-    query: z.object({
+    query: ScannerQuery.extend({
       update_type: isReplacing.describe(
         '`append` by default. `replace` takes out the assets that the body lacks.',
       ),

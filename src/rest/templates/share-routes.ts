@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { ShareAudience, ShareFragment, ShareTerms } from '../generated/operations.js';
-import { paging, wordFor } from '../parameters.js';
+import { nonBlankText, paging, wordFor } from '../parameters.js';
 import { defineRoute, type Draft, type Route } from '../route.js';
 import { Message, optionalText, picked, texts, timestamp, wireTime } from '../shapes.js';
 import { found, succeeded } from '../stored-documents.js';
@@ -33,11 +33,10 @@ const Share = Grant.extend({
 
 const ShareReply = z.object({ message: z.string(), result: Share });
 
-// Strict, because a misspelt ttl that was ignored would share for ever.
-const Terms = z.strictObject({
+const Terms = z.object({
   template_id: z.string().nullish(),
   share_type: wordFor(AUDIENCES),
-  ttl: z.string().nullish().describe('Like `30m` (minutes), `12h`, `7d`, `2w` or `3mo`.'),
+  ttl: nonBlankText.nullish().describe('Like `30m` (minutes), `12h`, `7d`, `2w` or `3mo`.'),
   emails: texts.nullish(),
   organizations: texts.nullish().describe('Team ids, or the names of your own teams.'),
 });
