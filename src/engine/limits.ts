@@ -1,6 +1,6 @@
 const MEGABYTE = 1024 * 1024;
 
-/** Keep docs/engine.md in step. */
+/** Keep docs/limits.md in step. */
 export const CHECK_LIMITS = {
   templateBytes: 8 * MEGABYTE,
   responseBytes: 10 * MEGABYTE,
