@@ -22,6 +22,14 @@ export type Verdict = 'STILL_PRESENT' | 'NOT_REPRODUCED' | 'INCONCLUSIVE' | 'UNS
 export const ASSET_TYPES = ['DNS', 'PORT', 'HTTP'] as const;
 export type AssetType = (typeof ASSET_TYPES)[number];
 
+/** A ticket is stored under its tracker's own name, and may be given under an alias. */
+export const TRACKER_ALIASES = new Map([
+  ['tracker_a', 'jira'],
+  ['tracker_b', 'github'],
+  ['tracker_c', 'gitlab'],
+  ['tracker_d', 'linear'],
+]);
+
 /** Finds the member of a closed set that a user's word names, in any letter case. */
 export function memberNamed<Member extends string>(
   members: readonly Member[],

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { GlacisError, invalidInput } from '../primitives/errors.js';
 import { distinct, excerpt, isJsonObject } from '../primitives/text.js';
-import type { WireNaming } from '../primitives/wire-names.js';
 import { BLANK, isBlank } from './parameters.js';
 import type { Execute } from './stored-documents.js';
+import type { WireNaming } from './wire-names.js';
 
 export interface RestRequest {
   /** The value of the path's one `{parameter}`, if it has one. */

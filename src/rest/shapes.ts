@@ -1,7 +1,7 @@
 import { z } from 'zod';
-// Wire shapes that several routes share.
-import { wireName, type WireNaming } from '../primitives/wire-names.js';
 import type { Paging } from './parameters.js';
+// Wire shapes that several routes share.
+import { wireName, type WireNaming } from './wire-names.js';
 
 export const optionalText = z.string().optional();
 export const texts = z.array(z.string());

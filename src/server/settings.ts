@@ -7,7 +7,7 @@ import { invalidInput, messageOf } from '../primitives/errors.js';
 import { isAddress, parseLocation } from '../primitives/hosts.js';
 import { parseScopeValue } from '../primitives/scope.js';
 import { splitList } from '../primitives/text.js';
-import type { WireNaming } from '../primitives/wire-names.js';
+import type { WireNaming } from '../rest/wire-names.js';
 import { FeedEnvironment, toFeedSettings } from './feed-settings.js';
 
 export interface Settings extends FirstStart {

@@ -103,12 +103,12 @@ test.each([
   ['custom_filter', '%20'],
 ])('an asset filter with %s as %j is refused by every route that takes one', async (key, value) => {
   const blank = { ...filters, [key]: value };
-  for (const [method, path, name, more] of [
-    ['DELETE', '/v1/asset', 'filters'],
-    ['PATCH', '/v1/asset/labels', 'filters', { labels: ['a'] }],
-    ['POST', '/v1/asset/enumerate/group', 'filters'],
-    ['PATCH', `/v1/asset/enumerate/group/${group}?update_type=replace`, 'filters'],
-    ['POST', '/v1/scans', 'asset_filters', { schedule_only: true }],
+  for (const { method, path, name = 'filters', ...more } of [
+    { method: 'DELETE', path: '/v1/asset' },
+    { method: 'PATCH', path: '/v1/asset/labels', labels: ['a'] },
+    { method: 'POST', path: '/v1/asset/enumerate/group' },
+    { method: 'PATCH', path: `/v1/asset/enumerate/group/${group}?update_type=replace` },
+    { method: 'POST', path: '/v1/scans', name: 'asset_filters', schedule_only: true },
   ]) {
     expect(await team.request(method, path, { [name]: blank, ...more }), path).toMatchObject(
       refusal(`${name}.${key}`),

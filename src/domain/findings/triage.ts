@@ -5,7 +5,7 @@ import { invalidInput } from '../../primitives/errors.js';
 import { LIMITS } from '../../primitives/limits.js';
 import { requireText } from '../../primitives/text.js';
 import type { FindingStatus } from '../../primitives/vocabulary.js';
-import { wireName } from '../../primitives/wire-names.js';
+import { TRACKER_ALIASES } from '../../primitives/vocabulary.js';
 import type { Actor } from '../access/actor.js';
 import { recordAudit } from '../audit/record-audit.js';
 import { findingConditions, type FindingFilter } from '../linked-filters.js';
@@ -96,7 +96,8 @@ function editTicket(
   input: { tracker: string } & Reasoned,
   newValue: (tracker: Sql) => Sql,
 ): Promise<BulkResult> {
-  const tracker = sql`${wireName(requireText(input.tracker, 'tracker').toLowerCase(), 'vendor')}::text`;
+  const name = requireText(input.tracker, 'tracker').toLowerCase();
+  const tracker = sql`${TRACKER_ALIASES.get(name) ?? name}::text`;
   return editFindings(
     actor,
     { ids: [id] },

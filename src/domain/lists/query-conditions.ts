@@ -6,7 +6,6 @@ import { wordsOf } from '../../primitives/query/words.js';
 import { excerpt, splitList } from '../../primitives/text.js';
 import { DAY_MS, parseTimestamp } from '../../primitives/time.js';
 import { memberNamed } from '../../primitives/vocabulary.js';
-import { wireName } from '../../primitives/wire-names.js';
 
 /** The condition for one term on one field. It may be NULL where the field is. */
 export type QueryField = (term: Term) => Sql;
@@ -132,8 +131,7 @@ export function dateField(column: Sql): QueryField {
 function fieldOf({ field }: Term, { fields, bare }: QueryVocabulary): QueryField {
   if (!field) return bare;
   // Records spell some keys with hyphens and some with underscores, and nobody remembers which.
-  const plain = (name: string): string =>
-    name.replaceAll('-', '_').replace(/^[^.]+/, (key) => wireName(key, 'neutral'));
+  const plain = (name: string): string => name.replaceAll('-', '_');
   const found = Object.entries(fields).find(([name]) => plain(name) === plain(field.name));
   if (found) return found[1];
   throw mistakeAt(

@@ -27,6 +27,9 @@ const CLASSIFICATION: Record<string, QueryField> = {
   'epss-percentile': numberField(sql`t.epss_percentile`),
 };
 
+const publicBy = (author: string): QueryField =>
+  booleanField(sql`${IS_PUBLIC} AND ${author} = ANY(t.authors)`);
+
 /** Over `template t`, by the names of the REST record. */
 export const TEMPLATE_VOCABULARY: QueryVocabulary = {
   bare: wordsField(sql`t.words`),
@@ -63,9 +66,13 @@ export const TEMPLATE_VOCABULARY: QueryVocabulary = {
     is_early: booleanField(sql`FALSE`),
     is_draft: booleanField(sql`FALSE`),
     is_repohost: booleanField(IS_PUBLIC),
+    is_github: booleanField(IS_PUBLIC),
     is_svctemplate: booleanField(IS_PUBLIC),
-    is_svcteam: booleanField(sql`${IS_PUBLIC} AND 'pdteam' = ANY(t.authors)`),
-    is_svcresearch: booleanField(sql`${IS_PUBLIC} AND 'pdresearch' = ANY(t.authors)`),
+    is_pdtemplate: booleanField(IS_PUBLIC),
+    is_svcteam: publicBy('pdteam'),
+    is_pdteam: publicBy('pdteam'),
+    is_svcresearch: publicBy('pdresearch'),
+    is_pdresearch: publicBy('pdresearch'),
   },
 };
 

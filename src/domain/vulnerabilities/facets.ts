@@ -6,9 +6,8 @@ import { GlacisError, invalidInput } from '../../primitives/errors.js';
 import { formatCount, LIMITS } from '../../primitives/limits.js';
 import type { Term } from '../../primitives/query/parse.js';
 import { excerpt } from '../../primitives/text.js';
-import { wireName } from '../../primitives/wire-names.js';
 import { evaluate } from '../lists/pages.js';
-import { SEARCH_FIELDS, type SearchField } from './search-fields.js';
+import { FIELDS_AND_ALIASES, type SearchField } from './search-fields.js';
 import { VULNERABILITY_LIST, type VulnerabilityFilter } from './vulnerability-list.js';
 
 export interface TermFacetRequest {
@@ -30,12 +29,8 @@ export interface Facet {
 const MOST_FACETS = 20;
 
 function fieldNamed(name: string, isFit: (field: SearchField) => boolean, param: string): SearchField {
-  const wanted = name
-    .trim()
-    .toLowerCase()
-    .replace(/^[^.]+/, (key) => wireName(key, 'neutral'));
-  const fit = new Map(Object.entries(SEARCH_FIELDS).filter(([, field]) => isFit(field)));
-  const field = fit.get(wanted);
+  const fit = new Map(Object.entries(FIELDS_AND_ALIASES).filter(([, field]) => isFit(field)));
+  const field = fit.get(name.trim().toLowerCase());
   if (field) return field;
   throw invalidInput(`${excerpt(name)} is not one of ${[...fit.keys()].toSorted().join(', ')}.`, param);
 }

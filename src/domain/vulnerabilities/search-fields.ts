@@ -182,7 +182,17 @@ export const SEARCH_FIELDS: Record<string, SearchField> = {
   ),
 };
 
+/** The vulnx client says `h1` for `bounty_platform`. */
+export const FIELDS_AND_ALIASES: Record<string, SearchField> = Object.fromEntries(
+  Object.entries(SEARCH_FIELDS).flatMap(([name, field]) => [
+    [name, field],
+    [name.replace('bounty_platform.', 'h1.'), field],
+  ]),
+);
+
 export const VULNERABILITY_VOCABULARY: QueryVocabulary = {
-  fields: Object.fromEntries(Object.entries(SEARCH_FIELDS).map(([name, { condition }]) => [name, condition])),
+  fields: Object.fromEntries(
+    Object.entries(FIELDS_AND_ALIASES).map(([name, { condition }]) => [name, condition]),
+  ),
   bare: wordsField(sql`v.words`),
 };

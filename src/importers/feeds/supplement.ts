@@ -5,7 +5,6 @@ import { isJsonObject, storableValue, type JsonObject } from '../../primitives/t
 import { parseTimestamp } from '../../primitives/time.js';
 import { memberNamed, SEVERITIES } from '../../primitives/vocabulary.js';
 import { ProductSupplement, VulnerabilitySupplement } from '../../primitives/vulnerability-supplement.js';
-import { wireName } from '../../primitives/wire-names.js';
 import { exactly } from './affected-products.js';
 import { parseCpe } from './cpe.js';
 import { asCvss, asTime, asWeakness, citationsIn, requireCveId } from './feed-fields.js';
@@ -72,7 +71,18 @@ const Described = z
 
 const FREE_FORM_KEYS = new Set(['metadata', 'project_repos']);
 
-/** Spells keys in the neutral naming, and drops the blanks that other programs write for "unknown". */
+const KEY_ALIASES = new Map([
+  ['fofa', 'search_engine_a'],
+  ['shodan', 'search_engine_b'],
+  ['h1', 'bounty_platform'],
+  ['is_github', 'is_repohost'],
+  ['is_pd', 'is_svc'],
+  ['is_pdresearch', 'is_svcresearch'],
+  ['is_pdteam', 'is_svcteam'],
+  ['is_pdtemplate', 'is_svctemplate'],
+]);
+
+/** Replaces the keys' aliases, and drops the blanks that other programs write for "unknown". */
 function normalized(value: unknown): unknown {
   if (Array.isArray(value)) return value.filter((item) => item !== null).map(normalized);
   if (!isJsonObject(value)) return value;
@@ -80,7 +90,7 @@ function normalized(value: unknown): unknown {
     Object.entries(value)
       .filter(([, item]) => item !== null && item !== '')
       .map(([key, item]) =>
-        FREE_FORM_KEYS.has(key) ? [key, item] : [wireName(key, 'neutral'), normalized(item)],
+        FREE_FORM_KEYS.has(key) ? [key, item] : [KEY_ALIASES.get(key) ?? key, normalized(item)],
       ),
   );
 }

@@ -1,7 +1,6 @@
 import { invalidInput } from '../../primitives/errors.js';
 import { storableText, storableValue, type JsonObject } from '../../primitives/text.js';
-import { memberNamed, SEVERITIES } from '../../primitives/vocabulary.js';
-import { wireName } from '../../primitives/wire-names.js';
+import { TRACKER_ALIASES, memberNamed, SEVERITIES } from '../../primitives/vocabulary.js';
 import { ForeignRecordError, type Importer } from '../entries.js';
 import {
   asAddress,
@@ -85,7 +84,8 @@ function readTickets(value: unknown): Tickets | undefined {
   const tickets = Object.entries(asObject(value)).flatMap(([tracker, ticket]) => {
     const id = asText(asObject(ticket).id);
     const url = asWebLink(asObject(ticket).url);
-    const name = wireName(storableText(tracker).toLowerCase(), 'vendor');
+    const given = storableText(tracker).toLowerCase();
+    const name = TRACKER_ALIASES.get(given) ?? given;
     return id || url ? [[name, { ...(id && { id }), ...(url && { url }) }] as const] : [];
   });
   return tickets.length > 0 ? Object.fromEntries(tickets) : undefined;

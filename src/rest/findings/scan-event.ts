@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { wireName, type WireNaming } from '../../primitives/wire-names.js';
 import type { ScanResultFragment } from '../generated/operations.js';
 import type { Draft } from '../route.js';
 import { freeForm, optionalText, texts, timestamp, wireTime } from '../shapes.js';
+import { wireName, type WireNaming } from '../wire-names.js';
 
 export const Classification = z
   .object({

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import type { WireNaming } from '../../primitives/wire-names.js';
 import { AssetRecord, toAssetRecord } from '../assets/asset-record.js';
 import type { AssetRecordFragment, ScanResultFragment } from '../generated/operations.js';
 import type { Draft } from '../route.js';
 import { optionalText, texts, timestamp, wireTime } from '../shapes.js';
+import type { WireNaming } from '../wire-names.js';
 import { ScanEvent, toScanEvents } from './scan-event.js';
 
 type Finding = ScanResultFragment & { asset?: AssetRecordFragment | null };

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { parseLocation } from '../../primitives/hosts.js';
 import { digestOf } from '../../primitives/ids.js';
-import type { WireNaming } from '../../primitives/wire-names.js';
 import { ScanResult, SingleFinding, toScanResult, toSingleFinding } from '../findings/scan-result.js';
 import type { RetestFragment } from '../generated/operations.js';
 import type { Draft } from '../route.js';
 import { found } from '../stored-documents.js';
+import type { WireNaming } from '../wire-names.js';
 
 type Finding = NonNullable<RetestFragment['finding']>;
 

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import type { WireNaming } from '../../primitives/wire-names.js';
 import { Classification, toClassification } from '../findings/scan-event.js';
 import type { TemplateRecordFragment } from '../generated/operations.js';
 import { list } from '../parameters.js';
 import type { Draft } from '../route.js';
 import { freeForm, named, optionalText, texts, timestamp, wireTime } from '../shapes.js';
+import type { WireNaming } from '../wire-names.js';
 
 export const FIELDS = { fields: list('Return only these fields') };
 

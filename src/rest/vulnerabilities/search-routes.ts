@@ -3,10 +3,10 @@ import { z } from 'zod';
 import { invalidInput } from '../../primitives/errors.js';
 import { formatCount, LIMITS } from '../../primitives/limits.js';
 import { excerpt } from '../../primitives/text.js';
-import { wireName, type WireNaming } from '../../primitives/wire-names.js';
 import { list, orderOf, PAGING, sorting, text } from '../parameters.js';
 import { defineRoute, type Route } from '../route.js';
 import { picked, texts } from '../shapes.js';
+import { wireName, type WireNaming } from '../wire-names.js';
 import { toVulnerabilityRecord, VulnerabilityRecord } from './vulnerability-record.js';
 
 const SORT_FIELDS = {

@@ -1,11 +1,10 @@
+import { TRACKER_ALIASES } from '../primitives/vocabulary.js';
+
 export type WireNaming = 'neutral' | 'vendor';
 
 /** The REST interface's neutral words, and the literal keys that some clients expect in their place. */
 const VENDOR_NAMES = new Map([
-  ['tracker_a', 'jira'],
-  ['tracker_b', 'github'],
-  ['tracker_c', 'gitlab'],
-  ['tracker_d', 'linear'],
+  ...TRACKER_ALIASES,
   ['search_engine_a', 'fofa'],
   ['search_engine_b', 'shodan'],
   ['bounty_platform', 'h1'],
