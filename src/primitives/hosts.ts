@@ -85,3 +85,8 @@ export function normalizeCidr(text: string): string | undefined {
   const network = (isV4 ? ipaddr.IPv4 : ipaddr.IPv6).networkAddressFromCIDR(cidr);
   return `${network.toString()}/${ipaddr.parseCIDR(cidr)[1]}`;
 }
+
+export function isInRange(address: string, range: string): boolean {
+  const [parsed, cidr] = [ipaddr.process(address), ipaddr.parseCIDR(range)];
+  return parsed.kind() === cidr[0].kind() && parsed.match(cidr);
+}

@@ -18,7 +18,7 @@ export function isId(text: string): boolean {
 }
 
 /** Its first 128 bits, since that column type stores them in 16 bytes. */
-function asUuid(hex: string): string {
+export function asUuid(hex: string): string {
   return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-${hex.slice(12, 16)}-${hex.slice(16, 20)}-${hex.slice(20, 32)}`;
 }
 

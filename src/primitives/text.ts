@@ -58,3 +58,8 @@ export function requireText(text: string, param: string, maxLength: number = LIM
 export function lowerCased(texts: readonly string[]): string[] {
   return texts.map((text) => text.trim().toLowerCase());
 }
+
+/** `nginx:1.25.3` as `nginx`. */
+export function withoutVersion(technology: string): string {
+  return technology.replace(/:[^:]*$/, '');
+}

@@ -1,6 +1,6 @@
+// Wire shapes that several routes share.
 import { z } from 'zod';
 import type { Paging } from './parameters.js';
-// Wire shapes that several routes share.
 import { wireName, type WireNaming } from './wire-names.js';
 
 export const optionalText = z.string().optional();

@@ -41,7 +41,7 @@ AssetFilterInput.implement({
     ips: t.stringList({ description: 'Addresses or CIDR ranges that it resolves into.' }),
     cnames: t.stringList({ description: 'Names that it is an alias of.' }),
     technologies: t.stringList({
-      description: 'Like `nginx` for any version, or `nginx:1.25.3`, in any letter case.',
+      description: 'Like `nginx` for any version, or `nginx:1.25` for 1.25 and 1.25.3, in any letter case.',
     }),
     statusCodes: t.intList({ description: 'HTTP statuses.' }),
     contentLengths: t.floatList({ description: 'Response sizes in bytes.' }),

@@ -1,7 +1,7 @@
 // The edges between findings, templates and vulnerabilities. From a shared row they lead only to the team's own.
 import { assetsThrough } from '../domain/assets/asset-list.js';
 import { FINDINGS_OF_TEMPLATE, FINDINGS_OF_VULNERABILITY } from '../domain/findings/finding-list.js';
-import { FINDINGS_OF_FIX } from '../domain/findings/fix-list.js';
+import { findingsOfFix, type Fix } from '../domain/findings/fix-list.js';
 import { TEMPLATES_OF_VULNERABILITY } from '../domain/templates/template-list.js';
 import { assetConnection } from './assets/queries.js';
 import { builder } from './builder.js';
@@ -19,10 +19,12 @@ addKnowledgeFields(FixType);
 findingConnection.addTo(
   FixType,
   'findings',
-  "All live findings of its template, whatever the fix list's filter.",
-  FINDINGS_OF_FIX,
+  "Its live findings that the fix list's filter selects.",
+  findingsOfFix,
 );
-assetConnection.addTo(FixType, 'assets', 'The assets of those findings.', assetsThrough(FINDINGS_OF_FIX));
+assetConnection.addTo(FixType, 'assets', 'The assets of those findings.', (fix: Fix) =>
+  assetsThrough(findingsOfFix(fix)),
+);
 
 findingConnection.addTo(TemplateType, 'findings', "The team's findings with its id.", FINDINGS_OF_TEMPLATE);
 assetConnection.addTo(

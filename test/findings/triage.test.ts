@@ -38,13 +38,17 @@ test('a status is set with its reason, and by whom', async () => {
   });
 });
 
-test("a filter's worth is changed, and only real changes enter the history", async () => {
+test("a filter's worth is changed, and only what is new enters the history", async () => {
   await team.setStatus({ ids: [id] }, 'TRIAGED');
   expect(await team.setStatus({ domains: ['example.com'] }, 'TRIAGED', 'again')).toMatchObject({
     matchedCount: 3,
     changedCount: 2,
   });
-  expect(await history()).toHaveLength(1);
+  await team.setStatus({ domains: ['example.com'] }, 'TRIAGED', 'again');
+  expect(await history()).toMatchObject([
+    { from: 'triaged', to: 'triaged', reason: 'again' },
+    { from: 'open' },
+  ]);
 });
 
 test.each(['{}', '{hosts: [], search: " "}', '{asset: {findings: {}}}', '{firstSeen: {}}'])(

@@ -203,3 +203,20 @@ https://app.example.com/,eli@example.com,"${secret},,
   expect(stored.some((place) => place.includes('kept-login@example.com'))).toBe(true);
   expect([...places, ...stored].filter((place) => place.includes(secret))).toHaveLength(0);
 });
+
+test('a reset login that turns up in another breach without a date is a new leak', async () => {
+  const own = await newLeakTeam();
+  const from = (source) => [leak('ana@example.com', { log_date: undefined, source })];
+  await importLeaks(own, from('Forum dump'));
+  await own.graphql(
+    'mutation { leaksSetStatus(filter: {statuses: [UNFIXED]}, status: FIXED) { changedCount } }',
+  );
+  expect(await importLeaks(own, from('FORUM DUMP'))).toMatchObject({ created: 0, unchanged: 1 });
+  expect(await importLeaks(own, from('Shop dump'))).toMatchObject({ created: 1 });
+  expect(
+    (await own.graphql('{ leaks(orderBy: [{field: SOURCE}]) { nodes { source status } } }')).nodes,
+  ).toEqual([
+    { source: 'Forum dump', status: 'FIXED' },
+    { source: 'Shop dump', status: 'UNFIXED' },
+  ]);
+});

@@ -72,8 +72,8 @@ test.each([
 });
 
 test.each([
-  ['/v1/scans/results?', 8],
-  ['/v1/scans/results?asset_metadata=true&', 12],
+  ['/v1/scans/results?', 9],
+  ['/v1/scans/results?asset_metadata=true&', 13],
   ['/v1/asset/enumerate/contents?', 7],
   ['/v1/scans?', 7],
 ])('GET %s costs %i statements, whatever the page size', async (path, expected) => {

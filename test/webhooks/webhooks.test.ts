@@ -7,7 +7,7 @@ import { listen } from '../engine/support/servers.js';
 import { newTeam } from '../support/client.js';
 import { startHeldScan } from '../support/inventory.js';
 import { allowLoopback, practiceMatch, practiceSite } from '../support/practice.js';
-import { day, hosts, match, miss, pluck } from '../support/records.js';
+import { day, hosts, match, miss, openUpload, pluck } from '../support/records.js';
 
 const SECRET = `whsec_${randomBytes(32).toString('base64')}`;
 let team;
@@ -151,4 +151,33 @@ test('webhooks are for admins', async () => {
   await expect(
     create({ url: 'http://127.0.0.1:9/', events: ['FINDING_FIXED'] }, await team.withMember('MEMBER')),
   ).rejects.toThrow('FORBIDDEN');
+});
+
+test('a fix that its own scan takes back is sent as reopened, not as regressed', async () => {
+  const { messages } = await receiver({ events: ['FINDING_REGRESSED', 'FINDING_REOPENED'] });
+  await team.importFindings([match('a.example.com')]);
+  const { id } = await team.importFindings([miss('a.example.com')]);
+  await team.importFindings([match('a.example.com', { timestamp: day(8, '09:00:05') })], id);
+  await expect.poll(log).toMatchObject([{ status: 'DELIVERED' }]);
+  expect(pluck(messages(), 'type')).toEqual(['finding.reopened']);
+});
+
+test('an upload that breaks off ends its scan as failed', async () => {
+  const { messages } = await receiver({ events: ['SCAN_FINISHED'] });
+  const [upload, abort] = [openUpload(), new AbortController()];
+  const options = {
+    method: 'POST',
+    headers: team.headers,
+    body: upload.body,
+    duplex: 'half',
+    signal: abort.signal,
+  };
+  const sent = fetch(`${team.url}/v1/scans/import`, options).catch(() => {});
+  upload.write(`${JSON.stringify(match('a.example.com'))}\n`);
+  await expect.poll(() => team.count('findings')).toBe(1);
+  abort.abort();
+  await sent;
+  await expect
+    .poll(messages)
+    .toMatchObject([{ type: 'scan.finished', data: { items: [{ status: 'failed' }] } }]);
 });

@@ -1,22 +1,22 @@
-import { sql, TEAM, type Sql } from '../../db/sql.js';
+import { sql, type Sql, TEAM } from '../../db/sql.js';
 import { invalidInput } from '../../primitives/errors.js';
 import { normalizeCidr, normalizeHost } from '../../primitives/hosts.js';
 import { excerpt } from '../../primitives/text.js';
 import { DAY_MS } from '../../primitives/time.js';
 import type { AssetType } from '../../primitives/vocabulary.js';
 import {
+  type Conditions,
   containsLowerCase,
   endpointConditions,
+  type EndpointFields,
   equalsAny,
   is,
   overlaps,
-  within,
-  type Conditions,
   type TimeRange,
-  type EndpointFields,
+  within,
 } from '../lists/conditions.js';
 import { queryCondition } from '../lists/query-conditions.js';
-import { ASSET_VOCABULARY, resolvesInto } from './asset-query.js';
+import { ASSET_VOCABULARY, resolvesInto, runsTechnology } from './asset-query.js';
 
 export interface AssetFields extends EndpointFields {
   types: AssetType[];
@@ -72,7 +72,7 @@ export const ASSET_CONDITIONS: Conditions<AssetFields> = {
       sql`a.cnames`,
       names.map((name) => normalizeHost(name) ?? name),
     ),
-  technologies: (names) => overlaps(sql`a.technology_keys`, names),
+  technologies: runsTechnology,
   statusCodes: (codes) => sql`a.status_code = ANY(${codes}::int[])`,
   contentLengths: (lengths) => sql`a.content_length = ANY(${lengths}::float8[])`,
   titles: (titles) => equalsAny(sql`a.title`, titles),

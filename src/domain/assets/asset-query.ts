@@ -1,10 +1,10 @@
-import { anyOf, sql, TEAM, type Sql } from '../../db/sql.js';
+import { anyOf, sql, type Sql, TEAM } from '../../db/sql.js';
 import { normalizeCidr } from '../../primitives/hosts.js';
-import { distinct } from '../../primitives/text.js';
+import { distinct, lowerCased, withoutVersion } from '../../primitives/text.js';
 import { newSince } from '../../primitives/time.js';
 import { ASSET_TYPES } from '../../primitives/vocabulary.js';
 import { IS_LIVE } from '../findings/finding-conditions.js';
-import { endpointConditions } from '../lists/conditions.js';
+import { endpointConditions, overlaps } from '../lists/conditions.js';
 import {
   alternativesOf,
   booleanField,
@@ -12,11 +12,11 @@ import {
   keywordField,
   keywordsField,
   numberField,
+  type QueryField,
+  type QueryVocabulary,
   rankedField,
   refuseTerm,
   textField,
-  type QueryField,
-  type QueryVocabulary,
 } from '../lists/query-conditions.js';
 
 /** How every address in a range starts: `10.1.` for `10.1.16.0/20`, and nothing for IPv6. */
@@ -33,6 +33,22 @@ export function resolvesInto(ranges: string[]): Sql {
       WHEN 1 THEN a.ips[1] ^@ ANY(${distinct(ranges.map(leadingOctets))}::text[]) ELSE TRUE END
     AND any_address_within(a.ips, ${ranges}::inet[]))`;
 }
+
+/** A version stands for those within it too: `nginx:1.25` is 1.25.3, but not 1.250. */
+export function runsTechnology(names: string[]): Sql {
+  const versioned = lowerCased(names).filter((name) => /:[^:]*\d$/.test(name));
+  const isExact = overlaps(sql`a.technology_keys`, names);
+  if (versioned.length === 0) return isExact;
+  // The first test is for the index.
+  return sql`(${isExact} OR ${overlaps(sql`a.technology_keys`, versioned.map(withoutVersion))} AND EXISTS (
+    SELECT 1 FROM unnest(a.technology_keys) known, unnest(${versioned}::text[]) wanted
+    WHERE known ^@ wanted AND substr(known, length(wanted) + 1, 1) !~ '[0-9]'))`;
+}
+
+const technologies: QueryField = (term) =>
+  /[*?]/.test(term.text) || term.comparison
+    ? keywordsField(sql`a.technology_keys`)(term)
+    : runsTechnology(alternativesOf(term));
 
 const ip: QueryField = (term) =>
   /[*?]/.test(term.text) || term.comparison
@@ -79,7 +95,7 @@ export const ASSET_VOCABULARY: QueryVocabulary = {
     chain_status_codes: keywordsField(sql`a.chain_status_codes::text[]`),
     content_length: numberField(sql`a.content_length`),
     title: textField(sql`a.title`),
-    technologies: keywordsField(sql`a.technology_keys`),
+    technologies,
     webserver: textField(sql`a.webserver`),
     method: keywordField(sql`a.method`),
     redirect_location: textField(sql`a.redirect_location`),

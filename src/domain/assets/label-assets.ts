@@ -1,8 +1,8 @@
-import { sql, TEAM } from '../../db/sql.js';
+import { allOf, sql, TEAM } from '../../db/sql.js';
 import type { Actor } from '../access/actor.js';
+import { requireNarrowing } from '../bulk-guard.js';
 import type { BulkResult } from '../findings/triage.js';
 import { assetConditions, type AssetFilter } from '../linked-filters.js';
-import { requireNarrowing } from '../lists/conditions.js';
 import { changedLabels, type LabelChange } from '../lists/labels.js';
 
 export async function labelAssets(
@@ -10,10 +10,11 @@ export async function labelAssets(
   filter: AssetFilter,
   change: LabelChange,
 ): Promise<BulkResult> {
+  requireNarrowing(filter);
   const statement = sql`
     WITH matched AS MATERIALIZED (
       SELECT a.id, ${changedLabels(sql`a.labels`, change)} AS labels
-      FROM asset a WHERE a.team_id = ${TEAM} AND ${requireNarrowing(assetConditions(filter))}
+      FROM asset a WHERE a.team_id = ${TEAM} AND ${allOf(assetConditions(filter))}
     ), changed AS (
       UPDATE asset a SET labels = m.labels, updated_at = ${new Date()}
       FROM matched m WHERE a.team_id = ${TEAM} AND a.id = m.id AND a.labels <> m.labels RETURNING 1

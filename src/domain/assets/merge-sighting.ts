@@ -5,7 +5,7 @@ import type { AssetFacts, Sighting } from '../../importers/assets/asset-record.j
 import { indexBy, type Optional } from '../../primitives/collections.js';
 import { formatEndpoint, isAddress, NO_PORT } from '../../primitives/hosts.js';
 import { newId } from '../../primitives/ids.js';
-import { distinct, lowerCased, type JsonObject } from '../../primitives/text.js';
+import { distinct, type JsonObject, lowerCased, withoutVersion } from '../../primitives/text.js';
 import { earlier, later } from '../../primitives/time.js';
 import { ASSET_TYPES, type AssetType } from '../../primitives/vocabulary.js';
 
@@ -81,8 +81,6 @@ export const FACT_COLUMNS: Columns<AssetFacts> = {
 
 /** The longest entry that the index on technologies is sure to take. */
 const TECHNOLOGY_KEY_LENGTH = 500;
-
-const withoutVersion = (technology: string): string => technology.replace(/:[^:]*$/, '');
 
 /** The keys are for filtering, and the names for counting. */
 function indexedTechnologies(

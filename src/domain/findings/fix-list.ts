@@ -1,6 +1,6 @@
 import { allOf, sql } from '../../db/sql.js';
 import type { Severity } from '../../primitives/vocabulary.js';
-import type { FindingFilter } from '../linked-filters.js';
+import { findingConditions, type FindingFilter } from '../linked-filters.js';
 import { byNumber, type List, type ParentLink } from '../lists/list.js';
 import { IS_LIVE } from './finding-conditions.js';
 import { findingsForTemplate, knowledgeWhere } from './knowledge.js';
@@ -14,6 +14,8 @@ export interface Fix {
   findingCount: number;
   definitionId: string;
   severity: Severity;
+  /** The filter of the list that it is in. */
+  filter: FindingFilter;
 }
 
 export const FIX_LIST: List<FindingFilter, 'PRIORITY' | 'FINDING_COUNT'> = {
@@ -36,7 +38,7 @@ export const FIX_LIST: List<FindingFilter, 'PRIORITY' | 'FINDING_COUNT'> = {
   ],
 };
 
-export const FINDINGS_OF_FIX: ParentLink = {
-  condition: allOf([IS_LIVE, findingsForTemplate(sql`parent.id`)]),
-  isTallied: true,
-};
+/** The findings that a fix counts: those of its template that the fix list's filter selects. */
+export function findingsOfFix({ filter }: Fix): ParentLink {
+  return { condition: allOf([IS_LIVE, findingsForTemplate(sql`parent.id`), ...findingConditions(filter)]) };
+}

@@ -1,16 +1,17 @@
-import { insertRows, type Columns } from '../../db/bulk-rows.js';
-import type { ChangeKind } from '../../db/generated/prisma/client.js';
+import { type Columns, insertRows } from '../../db/bulk-rows.js';
+import type { ChangeKind, FindingEvent } from '../../db/generated/prisma/client.js';
 import { sql } from '../../db/sql.js';
 import type { TeamSql } from '../../db/team-store.js';
 import type { Optional } from '../../primitives/collections.js';
 import type { FindingStatus } from '../../primitives/vocabulary.js';
-import { compileFilter, within, type Conditions, type TimeRange } from '../lists/conditions.js';
+import { compileFilter, type Conditions, type TimeRange, within } from '../lists/conditions.js';
 import type { List, ParentLink } from '../lists/list.js';
 import { announceFindings } from '../webhooks/announce.js';
 
 export interface Change {
   findingId: string;
   kind: ChangeKind;
+  event?: FindingEvent;
   oldValue: string | null;
   newValue: string | null;
   reason: string;
@@ -21,6 +22,7 @@ export interface Change {
 const CHANGE_COLUMNS: Columns<Change> = {
   findingId: 'text',
   kind: 'change_kind',
+  event: 'finding_event',
   oldValue: 'text',
   newValue: 'text',
   reason: 'text',
@@ -29,11 +31,12 @@ const CHANGE_COLUMNS: Columns<Change> = {
 
 export function statusChange(
   before: { id: string; status: FindingStatus },
-  after: { status: FindingStatus },
+  after: { status: FindingStatus; fixedAt: Date | null },
   reason: string,
 ): Change {
   const [oldValue, newValue] = [before.status.toLowerCase(), after.status.toLowerCase()];
-  return { findingId: before.id, kind: 'STATUS', oldValue, newValue, reason };
+  const event = after.status === 'FIXED' ? 'FIXED' : after.fixedAt ? 'REGRESSED' : 'REOPENED';
+  return { findingId: before.id, kind: 'STATUS', event, oldValue, newValue, reason };
 }
 
 /** Who asked, and the import that did it. */
@@ -47,12 +50,10 @@ export async function recordChanges(
   changes: readonly Change[],
   { userId, receiptId }: Cause,
 ): Promise<void> {
-  const moved = (side: 'oldValue' | 'newValue'): string[] =>
-    changes
-      .filter((change) => change.kind === 'STATUS' && change[side] === 'fixed')
-      .map(({ findingId }) => findingId);
-  await announceFindings(tx, 'FINDING_FIXED', moved('newValue'), receiptId);
-  await announceFindings(tx, 'FINDING_REGRESSED', moved('oldValue'), receiptId);
+  for (const event of ['CREATED', 'FIXED', 'REGRESSED', 'REOPENED'] as const) {
+    const ids = changes.filter((change) => change.event === event).map(({ findingId }) => findingId);
+    await announceFindings(tx, `FINDING_${event}`, ids, receiptId);
+  }
   await insertRows(tx, 'finding_change', CHANGE_COLUMNS, changes, {
     computed: {
       userId: sql`${userId}`,
@@ -77,7 +78,10 @@ const HISTORY_CONDITIONS: Conditions<HistoryFields> = {
 export const HISTORY_LIST: List<HistoryFilter, 'CREATED'> = {
   table: 'finding_change',
   alias: 'c',
-  conditions: (filter) => compileFilter(HISTORY_CONDITIONS, filter),
+  conditions: (filter) => [
+    ...compileFilter(HISTORY_CONDITIONS, filter),
+    ...(filter.kinds?.length ? [] : [sql`c.kind <> 'CREATED'`]),
+  ],
   // Ids are drawn in order, which the clocks of several servers are not.
   sortKeys: { CREATED: { expression: sql`c.id`, type: 'text' } },
   defaultOrder: [{ field: 'CREATED', direction: 'DESC' }],

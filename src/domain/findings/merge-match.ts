@@ -133,6 +133,7 @@ export function newFinding(
     fixedAt: null,
     fixedByScanId: null,
     statusBeforeFix: null,
+    missedAt: null,
     checkVerdict: 'STILL_PRESENT',
     checkReason: null,
     checkedAt: at,

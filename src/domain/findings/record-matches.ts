@@ -7,18 +7,17 @@ import { later } from '../../primitives/time.js';
 import type { DatedSighting } from '../assets/merge-sighting.js';
 import { recordSightings } from '../assets/record-sightings.js';
 import type { BatchContext } from '../imports/batch-context.js';
-import { createdRows, foldReports, updateAltered, type Folded } from '../imports/fold.js';
-import { tallyOf, type Tally } from '../imports/tally.js';
+import { createdRows, type Folded, foldReports, updateAltered } from '../imports/fold.js';
+import { type Tally, tallyOf } from '../imports/tally.js';
 import { shelterAssets } from '../runs/standing-enumeration.js';
-import { announceFindings } from '../webhooks/announce.js';
-import { recordChanges, statusChange, type Change } from './history.js';
+import { type Change, recordChanges, statusChange } from './history.js';
 import {
-  FINDING_COLUMNS,
   dateMatch,
-  mergeMatch,
-  newFinding,
+  FINDING_COLUMNS,
   type FindingRow,
   type KeyedMatch,
+  mergeMatch,
+  newFinding,
   type PreparedMatch,
 } from './merge-match.js';
 import { withdrawSiblingFixes } from './record-misses.js';
@@ -66,7 +65,18 @@ function describeTicket(finding: FindingRow, tracker: string): string | null {
 }
 
 function changesOf({ stored, row, isNews }: FoldedFinding): Change[] {
-  if (!stored || !isNews) return [];
+  if (!stored)
+    return [
+      {
+        findingId: row.id,
+        kind: 'CREATED',
+        event: 'CREATED',
+        oldValue: null,
+        newValue: 'open',
+        reason: 'It matched for the first time.',
+      },
+    ];
+  if (!isNews) return [];
   const reported = { findingId: row.id, reason: 'The scanner reported it so.' };
   const changes: Change[] = [
     statusChange(
@@ -136,12 +146,6 @@ export async function recordMatches(
     storeEvidence(tx, folds, origin),
     linkToScan(tx, folds, context.runId),
   ]);
-  await announceFindings(
-    tx,
-    'FINDING_CREATED',
-    created.map(({ id }) => id),
-    context.receiptId,
-  );
   await recordChanges(tx, folds.flatMap(changesOf), context);
   const withdrawnCount = await withdrawSiblingFixes(tx, matches, context);
 

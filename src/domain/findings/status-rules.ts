@@ -10,6 +10,7 @@ export interface Standing {
   fixedAt: Date | null;
   fixedByScanId: string | null;
   statusBeforeFix: FindingStatus | null;
+  missedAt: Date | null;
   checkVerdict: Verdict;
   checkReason: string | null;
   checkedAt: Date;
@@ -22,6 +23,7 @@ export const STANDING_COLUMNS: Columns<Standing> = {
   fixedAt: 'timestamptz',
   fixedByScanId: 'text',
   statusBeforeFix: 'finding_status',
+  missedAt: 'timestamptz',
   checkVerdict: 'verdict',
   checkReason: 'text',
   checkedAt: 'timestamptz',
@@ -63,7 +65,7 @@ function tiesWithFix({ status, fixedByScanId, fixedAt }: Standing, { verdict, at
 function statusAfter(before: Standing, check: Check): Partial<Standing> {
   const noFix = { fixedByScanId: null, statusBeforeFix: null };
   if (contradictsOwnFix(before, check) || tiesWithFix(before, check))
-    return { ...noFix, status: before.statusBeforeFix ?? 'OPEN', fixedAt: null };
+    return { ...noFix, status: before.statusBeforeFix ?? 'OPEN', fixedAt: null, missedAt: null };
   const isNewerThanFix = !before.fixedAt || check.at > before.fixedAt;
   if (check.verdict === 'STILL_PRESENT' && before.status === 'FIXED' && isNewerThanFix) {
     return { ...noFix, status: 'OPEN', isRegression: true };
@@ -89,8 +91,17 @@ export function afterCheck<Finding extends Standing>(before: Finding, check: Che
   const isLatest = isMatch ? check.at >= before.checkedAt : check.at > before.checkedAt;
   const after: Finding = Object.assign({ ...before }, statusAfter(before, check));
   if (isMatch) after.lastSeenAt = later(before.lastSeenAt, check.at);
+  if (check.verdict === 'NOT_REPRODUCED') after.missedAt = later(before.missedAt ?? check.at, check.at);
   if (isLatest || contradictsOwnFix(before, check)) {
     Object.assign(after, { checkVerdict: check.verdict, checkReason: check.reason, checkedAt: check.at });
   }
   return after;
+}
+
+/** What the latest check that showed anything showed. Of a match and a miss at one instant, the match decides. */
+export function lastConclusiveVerdict({
+  missedAt,
+  lastSeenAt,
+}: Pick<Standing, 'missedAt' | 'lastSeenAt'>): Verdict {
+  return missedAt && missedAt > lastSeenAt ? 'NOT_REPRODUCED' : 'STILL_PRESENT';
 }

@@ -1,18 +1,18 @@
+// What a person does to findings.
 import type { ChangeKind } from '../../db/generated/prisma/client.js';
-import { empty, raw, sql, TEAM, type Sql } from '../../db/sql.js';
+import { allOf, empty, raw, sql, type Sql, TEAM } from '../../db/sql.js';
 import type { Optional } from '../../primitives/collections.js';
 import { invalidInput } from '../../primitives/errors.js';
 import { LIMITS } from '../../primitives/limits.js';
 import { requireText } from '../../primitives/text.js';
-import type { FindingStatus } from '../../primitives/vocabulary.js';
-import { TRACKER_ALIASES } from '../../primitives/vocabulary.js';
+import { type FindingStatus, isLive, TRACKER_ALIASES } from '../../primitives/vocabulary.js';
 import type { Actor } from '../access/actor.js';
 import { recordAudit } from '../audit/record-audit.js';
+import { requireNarrowing } from '../bulk-guard.js';
 import { findingConditions, type FindingFilter } from '../linked-filters.js';
-import { requireNarrowing } from '../lists/conditions.js';
 import { changedLabels, type LabelChange } from '../lists/labels.js';
-// What a person does to findings.
 import { announceFindings } from '../webhooks/announce.js';
+import { IS_LIVE } from './finding-conditions.js';
 
 export interface BulkResult {
   matchedCount: number;
@@ -29,32 +29,45 @@ interface Edit extends Reasoned {
   /** Spells a value of the column for the history. */
   describe(value: Sql): Sql;
   alsoSet?: Sql;
-  isFix?: boolean;
+  status?: FindingStatus;
 }
 
 /** One statement changes the findings and writes their history, so neither happens without the other. */
 async function editFindings(actor: Actor, filter: FindingFilter, edit: Edit): Promise<BulkResult> {
-  const condition = requireNarrowing(findingConditions(filter));
+  requireNarrowing(filter);
+  const condition = allOf(findingConditions(filter));
   const reason = edit.reason?.trim() ? requireText(edit.reason, 'reason', LIMITS.reasonLength) : null;
   const column = raw(edit.column);
   return actor.store.write(async (tx) => {
     const now = new Date();
-    const [result] = await tx.query<BulkResult & { fixedIds: string[] }>(sql`
+    const isSpared =
+      edit.status && edit.status !== 'OPEN' && !filter.ids && !filter.statuses?.includes('FIXED')
+        ? sql`f.status = 'FIXED'`
+        : sql`FALSE`;
+    const hasNewReason = sql`${Boolean(edit.status && reason)} AND ${reason} IS DISTINCT FROM (
+        SELECT c.reason FROM finding_change c
+        WHERE c.team_id = ${TEAM} AND c.finding_id = m.id AND c.kind = 'STATUS' ORDER BY c.id DESC LIMIT 1)`;
+    const event =
+      edit.status === 'FIXED' ? 'FIXED' : edit.status && (isLive(edit.status) ? 'REOPENED' : 'DISMISSED');
+    const [result] = await tx.query<BulkResult & { movedIds: string[] }>(sql`
       WITH matched AS MATERIALIZED (
-        SELECT f.id, f.${column} AS old_value, ${edit.newValue} AS new_value
-        FROM finding f WHERE f.team_id = ${TEAM} AND ${condition}
+        SELECT f.id, f.${column} AS old_value, ${edit.newValue} AS new_value, ${IS_LIVE} AS was_live
+        FROM finding f WHERE f.team_id = ${TEAM} AND ${condition} AND NOT ${isSpared}
       ), changed AS (
         UPDATE finding f SET ${column} = m.new_value, updated_at = ${now} ${edit.alsoSet ?? empty}
         FROM matched m WHERE f.team_id = ${TEAM} AND f.id = m.id AND m.new_value IS DISTINCT FROM m.old_value
-        RETURNING m.*
       ), recorded AS (
-        INSERT INTO finding_change (team_id, finding_id, kind, old_value, new_value, reason, user_id, created_at)
-        SELECT ${TEAM}, id, ${edit.kind}, ${edit.describe(sql`old_value`)}, ${edit.describe(sql`new_value`)},
-               ${reason}, ${actor.userId}, ${now} FROM changed
+        INSERT INTO finding_change (team_id, finding_id, kind, event, old_value, new_value, reason, user_id, created_at)
+        SELECT ${TEAM}, id, ${edit.kind},
+          CASE WHEN new_value <> old_value AND NOT (was_live AND ${event === 'REOPENED'}) THEN ${event}::finding_event END,
+          ${edit.describe(sql`old_value`)}, ${edit.describe(sql`new_value`)}, ${reason}, ${actor.userId}, ${now}
+        FROM matched m WHERE new_value IS DISTINCT FROM old_value OR ${hasNewReason}
+        RETURNING finding_id, event
       )
-      SELECT (SELECT count(*)::int FROM matched) AS "matchedCount", (SELECT count(*)::int FROM changed) AS "changedCount",
-             ARRAY(SELECT id FROM changed WHERE ${edit.isFix ?? false}) AS "fixedIds"`);
-    await announceFindings(tx, 'FINDING_FIXED', result?.fixedIds ?? []);
+      SELECT (SELECT count(*)::int FROM matched) AS "matchedCount", (SELECT count(*)::int FROM matched WHERE new_value IS DISTINCT FROM old_value) AS "changedCount",
+        ARRAY(SELECT finding_id FROM recorded WHERE event IS NOT NULL) AS "movedIds"`);
+    if (event && event !== 'DISMISSED')
+      await announceFindings(tx, `FINDING_${event}`, result?.movedIds ?? []);
     return result ?? { matchedCount: 0, changedCount: 0 };
   });
 }
@@ -67,7 +80,7 @@ export function setStatus(
   return editFindings(actor, filter, {
     kind: 'STATUS',
     column: 'status',
-    isFix: status === 'FIXED',
+    status,
     newValue: sql`${status}::finding_status`,
     describe: (value) => sql`lower(${value}::text)`,
     alsoSet: sql`, fixed_by_scan_id = NULL, status_before_fix = NULL
@@ -146,7 +159,8 @@ export function unlinkTicket(
 
 /** Their evidence and history go with them. Returns how many there were. */
 export function deleteFindings(actor: Actor, filter: FindingFilter): Promise<number> {
-  const condition = requireNarrowing(findingConditions(filter));
+  requireNarrowing(filter);
+  const condition = allOf(findingConditions(filter));
   return actor.store.write(async (tx) => {
     const [deleted] = await tx.query<{ count: number }>(sql`
       WITH deleted AS (DELETE FROM finding f WHERE f.team_id = ${TEAM} AND ${condition} RETURNING 1)

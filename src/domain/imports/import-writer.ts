@@ -3,14 +3,16 @@ import type { Entry } from '../../importers/entries.js';
 import { GlacisError } from '../../primitives/errors.js';
 import { LIMITS } from '../../primitives/limits.js';
 import type { Actor } from '../access/actor.js';
+import { SCAN } from '../runs/run-kinds.js';
+import { announceScan } from '../webhooks/announce.js';
 import type { BatchContext } from './batch-context.js';
 import {
-  openReceipt,
-  runExists,
-  saveProgress,
   type ImportIdentity,
+  openReceipt,
   type Progress,
   type Reckoning,
+  runExists,
+  saveProgress,
 } from './import-progress.js';
 import { emptyTally, sumOf, type Tally } from './tally.js';
 
@@ -125,7 +127,10 @@ export function importWriter<Record>(
         updatedAt: now,
         finishedAt: now,
       };
-      await store.write((tx) => saveProgress(tx, identity, progress));
+      await store.write(async (tx) => {
+        await saveProgress(tx, identity, progress);
+        if (run?.kind === SCAN) await announceScan(tx, run.id, 'FAILED');
+      });
       return progress.read;
     },
   };

@@ -12,17 +12,17 @@ const where = (...conditions: Sql[]): ParentLink => ({ condition: allOf(conditio
 function statusMoved(move: Sql): Sql {
   return sql`f.id IN (
     SELECT c.finding_id FROM finding_change c
-    WHERE c.team_id = ${TEAM} AND c.kind = 'STATUS' AND c.created_at >= ${SINCE} AND ${move})`;
+    WHERE c.team_id = ${TEAM} AND  c.created_at >= ${SINCE} AND ${move})`;
 }
 
 export const NEW_FINDINGS = where(sql`f.created_at >= ${SINCE}`);
 
-export const FIXED_FINDINGS = where(sql`f.status = 'FIXED'`, statusMoved(sql`c.new_value = 'fixed'`));
+export const FIXED_FINDINGS = where(sql`f.status = 'FIXED'`, statusMoved(sql`c.event = 'FIXED'`));
 
 export const REGRESSED_FINDINGS = where(
   IS_LIVE,
-  sql`f.is_regression`,
-  statusMoved(sql`c.old_value = 'fixed'`),
+
+  statusMoved(sql`c.event = 'REGRESSED'`),
 );
 
 /** The catalogue gives only the day of an addition, so all of the first day counts. So does a late sync. */

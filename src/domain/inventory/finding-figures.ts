@@ -70,10 +70,10 @@ export async function findingStats(
     sql`(SELECT json_object_agg(value, n) FROM (SELECT ${column} AS value, count(*) n FROM found GROUP BY 1) counts)`;
   const [stats] = await store.query<FindingStats>(sql`
     WITH found AS (
-      SELECT f.id, f.definition_id, f.template_slug, f.target, f.severity, f.status, f.check_verdict, f.is_regression,
+      SELECT f.id, f.definition_id, f.template_slug, f.target, f.severity, f.status, f.missed_at > f.last_seen_at AS is_gone, f.is_regression,
         f.first_seen_at ${selected(filter)})
     SELECT count(*)::int AS "findingCount",
-      (count(*) FILTER (WHERE check_verdict = 'NOT_REPRODUCED'))::int AS "goneCount",
+      (count(*) FILTER (WHERE is_gone))::int AS "goneCount",
       (count(*) FILTER (WHERE is_regression))::int AS "regressionCount",
       (count(*) FILTER (WHERE first_seen_at >= ${newSince()}))::int AS "newCount",
       count(DISTINCT target COLLATE "C")::int AS "targetCount", count(DISTINCT template_slug)::int AS "templateCount",

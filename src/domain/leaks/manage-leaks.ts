@@ -1,13 +1,14 @@
 import type { LeakStatus } from '../../db/generated/prisma/client.js';
-import { sql, TEAM } from '../../db/sql.js';
+import { allOf, sql, TEAM } from '../../db/sql.js';
 import type { Actor } from '../access/actor.js';
 import { recordAudit } from '../audit/record-audit.js';
+import { requireNarrowing } from '../bulk-guard.js';
 import type { BulkResult } from '../findings/triage.js';
-import { requireNarrowing } from '../lists/conditions.js';
-import { leakConditions, withoutPasswords, type LeakFilter } from './leak-conditions.js';
+import { leakConditions, type LeakFilter, withoutPasswords } from './leak-conditions.js';
 
 export function setLeakStatus(actor: Actor, filter: LeakFilter, status: LeakStatus): Promise<BulkResult> {
-  const condition = requireNarrowing(leakConditions(filter));
+  requireNarrowing(filter);
+  const condition = allOf(leakConditions(filter));
   return actor.store.write(async (tx) => {
     const now = new Date();
     const [result = { matchedCount: 0, changedCount: 0 }] = await tx.query<BulkResult>(sql`
@@ -23,7 +24,8 @@ export function setLeakStatus(actor: Actor, filter: LeakFilter, status: LeakStat
 
 /** Returns how many there were. */
 export function deleteLeaks(actor: Actor, filter: LeakFilter): Promise<number> {
-  const condition = requireNarrowing(leakConditions(filter));
+  requireNarrowing(filter);
+  const condition = allOf(leakConditions(filter));
   return actor.store.write(async (tx) => {
     const [{ count } = { count: 0 }] = await tx.query<{ count: number }>(sql`
       WITH gone AS (DELETE FROM leak l WHERE l.team_id = ${TEAM} AND ${condition} RETURNING 1)

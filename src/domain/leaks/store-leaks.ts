@@ -1,9 +1,10 @@
-import { insertRows, selectList, updateRows, type Columns } from '../../db/bulk-rows.js';
+import { hash } from 'node:crypto';
+import { type Columns, insertRows, selectList, updateRows } from '../../db/bulk-rows.js';
 import { sql, TEAM } from '../../db/sql.js';
 import type { TeamSql } from '../../db/team-store.js';
 import { LEAK_DETAILS, type LeakRecord } from '../../importers/leaks/leak-record.js';
 import { indexBy } from '../../primitives/collections.js';
-import { digestOf, newId } from '../../primitives/ids.js';
+import { asUuid, digestOf, newId } from '../../primitives/ids.js';
 import type { Outcome } from '../imports/tally.js';
 
 type Details = Pick<LeakRecord, (typeof LEAK_DETAILS)[number] | 'hasPassword'>;
@@ -26,11 +27,22 @@ const NEW_COLUMNS: Columns<Omit<Incoming, 'isFixed'>> = {
   loggedAt: 'timestamptz',
 };
 
-/** The date is part of a leak's identity, so that a later exposure of a fixed login arrives unfixed. */
+/**
+ * A later exposure of a fixed login must arrive unfixed, so the date is part of a leak's identity. Without a
+ * date, only its source tells one breach from another. This is stored, so a change here needs a migration.
+ */
+function fingerprintOf(
+  { username, url, loggedAt, source }: LeakRecord,
+  deviceKey: string | undefined,
+): string {
+  const digest = digestOf(username, url, deviceKey, loggedAt);
+  if (loggedAt || !source) return digest;
+  return asUuid(hash('sha256', digest + source.replaceAll(/[A-Z]/g, (letter) => letter.toLowerCase())));
+}
+
 function identified(record: LeakRecord): Incoming {
   const deviceKey = (record.hardwareId ?? record.hostname ?? record.deviceIp)?.toLowerCase();
-  const fingerprint = digestOf(record.username, record.url, deviceKey, record.loggedAt);
-  return { ...record, id: newId(), deviceKey, fingerprint };
+  return { ...record, id: newId(), deviceKey, fingerprint: fingerprintOf(record, deviceKey) };
 }
 
 /** Only gaps are filled, so that importing two files in turn changes nothing the second time. */

@@ -13,7 +13,7 @@ export type TimeRange = Optional<{ from: Date; to: Date }>;
 /** For each field of a filter, its condition. One that returns nothing sets none. */
 export type Conditions<Fields> = { [Key in keyof Fields]-?: (value: Fields[Key]) => Sql | undefined };
 
-function setsNoCondition(key: string, value: unknown): boolean {
+export function setsNoCondition(key: string, value: unknown): boolean {
   if (typeof value === 'string') {
     if (value.length > LIMITS.searchLength) {
       throw invalidInput(`${key} is over the limit of ${formatCount(LIMITS.searchLength)} characters.`, key);
@@ -38,14 +38,6 @@ export function compileFilter<Fields extends object>(
     if (value === undefined || value === null || setsNoCondition(key, value)) return [];
     return conditions[key](value) ?? [];
   });
-}
-
-/** For changes in bulk, where a filter left empty by mistake would reach every row. */
-export function requireNarrowing(conditions: Sql[]): Sql {
-  if (conditions.length === 0) {
-    throw invalidInput('Give at least one condition: an empty filter would select everything.', 'filter');
-  }
-  return allOf(conditions);
 }
 
 export function is(condition: Sql, isWanted: boolean): Sql {

@@ -27,6 +27,7 @@ export interface Page {
 
 /** A checked request, as two scalar subqueries that can run alone or once for each of many parents. */
 export interface ListQuery {
+  filter: unknown;
   count: Sql;
   sortValues: Sql;
   toPage(sortValues: string[][]): Page;
@@ -118,6 +119,7 @@ export function planList<Filter, Field extends string>(
   const ordering = each((name, { isDescending }) => sql`${name} ${raw(isDescending ? 'DESC' : 'ASC')}`);
 
   return {
+    filter,
     count: linkCount ?? ownCount ?? sql`(SELECT count(*)::int FROM ${source} WHERE ${isListed})`,
     // One row more than the page shows whether another page follows.
     sortValues: sql`ARRAY(

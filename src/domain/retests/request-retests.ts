@@ -1,5 +1,5 @@
 import { buffer } from 'node:stream/consumers';
-import { sql, TEAM } from '../../db/sql.js';
+import { allOf, sql, TEAM } from '../../db/sql.js';
 import type { TeamSql } from '../../db/team-store.js';
 import { maskUrlPassword } from '../../importers/mask-credentials.js';
 import { readTemplate } from '../../importers/templates/read-template.js';
@@ -10,12 +10,12 @@ import { newId } from '../../primitives/ids.js';
 import { formatBytes, formatCount, LIMITS } from '../../primitives/limits.js';
 import { excerpt } from '../../primitives/text.js';
 import type { Actor } from '../access/actor.js';
+import { requireNarrowing } from '../bulk-guard.js';
 import { isSameTarget } from '../findings/identity.js';
 import { findingConditions, type FindingFilter } from '../linked-filters.js';
-import { requireNarrowing } from '../lists/conditions.js';
 import { chooseRoute, type RetestOptions } from './choose-route.js';
 import { egressFor, type Route } from './egress.js';
-import { queueRetests, type PlannedRetest } from './queue-retests.js';
+import { type PlannedRetest, queueRetests } from './queue-retests.js';
 import { lookUpTemplate, sourcesOfDefinitions, type TemplateSource } from './template-sources.js';
 
 export type RetestRequest = Optional<{
@@ -31,6 +31,7 @@ async function planForFindings(
   route: Route | undefined,
   allowsIntrusive: boolean,
 ): Promise<PlannedRetest[]> {
+  requireNarrowing(filter);
   const findings = await store.query<{
     id: string;
     target: string;
@@ -38,7 +39,7 @@ async function planForFindings(
     tunnelId: string | null;
   }>(sql`
     SELECT f.id, f.target, f.definition_id AS "definitionId", f.tunnel_id AS "tunnelId" FROM finding f
-    WHERE f.team_id = ${TEAM} AND ${requireNarrowing(findingConditions(filter))} LIMIT ${LIMITS.retestsAtOnce + 1}`);
+    WHERE f.team_id = ${TEAM} AND ${allOf(findingConditions(filter))} LIMIT ${LIMITS.retestsAtOnce + 1}`);
   if (findings.length > LIMITS.retestsAtOnce) {
     throw new GlacisError(
       'TOO_LARGE',

@@ -16,7 +16,8 @@ export const SCAN_SUMMARY: Sql = sql`(
     JOIN finding f ON f.team_id = m.team_id AND f.id = m.finding_id
     WHERE m.team_id = ${TEAM} AND m.scan_id = parent.id)
   SELECT json_build_object(
-    'recordCount', (SELECT coalesce(sum(read), 0) FROM import_receipt WHERE team_id = ${TEAM} AND scan_id = parent.id),
+    'recordCount', (SELECT coalesce(sum(read), 0) FROM import_receipt WHERE team_id = ${TEAM} AND scan_id = parent.id
+      AND id NOT IN (SELECT receipt_id FROM execution WHERE team_id = ${TEAM} AND scan_id = parent.id)),
     'findingCount', count(*), 'targetCount', count(DISTINCT target), 'templateCount', count(DISTINCT template_slug),
     'bySeverity', (SELECT json_object_agg(severity, n) FROM (SELECT severity, count(*) n FROM found GROUP BY 1) counts)
   ) FROM found)`;

@@ -1,25 +1,38 @@
-import { sql, TEAM } from '../../db/sql.js';
+import pLimit from 'p-limit';
+import { sql, TEAM, type TeamSql } from '../../db/sql.js';
 import { maskUrlPassword } from '../../importers/mask-credentials.js';
+import type { TemplateRecord } from '../../importers/templates/template-files.js';
 import type { Optional } from '../../primitives/collections.js';
 import { GlacisError, invalidInput, notFound } from '../../primitives/errors.js';
-import { parseLocation } from '../../primitives/hosts.js';
+import { formatEndpoint, parseLocation } from '../../primitives/hosts.js';
 import { newId } from '../../primitives/ids.js';
 import { formatCount, LIMITS } from '../../primitives/limits.js';
 import { distinct, excerpt, requireText } from '../../primitives/text.js';
 import type { Actor } from '../access/actor.js';
+import { refuseBlanks } from '../bulk-guard.js';
 import { chooseRoute } from '../retests/choose-route.js';
 import { egressFor } from '../retests/egress.js';
 import { SCAN } from '../runs/run-kinds.js';
+import { readUploads, type UploadedFile } from '../templates/import-templates.js';
+import { storeTemplates } from '../templates/store-templates.js';
+import { exclusionsOf } from './exclusions.js';
 import { startExecution } from './executions.js';
-import { namedBy, targetsOf, templateIdsOf, type Plan, type Selection } from './plans.js';
+import { type Plan, type Selection, targetsOf, templateIdsOf, unknownsOf } from './plans.js';
 
 export type ScanRequest = Selection &
-  Optional<{ name: string; tunnelId: string; proxy: string; isDeferred: boolean }>;
+  Optional<{
+    name: string;
+    tunnelId: string;
+    proxy: string;
+    isDeferred: boolean;
+    privateTemplates: UploadedFile[];
+  }>;
 
 const MOST_TEMPLATE_NAMES = 1000;
+const MOST_EXCLUSIONS = 1000;
 const MOST_ENUMERATIONS = 100;
-/** Judging a name means resolving it. Later targets are judged when their turn comes, as assets are. */
-const TARGETS_JUDGED_AT_ONCE = 100;
+/** Judging a name means resolving it. */
+const LOOKUPS_AT_ONCE = 32;
 
 function cleanList(values: string[] | null | undefined, param: string, most: number): string[] {
   const cleaned = distinct((values ?? []).map((value) => requireText(value, param, LIMITS.reasonLength)));
@@ -43,52 +56,79 @@ function requireTarget(target: string): string {
 }
 
 /** A misspelt name would otherwise only make the scan smaller, and nobody would notice. */
-async function requireKnown({ store }: Actor, { templates, enumerationIds }: Plan): Promise<void> {
-  const where = { id: { in: enumerationIds ?? [] } };
-  const known =
-    (await store.prisma.enumeration.count({ where })) + (await store.prisma.assetGroup.count({ where }));
-  if (known < where.id.in.length) throw notFound('enumeration or group');
-  const loaded = await store.prisma.template.findMany({
-    where: { key: { in: templates?.map((name) => name.toLowerCase()) ?? [] } },
-    select: { key: true },
-  });
-  const keys = new Set(loaded.map(({ key }) => key));
-  for (const name of templates?.filter((each) => !keys.has(each.toLowerCase())) ?? []) {
-    const [found] = await store.query(
-      sql`SELECT 1 FROM template t WHERE (t.team_id = ${TEAM} OR t.team_id IS NULL) AND ${namedBy([name])} LIMIT 1`,
-    );
-    if (!found) throw invalidInput(`No template ${excerpt(maskUrlPassword(name))} is loaded.`, 'templates');
-  }
+async function requireKnown(tx: TeamSql, plan: Plan): Promise<void> {
+  const {
+    setIds,
+    templates: [name],
+  } = await unknownsOf(tx, plan);
+  if (setIds.length > 0) throw notFound('enumeration or group');
+  if (name) throw invalidInput(`No template ${excerpt(maskUrlPassword(name))} is loaded.`, 'templates');
 }
 
-async function requireInScope({ store }: Actor, { route, targets }: Plan): Promise<void> {
-  const egress = await egressFor(store, route);
-  const judged = (targets ?? []).slice(0, TARGETS_JUDGED_AT_ONCE);
-  const refusal = (await Promise.all(judged.map((target) => egress.refusalOf(target)))).find(Boolean);
+async function requireInScope({ store }: Actor, { route, targets, excludedTargets }: Plan): Promise<void> {
+  const [egress, isExcluded, limit] = [
+    await egressFor(store, route),
+    exclusionsOf(excludedTargets),
+    pLimit(LOOKUPS_AT_ONCE),
+  ];
+  const locations = (targets ?? []).flatMap((target) => parseLocation(target) ?? []);
+  const endpoints = distinct(locations.filter((location) => !isExcluded(location)).map(formatEndpoint));
+  let refusal: string | undefined;
+  await Promise.all(
+    endpoints.map((endpoint) =>
+      limit(async () => {
+        const own = refusal ?? (await egress.refusalOf(endpoint));
+        refusal ??= own;
+      }),
+    ),
+  );
   if (refusal) throw new GlacisError('OUT_OF_SCOPE', refusal, 'targets');
+}
+
+async function readPrivateTemplates(files: UploadedFile[]): Promise<TemplateRecord[]> {
+  const records: TemplateRecord[] = [];
+  for await (const outcome of readUploads(files)) {
+    if (outcome.kind !== 'TEMPLATE') {
+      const message = `No scan was made. ${outcome.file}, line ${outcome.line}: ${outcome.reason}.`;
+      throw new GlacisError('INVALID_TEMPLATE', message, 'privateTemplates');
+    }
+    records.push(outcome.record);
+  }
+  return records;
 }
 
 /** Saves a scan and, unless it is deferred, starts it. Returns its id. */
 export async function createScan(
   actor: Actor,
-  { name, tunnelId, proxy, isDeferred, ...selection }: ScanRequest,
+  { name, tunnelId, proxy, isDeferred, privateTemplates, ...selection }: ScanRequest,
 ): Promise<string> {
   const [id, now] = [newId(), new Date()];
   const title = requireText(
     name?.trim() || `Scan of ${now.toISOString().slice(0, 16).replace('T', ' ')} UTC`,
     'name',
   );
+  refuseBlanks(selection.assetFilter ?? {}, 'assetFilter');
+  const records = await readPrivateTemplates(privateTemplates ?? []);
   const plan: Plan = {
     ...selection,
-    templates: cleanList(selection.templates, 'templates', MOST_TEMPLATE_NAMES),
+    templates: cleanList(
+      [...(selection.templates ?? []), ...records.map(({ slug }) => slug)],
+      'templates',
+      MOST_TEMPLATE_NAMES,
+    ),
+    excludedTargets: cleanList(selection.excludedTargets, 'excludedTargets', MOST_EXCLUSIONS).map(
+      maskUrlPassword,
+    ),
     targets: cleanList(selection.targets, 'targets', LIMITS.filterValues).map(requireTarget),
     enumerationIds: cleanList(selection.enumerationIds, 'enumerationIds', MOST_ENUMERATIONS),
     cveId: selection.cveId?.trim().toUpperCase(),
     route: await chooseRoute(actor, { tunnelId, proxy }),
   };
-  await requireKnown(actor, plan);
+
   await requireInScope(actor, plan);
   await actor.store.write(async (tx) => {
+    await storeTemplates(tx, records, { isFromUploadKey: false, now }, false);
+    await requireKnown(tx, plan);
     await tx.query(sql`
       INSERT INTO scan (team_id, id, name, status, plan, created_at, updated_at, finished_at)
       VALUES (${TEAM}, ${id}, ${title}, 'FINISHED', ${JSON.stringify(plan)}, ${now}, ${now}, ${now})`);

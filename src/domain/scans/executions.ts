@@ -1,7 +1,8 @@
+// Starting and ending an execution: one run of a scan, or one refresh of an enumeration.
 import { publish } from '../../db/events.js';
 import type { Execution, ExecutionStatus } from '../../db/generated/prisma/client.js';
 import { enqueue } from '../../db/jobs.js';
-import { raw, sql, TEAM, type Sql } from '../../db/sql.js';
+import { raw, sql, type Sql, TEAM } from '../../db/sql.js';
 import type { TeamSql } from '../../db/team-store.js';
 import { GlacisError, invalidInput, notFound } from '../../primitives/errors.js';
 import { newId } from '../../primitives/ids.js';
@@ -11,10 +12,10 @@ import { inEnumeration } from '../assets/asset-conditions.js';
 import { IS_LIVE, matchedByScan } from '../findings/finding-conditions.js';
 import type { Feed } from '../follow.js';
 import { openReceipt, runExists } from '../imports/import-progress.js';
-import { ENUMERATION, SCAN, type RunKind } from '../runs/run-kinds.js';
-// Starting and ending an execution: one run of a scan, or one refresh of an enumeration.
+import { chooseRoute, type RetestOptions } from '../retests/choose-route.js';
+import { ENUMERATION, type RunKind, SCAN } from '../runs/run-kinds.js';
 import { announceScan } from '../webhooks/announce.js';
-import { targetsOf, templateIdsOf, type Plan } from './plans.js';
+import { lossesOf, type Plan, targetsOf, templateIdsOf } from './plans.js';
 
 export const SLICE_JOB = 'execution-slice';
 const MOST_CHECKS = 10_000_000;
@@ -43,6 +44,8 @@ interface Work {
   templateIds: string[];
   /** What to say if there are no subjects. */
   lack: string;
+  /** What its plan names that is no longer there. */
+  problems?: string[];
 }
 
 async function workOf(tx: TeamSql, { kind, id }: RunRef, isScheduled: boolean): Promise<Work> {
@@ -61,8 +64,9 @@ async function workOf(tx: TeamSql, { kind, id }: RunRef, isScheduled: boolean): 
   }
   const templateIds = await templateIdsOf(tx, scan.plan, isScheduled);
   return {
-    subjects: await targetsOf(tx, scan.plan),
+    subjects: sql`SELECT unnest(${await targetsOf(tx, scan.plan)}::text[]) COLLATE "C" AS subject`,
     templateIds,
+    problems: await lossesOf(tx, scan.plan),
     lack: 'No asset is selected, so there is nothing to scan.',
   };
 }
@@ -83,7 +87,7 @@ export async function startExecution(
 ): Promise<void> {
   const { kind } = run;
   if (await runningIn(tx, run)) throw new GlacisError('CONFLICT', `The ${kind.table} is still running.`);
-  const { subjects, templateIds, lack } = await workOf(tx, run, isScheduled);
+  const { subjects, templateIds, lack, problems = [] } = await workOf(tx, run, isScheduled);
   const [id, receiptId, now] = [newId(), newId(), new Date()];
   await openReceipt(tx, { kind: kind.importKind, run, receiptId, userId, startedAt: now });
   // A running receipt would be taken for an interrupted upload after a restart, which an execution survives.
@@ -100,14 +104,14 @@ export async function startExecution(
       SELECT ${TEAM}, ${id}, row_number() OVER (ORDER BY subject) - 1, subject FROM (${subjects}) chosen RETURNING 1)
     SELECT count(*)::int FROM added`);
   const checkCount = count * Math.max(1, templateIds.length);
-  if (count === 0) throw invalidInput(lack);
+  if (count === 0) throw invalidInput([lack, ...problems].join(' '));
   if (checkCount > MOST_CHECKS) {
     throw invalidInput(
       `That makes ${formatCount(checkCount)} checks, over the limit of ${formatCount(MOST_CHECKS)}.`,
     );
   }
   await tx.query(
-    sql`UPDATE execution SET subject_count = ${count}, check_count = ${checkCount} WHERE team_id = ${TEAM} AND id = ${id}`,
+    sql`UPDATE execution SET subject_count = ${count}, check_count = ${checkCount}, problems = ${problems} WHERE team_id = ${TEAM} AND id = ${id}`,
   );
   await tx.query(sql`
     UPDATE ${raw(kind.table)} SET status = 'RUNNING', failure_reason = NULL, finished_at = NULL, updated_at = ${now}
@@ -130,7 +134,7 @@ export async function endExecution(
   const run = runOf(ended);
   await tx.query(sql`DELETE FROM execution_subject WHERE team_id = ${TEAM} AND execution_id = ${id}`);
   await tx.query(sql`
-    UPDATE ${raw(run.kind.table)} SET status = ${status === 'FINISHED' ? status : 'FAILED'}, failure_reason = ${reason},
+    UPDATE ${raw(run.kind.table)} SET status = ${status}, failure_reason = ${reason},
       finished_at = ${now}, updated_at = ${now} WHERE team_id = ${TEAM} AND id = ${run.id}`);
   if (ended.scanId) await announceScan(tx, ended.scanId, status);
   await publish(tx, 'scan', run.id);
@@ -138,6 +142,22 @@ export async function endExecution(
 
 export function runNow({ store, userId }: Actor, run: RunRef): Promise<void> {
   return store.write((tx) => startExecution(tx, run, { userId, isScheduled: false }));
+}
+
+/** The enumeration remembers the route, for its next refresh and its schedule. */
+export async function refreshEnumeration(
+  actor: Actor,
+  id: string,
+  options: Pick<RetestOptions, 'tunnelId' | 'isDirect'>,
+): Promise<void> {
+  const route = await chooseRoute(actor, options);
+  await actor.store.write(async (tx) => {
+    if (route)
+      await tx.query(
+        sql`UPDATE enumeration SET tunnel_id = ${route.tunnelId} WHERE team_id = ${TEAM} AND id = ${id}`,
+      );
+    await startExecution(tx, { kind: ENUMERATION, id }, { userId: actor.userId, isScheduled: false });
+  });
 }
 
 /** What it has recorded stays. Stopping what is not running does nothing. */

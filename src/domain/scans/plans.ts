@@ -1,21 +1,25 @@
 // What a scan runs against what. A plan is stored as it was given, and worked out anew for every execution.
 import type { Vulnerability } from '../../db/generated/prisma/client.js';
-import { allOf, anyOf, escapeLike, sql, TEAM, type Sql } from '../../db/sql.js';
+import { allOf, anyOf, escapeLike, sql, type Sql, TEAM } from '../../db/sql.js';
 import type { TeamSql } from '../../db/team-store.js';
 import type { Optional } from '../../primitives/collections.js';
 import { invalidInput } from '../../primitives/errors.js';
+import { parseLocation } from '../../primitives/hosts.js';
 import { LIMITS } from '../../primitives/limits.js';
+import { distinct, excerpt, isJsonObject } from '../../primitives/text.js';
 import { findingsForCve } from '../findings/knowledge.js';
 import { expandGroups, loadSavedFilters } from '../inventory/saved-filters.js';
-import { assetConditions, findingsOfAsset, type AssetFilter } from '../linked-filters.js';
+import { assetConditions, type AssetFilter, findingsOfAsset } from '../linked-filters.js';
 import type { Route } from '../retests/egress.js';
 import { templateConditions, type TemplateFilter } from '../templates/template-list.js';
 import { findPossiblyAffected } from '../vulnerabilities/possibly-affected.js';
+import { exclusionsOf } from './exclusions.js';
 
 export type Selection = Optional<{
   templates: string[];
   templateFilter: TemplateFilter;
   targets: string[];
+  excludedTargets: string[];
   assetFilter: AssetFilter;
   enumerationIds: string[];
   cveId: string;
@@ -79,11 +83,11 @@ const TARGET_OF_ASSET = sql`CASE
   WHEN (a.scheme, a.port) IN (('http', 80), ('https', 443)) THEN a.scheme || '://' || regexp_replace(a.name, ':[0-9]+$', '')
   ELSE a.scheme || '://' || a.name END`;
 
-/** A SELECT of the plan's targets, as `subject`. An empty asset filter selects no asset, not all of them. */
+/** The plan's targets. An empty asset filter selects no asset, not all of them. */
 export async function targetsOf(
   tx: TeamSql,
-  { targets, assetFilter, enumerationIds, cveId }: Plan,
-): Promise<Sql> {
+  { targets, excludedTargets, assetFilter, enumerationIds, cveId }: Plan,
+): Promise<string[]> {
   const saved = await loadSavedFilters(tx);
   const matching = (filter: AssetFilter): Sql => allOf(assetConditions(expandGroups(filter, saved)));
   const conditions = [
@@ -96,8 +100,64 @@ export async function targetsOf(
   if (conditions.length === 0 && !targets?.length) {
     throw invalidInput('Say what to scan: targets, an asset filter, a group or a CVE.', 'targets');
   }
-  return sql`
-    SELECT unnest(${targets ?? []}::text[]) COLLATE "C" AS subject
-    UNION SELECT (${TARGET_OF_ASSET}) COLLATE "C" FROM asset a
-    WHERE a.team_id = ${TEAM} AND ${conditions.length > 0 ? allOf(conditions) : sql`FALSE`}`;
+  const assets = await tx.query<{ target: string; ips: string[] }>(sql`
+    SELECT ${TARGET_OF_ASSET} AS target, a.ips FROM asset a
+    WHERE a.team_id = ${TEAM} AND ${conditions.length > 0 ? allOf(conditions) : sql`FALSE`}`);
+  const isExcluded = exclusionsOf(excludedTargets);
+  const kept = [...(targets ?? []).map((target) => ({ target, ips: [] })), ...assets].filter(
+    ({ target, ips }) => {
+      const location = parseLocation(target);
+      return location && !isExcluded(location, ips);
+    },
+  );
+  return distinct(kept.map(({ target }) => target));
+}
+
+/** The ids of the enumerations and groups that a filter names, at any depth. */
+function setsNamedBy(filter: unknown): string[] {
+  if (!isJsonObject(filter)) return [];
+  return [
+    ...(typeof filter.enumerationId === 'string' ? [filter.enumerationId] : []),
+    ...Object.values(filter).flatMap(setsNamedBy),
+  ];
+}
+
+export interface Unknowns {
+  /** Enumerations and groups. */
+  setIds: string[];
+  templates: string[];
+}
+
+/** What a plan names that the team does not have. Each would make the scan smaller. */
+export async function unknownsOf(
+  tx: TeamSql,
+  { templates, enumerationIds, assetFilter }: Plan,
+): Promise<Unknowns> {
+  const saved = await loadSavedFilters(tx);
+  const named = setsNamedBy({
+    ...[assetFilter, ...(enumerationIds ?? []).map((enumerationId) => ({ enumerationId }))].map(
+      (filter) => filter && expandGroups(filter, saved),
+    ),
+  });
+  const [unknowns] = await tx.query<Unknowns>(sql`
+    SELECT ARRAY(SELECT unnest(${named}::text[]) COLLATE "C" EXCEPT SELECT id FROM enumeration WHERE team_id = ${TEAM}) AS "setIds",
+      ARRAY(SELECT name FROM unnest(${templates ?? []}::text[]) name WHERE NOT EXISTS (
+        SELECT 1 FROM template t WHERE (t.team_id = ${TEAM} OR t.team_id IS NULL) AND t.key = lower(name))) AS templates`);
+  const missing: string[] = [];
+  for (const name of unknowns?.templates ?? []) {
+    const found = await tx.query(
+      sql`SELECT 1 FROM template t WHERE (t.team_id = ${TEAM} OR t.team_id IS NULL) AND ${namedBy([name])} LIMIT 1`,
+    );
+    if (found.length === 0) missing.push(name);
+  }
+  return { setIds: unknowns?.setIds ?? [], templates: missing };
+}
+
+/** The rest of the plan still runs, so that one deletion does not leave everything else unscanned. */
+export async function lossesOf(tx: TeamSql, plan: Plan): Promise<string[]> {
+  const { setIds, templates } = await unknownsOf(tx, plan);
+  return [
+    ...setIds.map((id) => `The group or enumeration ${id} has been deleted, so its assets were not scanned.`),
+    ...templates.map((name) => `The template ${excerpt(name)} has been deleted, so it was not run.`),
+  ];
 }

@@ -3,6 +3,7 @@ import { randomInt } from 'node:crypto';
 import type { Socket } from 'node:net';
 import { TLSSocket } from 'node:tls';
 import dnsPacket, { type Answer } from 'dns-packet';
+import { decodeHTML } from 'entities';
 import { toText } from '../../engine/bytes.js';
 import type { Egress } from '../../engine/egress.js';
 import { authorityOf, formatHead, headerValues, type Origin } from '../../engine/http/message.js';
@@ -75,14 +76,6 @@ async function probeName(host: string, egress: Egress, signal: AbortSignal): Pro
   return { ips: readAddresses(dataOf('A', 'AAAA')) ?? [], cnames: readNames(dataOf('CNAME')) ?? [] };
 }
 
-const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'", nbsp: ' ' };
-
-function decodeEntity(entity: string, name: string): string {
-  if (!name.startsWith('#')) return Object.hasOwn(ENTITIES, name) ? (ENTITIES[name] ?? entity) : entity;
-  const code = Number(name.replace('#', '0'));
-  return code > 0 && code <= 0x10ffff ? String.fromCodePoint(code) : entity;
-}
-
 function shown(text: string | undefined): string | null {
   return storableText((text ?? '').replaceAll(/\s+/g, ' ').trim().slice(0, TEXT_LENGTH)) || null;
 }
@@ -107,9 +100,7 @@ async function probePage(socket: Socket, origin: Origin): Promise<Facts> {
   const header = (name: string): string | null =>
     shown(toText(headerValues(response.headers, name)[0] ?? ''));
   const { bytes, flaw } = response.body;
-  const title = /<title\b[^<>]{0,200}>([^<]*)/i
-    .exec(toText(bytes))?.[1]
-    ?.replaceAll(/&(#?\w{1,8});/g, decodeEntity);
+  const title = decodeHTML(/<title\b[^<>]{0,200}>([^<]*)/i.exec(toText(bytes))?.[1] ?? '');
   const location = header('location');
   const isWholePage = !flaw && !header('content-encoding');
   return {
@@ -159,10 +150,14 @@ export async function probeAsset(
   const { host, port } = asset;
   try {
     if (port === null && isAddress(host)) return { problem: 'An address without a port cannot be probed.' };
+    if (port === null && egress.usesProxy)
+      return { problem: 'A name without a port cannot be probed through a tunnel.' };
     if (port === null) return { facts: await probeName(host, egress, signal) };
     const service = await probePort(asset, port, egress, signal);
     // The service has answered, so it was seen even if its name is in no DNS zone.
-    const names = isAddress(host) ? {} : await probeName(host, egress, signal).catch(() => ({}));
+    // Through a tunnel, our own resolver may know the name as another machine's.
+    const names =
+      isAddress(host) || egress.usesProxy ? {} : await probeName(host, egress, signal).catch(() => ({}));
     return { facts: { ...service, ...names } };
   } catch (error) {
     return { problem: messageOf(error) };

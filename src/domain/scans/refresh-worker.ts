@@ -1,18 +1,22 @@
 import { sql, TEAM } from '../../db/sql.js';
 import { indexBy } from '../../primitives/collections.js';
+import { GlacisError } from '../../primitives/errors.js';
 import type { DatedSighting } from '../assets/merge-sighting.js';
 import { recordSightings } from '../assets/record-sightings.js';
 import { tallyOf } from '../imports/tally.js';
+import { findingsOfAsset } from '../linked-filters.js';
 import { egressFor } from '../retests/egress.js';
 import { probeAsset, type ProbedAsset } from './probe.js';
 import type { Slice, SliceWorker } from './slice.js';
 
 /** Probes an enumeration's assets again. One that does not answer stays as it was last seen. */
-export async function refreshWorker({ store, checks, signal }: Slice): Promise<SliceWorker> {
-  const egress = await egressFor(store);
-  const rows = await store.query<ProbedAsset & { id: string }>(sql`
-    SELECT id, host, nullif(port, 0) AS port, scheme, type, tls IS NOT NULL AS "hasCertificate" FROM asset
-    WHERE team_id = ${TEAM} AND id = ANY(${checks.map(({ subject }) => subject)}::text[])`);
+export async function refreshWorker({ store, execution, checks, signal }: Slice): Promise<SliceWorker> {
+  // Without a tunnel of the enumeration's, an asset takes the one that its findings remember.
+  const rows = await store.query<ProbedAsset & { id: string; tunnelId: string | null }>(sql`
+    SELECT id, host, nullif(port, 0) AS port, scheme, type, tls IS NOT NULL AS "hasCertificate", coalesce(
+      (SELECT tunnel_id FROM enumeration WHERE team_id = ${TEAM} AND id = ${execution.enumerationId}),
+      (SELECT max(f.tunnel_id) ${findingsOfAsset(sql`TRUE`)})) AS "tunnelId"
+    FROM asset a WHERE team_id = ${TEAM} AND id = ANY(${checks.map(({ subject }) => subject)}::text[])`);
   const assets = indexBy(rows, ({ id }) => id);
   const sightings = new Map<string, DatedSighting>();
   return {
@@ -21,7 +25,13 @@ export async function refreshWorker({ store, checks, signal }: Slice): Promise<S
       const asset = assets.get(subject);
       if (!asset) return { isMatch: false };
       const at = new Date();
-      const { facts, problem } = await probeAsset(asset, egress, signal);
+      const { facts, problem } = await egressFor(store, asset).then(
+        (egress) => probeAsset(asset, egress, signal),
+        (error: unknown) => {
+          if (!(error instanceof GlacisError)) throw error;
+          return { facts: undefined, problem: error.message };
+        },
+      );
       if (!facts) return { isMatch: false, problem };
       const type = facts.statusCode ? 'HTTP' : asset.type;
       sightings.set(subject, {

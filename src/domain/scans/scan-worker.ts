@@ -12,6 +12,7 @@ import { recordMatches } from '../findings/record-matches.js';
 import { sumOf } from '../imports/tally.js';
 import { egressFor } from '../retests/egress.js';
 import { toMatchRecord } from '../retests/engine-results.js';
+import { excluding, exclusionsOf } from './exclusions.js';
 import { doubtOf, findingChecks, type KnownFinding } from './finding-checks.js';
 import type { Plan } from './plans.js';
 import type { Slice, SliceWorker } from './slice.js';
@@ -52,7 +53,8 @@ export async function scanWorker(slice: Slice): Promise<SliceWorker> {
     select: { plan: true },
   });
   const plan = (scan?.plan ?? {}) as Plan;
-  const [egress, loaded] = await Promise.all([egressFor(store, plan.route), loadTemplates(slice)]);
+  const egress = excluding(await egressFor(store, plan.route), exclusionsOf(plan.excludedTargets));
+  const loaded = await loadTemplates(slice);
   const templates = indexBy(loaded, ({ id }) => id);
   const known = await findingChecks(
     slice,

@@ -3,17 +3,18 @@ import type { Importer } from '../../importers/entries.js';
 import { asFreeForm } from '../../importers/fields.js';
 import {
   EXPECTED_TEMPLATES,
+  type FileOutcome,
   readTemplateFiles,
-  templateImporter,
-  toEntry,
   type Refusal,
+  templateImporter,
   type TemplateRecord,
+  toEntry,
 } from '../../importers/templates/template-files.js';
 import type { Optional } from '../../primitives/collections.js';
 import { GlacisError } from '../../primitives/errors.js';
 import { formatCount, LIMITS } from '../../primitives/limits.js';
 import { requireText } from '../../primitives/text.js';
-import { requirePermission, type Actor } from '../access/actor.js';
+import { type Actor, requirePermission } from '../access/actor.js';
 import { importContent } from '../imports/run-import.js';
 import { storeTemplates } from './store-templates.js';
 
@@ -60,6 +61,15 @@ export interface UploadResult {
   refusals: Refusal[];
 }
 
+export function readUploads(uploads: UploadedFile[]): AsyncIterable<FileOutcome> {
+  const files = uploads.map(({ source, directory, filename, aiMeta }) => ({
+    path: directory ? `${directory.replace(/\/$/, '')}/${filename ?? ''}` : (filename ?? ''),
+    bytes: source,
+    aiMeta: asFreeForm(aiMeta),
+  }));
+  return readTemplateFiles(files, { isPublic: false, isAlone: () => true });
+}
+
 /** Stores files as the team's own templates, and accounts for each. */
 export async function uploadTemplates(actor: Actor, uploads: UploadedFile[]): Promise<UploadResult> {
   if (uploads.length > LIMITS.templateUploadFiles) {
@@ -69,11 +79,6 @@ export async function uploadTemplates(actor: Actor, uploads: UploadedFile[]): Pr
       'files',
     );
   }
-  const files = uploads.map(({ source, directory, filename, aiMeta }) => ({
-    path: directory ? `${directory.replace(/\/$/, '')}/${filename ?? ''}` : (filename ?? ''),
-    bytes: source,
-    aiMeta: asFreeForm(aiMeta),
-  }));
   const keys: string[] = [];
   const refusals: Refusal[] = [];
   const receiptId = await load(
@@ -82,7 +87,7 @@ export async function uploadTemplates(actor: Actor, uploads: UploadedFile[]): Pr
     {
       expects: EXPECTED_TEMPLATES,
       async *read() {
-        for await (const outcome of readTemplateFiles(files, { isPublic: false, isAlone: () => true })) {
+        for await (const outcome of readUploads(uploads)) {
           if (outcome.kind === 'TEMPLATE') keys.push(outcome.record.slug.toLowerCase());
           else refusals.push(outcome);
           yield [toEntry(outcome)];

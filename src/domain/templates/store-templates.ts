@@ -43,7 +43,7 @@ export const TEMPLATE_COLUMNS: Columns<TemplateRow> = {
 function toRow(
   { source, ...record }: TemplateRecord,
   stored: Stored | undefined,
-  context: BatchContext,
+  context: Pick<BatchContext, 'isFromUploadKey' | 'now'>,
 ): TemplateRow & { base64: string } {
   const { slug, name, description, tags, authors, vendor, product, cveIds } = record;
   const isSameSource = stored?.digest === record.digest;
@@ -79,7 +79,7 @@ function outcomeOf(row: TemplateRow, stored: Stored | undefined): Outcome {
 export async function storeTemplates(
   tx: TeamSql,
   records: TemplateRecord[],
-  context: BatchContext,
+  context: Pick<BatchContext, 'isFromUploadKey' | 'now'>,
   isPublic: boolean,
 ): Promise<Tally> {
   if (isPublic) await lockShared(tx, 'template');

@@ -54,7 +54,7 @@ async function newsOf(tx: TeamSql, rows: Sql): Promise<News> {
 
 export async function announceFindings(
   tx: TeamSql,
-  event: 'FINDING_CREATED' | 'FINDING_FIXED' | 'FINDING_REGRESSED',
+  event: 'FINDING_CREATED' | 'FINDING_FIXED' | 'FINDING_REGRESSED' | 'FINDING_REOPENED',
   ids: readonly string[],
   receiptId?: string,
 ): Promise<void> {

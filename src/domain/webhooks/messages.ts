@@ -17,6 +17,7 @@ const WORDING: Record<WebhookEvent, { noun: string; line: (item: Item) => string
   FINDING_CREATED: { noun: 'new finding', line: findingLine },
   FINDING_FIXED: { noun: 'fixed finding', line: findingLine },
   FINDING_REGRESSED: { noun: 'regressed finding', line: findingLine },
+  FINDING_REOPENED: { noun: 'reopened finding', line: findingLine },
   RETEST_FINISHED: {
     noun: 'finished retest',
     line: (item) => `${item.template_id} on ${item.target}: ${item.verdict}`,

@@ -72,6 +72,7 @@ const CHANGE_NAMES: Record<FindingChangeKind, string> = {
   SEVERITY: 'severity',
   LABELS: 'labels',
   TICKET: 'issue_trackers',
+  CREATED: 'created',
 };
 
 const CHANGE_KINDS: Record<string, FindingChangeKind> = {

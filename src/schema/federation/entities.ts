@@ -4,7 +4,6 @@ import type { GraphQLResolveInfo } from 'graphql';
 import { z } from 'zod';
 import type { Leak } from '../../db/generated/prisma/client.js';
 import { requirePermission } from '../../domain/access/actor.js';
-import { normalizeCveId } from '../../domain/vulnerabilities/vulnerability-list.js';
 import { invalidInput } from '../../primitives/errors.js';
 import { AssetType, loadAssets } from '../assets/asset.js';
 import { builder, type SchemaTypes } from '../builder.js';
@@ -14,7 +13,7 @@ import { auditLeakRead } from '../leaks/audited-reads.js';
 import { LeakType, loadLeaks } from '../leaks/leak.js';
 import { placeOf } from '../shared/connections.js';
 import { loadTemplates, TemplateType } from '../templates/template.js';
-import { loadVulnerabilities, VulnerabilityType } from '../vulnerabilities/vulnerability.js';
+import { loadVulnerabilityByCveId, VulnerabilityType } from '../vulnerabilities/vulnerability.js';
 import { loadAssetByEndpoint, loadFindingByFingerprint, loadTemplateBySlug } from './natural-keys.js';
 
 type Load<Input, Row> = (
@@ -105,8 +104,5 @@ defineEntity(
   textKey('id', (context, id) => loadTemplates(context, id)),
   textKey('slug', loadTemplateBySlug),
 );
-defineEntity(
-  VulnerabilityType,
-  textKey('id', (context, id) => loadVulnerabilities(context, normalizeCveId(id))),
-);
+defineEntity(VulnerabilityType, textKey('id', loadVulnerabilityByCveId));
 defineEntity(LeakType, textKey('id', loadAuditedLeak));

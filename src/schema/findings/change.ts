@@ -13,6 +13,7 @@ const ChangeKindEnum = describedEnum<ChangeKind>('FindingChangeKind', 'What chan
   SEVERITY: 'Its severity. The values are in lower case.',
   LABELS: 'Its labels. The values are comma-separated.',
   TICKET: 'A ticket. The values are its tracker, id and URL.',
+  CREATED: 'The finding is new. `history` lists this only where its filter names it.',
 });
 
 export const loadChanges = rowLoader<FindingChange>('findingChange', (prisma, where) =>

@@ -1,7 +1,9 @@
-import { Prisma, type Finding } from '../../db/generated/prisma/client.js';
+import { type Finding, Prisma } from '../../db/generated/prisma/client.js';
 import { rowFinder } from '../../db/model-rows.js';
+import { lastConclusiveVerdict } from '../../domain/findings/status-rules.js';
 import type { Tickets } from '../../importers/findings/finding-record.js';
 import { LIMITS } from '../../primitives/limits.js';
+import { distinct } from '../../primitives/text.js';
 import { newSince } from '../../primitives/time.js';
 import { isLive } from '../../primitives/vocabulary.js';
 import { builder } from '../builder.js';
@@ -10,6 +12,7 @@ import { reads } from '../shared/selection.js';
 import { DefinitionType, loadDefinition } from './definition.js';
 import { FindingStatusEnum, SeverityEnum, VerdictEnum } from './enums.js';
 import { EvidenceType, loadEvidence } from './evidence.js';
+import { loadKnowledge } from './knowledge.js';
 
 export const loadFindings = sqlRowLoader(
   'finding',
@@ -90,6 +93,12 @@ export const FindingType = builder.prismaObject('Finding', {
       extensions: reads('checkVerdict', 'checkReason', 'checkedAt'),
       resolve: (finding) => finding,
     }),
+    lastConclusiveVerdict: t.field({
+      type: VerdictEnum,
+      description: 'STILL_PRESENT or NOT_REPRODUCED. A check that proves nothing leaves this as it was.',
+      extensions: reads('missedAt', 'lastSeenAt'),
+      resolve: lastConclusiveVerdict,
+    }),
     labels: t.exposeStringList('labels', { description: "The team's own." }),
     tickets: t.field({
       type: [TicketType],
@@ -104,10 +113,9 @@ export const FindingType = builder.prismaObject('Finding', {
       resolve: async ({ definitionId }, _args, context) => (await loadDefinition(context, definitionId)).tags,
     }),
     cveIds: t.stringList({
-      description: 'The CVEs that the template checks for, in upper case.',
+      description: 'The CVEs that the scanner or its template names, in upper case.',
       extensions: reads('definitionId'),
-      resolve: async ({ definitionId }, _args, context) =>
-        (await loadDefinition(context, definitionId)).cveIds,
+      resolve: async (finding, _args, context) => distinct((await loadKnowledge(context, finding)).cveIds),
     }),
     definition: t.field({
       type: DefinitionType,

@@ -19,7 +19,7 @@ interface Described {
   severity: Severity;
 }
 
-async function loadKnowledge(context: Context, { definitionId }: Described): Promise<Knowledge> {
+export async function loadKnowledge(context: Context, { definitionId }: Described): Promise<Knowledge> {
   const knowledge = await context.batch('knowledge', definitionId, async (ids) =>
     indexBy(
       await context.actor.store.query<Knowledge>(knowledgeWhere(sql`d.id = ANY(${ids}::uuid[])`)),

@@ -53,7 +53,8 @@ builder.mutationFields((t) => ({
   findingsSetStatus: t.field({
     ...needs('triage'),
     type: BulkChangePayload,
-    description: 'Sets the status of every finding that a filter selects. For members.',
+    description:
+      'Sets the status of every finding that a filter selects. Unless that status is OPEN, fixed findings are left alone where the filter names neither their ids nor FIXED. For members.',
     args: { filter: t.arg(FILTER), status: t.arg(STATUS), reason: t.arg.string(REASON) },
     resolve: (_root, { filter, ...change }, { actor }) => attempt(() => setStatus(actor, filter, change)),
   }),

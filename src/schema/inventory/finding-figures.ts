@@ -51,7 +51,7 @@ const StatusCountType = builder.objectRef<{ status: FindingStatus; count: number
 
 const COUNTS = {
   findingCount: 'All of them.',
-  goneCount: 'Those that their latest check showed gone.',
+  goneCount: 'Those that their last conclusive check showed gone.',
   regressionCount: 'Those that have come back after a fix.',
   newCount: 'Those first seen in the last seven days.',
   targetCount: 'Their different targets.',

@@ -1,8 +1,14 @@
 // Running, stopping, following and scheduling, which work alike for scans and enumerations.
 import type { ObjectRef } from '@pothos/core';
 import type { Actor } from '../../domain/access/actor.js';
-import { ENUMERATION, SCAN, type RunKind } from '../../domain/runs/run-kinds.js';
-import { progressFeed, runNow, stopRun, type RunRef } from '../../domain/scans/executions.js';
+import { ENUMERATION, type RunKind, SCAN } from '../../domain/runs/run-kinds.js';
+import {
+  progressFeed,
+  refreshEnumeration,
+  runNow,
+  type RunRef,
+  stopRun,
+} from '../../domain/scans/executions.js';
 import { deleteSchedule, setSchedule } from '../../domain/schedules/schedules.js';
 import { notFound } from '../../primitives/errors.js';
 import { builder, type SchemaTypes } from '../builder.js';
@@ -34,11 +40,7 @@ function addRunLinks(kind: RunKind, type: ObjectRef<SchemaTypes, { id: string }>
   }));
 }
 
-function addControls(
-  kind: RunKind,
-  type: typeof ScanPayload,
-  start: { name: string; description: string },
-): void {
+function addControls(kind: RunKind, type: typeof ScanPayload, startName: string): void {
   const { table } = kind;
   const ID = { required: true, description: `The ${table}.` } as const;
   const act = (id: string, action: (run: RunRef) => Promise<void>): Promise<Payload<{ id: string }>> =>
@@ -58,14 +60,13 @@ function addControls(
       }),
     );
 
-  byId(start.name, start.description, runNow);
   byId(`${table}Stop`, 'Stops its execution, if one is running. What that has recorded stays.', stopRun);
   byId(`${table}Unschedule`, 'Deletes its schedule.', deleteSchedule);
   builder.mutationField(`${table}Schedule`, (t) =>
     t.field({
       ...needs('triage'),
       type,
-      description: `Does \`${start.name}\` again and again, in place of any earlier schedule. For members.`,
+      description: `Does \`${startName}\` again and again, in place of any earlier schedule. For members.`,
       args: { id: t.arg.id(ID), input: t.arg({ type: ScheduleInput, required: true, description: 'When.' }) },
       resolve: (_root, { id, input }, { actor }) => act(id, (run) => setSchedule(actor, run, input)),
     }),
@@ -89,11 +90,39 @@ function addControls(
 
 addRunLinks(SCAN, ScanType);
 addRunLinks(ENUMERATION, EnumerationType);
-addControls(SCAN, ScanPayload, {
-  name: 'scanRun',
-  description: 'Runs a scan again. One that was imported retests its live and fixed findings.',
+addControls(SCAN, ScanPayload, 'scanRun');
+addControls(ENUMERATION, EnumerationPayload, 'enumerationRefresh');
+
+const RouteInput = builder.inputType('RefreshRoute', {
+  description: "How to reach an enumeration's assets. The enumeration remembers it.",
+  fields: (t) => ({
+    tunnelId: t.id({ description: "Through this one of the team's tunnels." }),
+    isDirect: t.boolean({ description: 'Forget the tunnel that the enumeration was last given.' }),
+  }),
 });
-addControls(ENUMERATION, EnumerationPayload, {
-  name: 'enumerationRefresh',
-  description: "Probes an enumeration's assets again, and records what changed. It looks for no new ones.",
-});
+
+builder.mutationFields((t) => ({
+  scanRun: t.field({
+    ...needs('triage'),
+    type: ScanPayload,
+    description: 'Runs a scan again. One that was imported retests its live and fixed findings. For members.',
+    args: { id: t.arg.id({ required: true, description: 'The scan.' }) },
+    resolve: (_root, { id }, { actor }) =>
+      attempt(() => runNow(actor, { kind: SCAN, id }).then(() => ({ id }))),
+  }),
+  enumerationRefresh: t.field({
+    ...needs('triage'),
+    type: EnumerationPayload,
+    description:
+      "Probes an enumeration's assets again, and records what changed. It looks for no new ones. For members.",
+    args: {
+      id: t.arg.id({ required: true, description: 'The enumeration.' }),
+      route: t.arg({
+        type: RouteInput,
+        description: 'By default its last one, or else for each asset the tunnel that its findings remember.',
+      }),
+    },
+    resolve: (_root, { id, route }, { actor }) =>
+      attempt(() => refreshEnumeration(actor, id, route ?? {}).then(() => ({ id }))),
+  }),
+}));

@@ -59,7 +59,10 @@ export const ExecutionType = builder.prismaObject('Execution', {
     inconclusiveCount: t.exposeInt('inconclusiveCount', {
       description: 'Those that showed nothing: out of scope, unreachable or unsupported.',
     }),
-    problems: t.exposeStringList('problems', { description: 'The first ten different reasons for that.' }),
+    problems: t.exposeStringList('problems', {
+      description:
+        'The first ten different reasons for that, and what its scan names that has been deleted since.',
+    }),
     startedAt: t.expose('startedAt', { type: 'DateTime', description: 'When it was queued.' }),
     finishedAt: t.expose('finishedAt', {
       type: 'DateTime',

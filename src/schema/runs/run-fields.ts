@@ -6,15 +6,18 @@ import { builder, type SchemaTypes } from '../builder.js';
 import { RunStatusEnum } from '../shared/enums.js';
 import { TimeRangeInput, type FilterFields, type InputBuilder } from '../shared/inputs.js';
 
-export function addRunFields(type: ObjectRef<SchemaTypes, Enumeration>): void {
+export function addRunFields(type: ObjectRef<SchemaTypes, Omit<Enumeration, 'tunnelId'>>): void {
   builder.objectFields(type, (t) => ({
     id: t.exposeID('id', { description: 'Opaque. Uploads name it to add more.' }),
     name: t.exposeString('name', { description: 'For people.' }),
     status: t.expose('status', {
       type: RunStatusEnum,
-      description: 'That of its latest import or execution. One that was stopped has failed.',
+      description: 'That of its latest import or execution.',
     }),
-    failureReason: t.exposeString('failureReason', { nullable: true, description: 'Null unless it failed.' }),
+    failureReason: t.exposeString('failureReason', {
+      nullable: true,
+      description: 'Null unless it failed or was stopped.',
+    }),
     createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When its first import began.' }),
     updatedAt: t.expose('updatedAt', { type: 'DateTime', description: 'When it last changed.' }),
     finishedAt: t.expose('finishedAt', {
@@ -38,5 +41,5 @@ export const RUN_SORT_FIELDS = {
   CREATED: 'When it was created.',
   UPDATED: 'The latest change.',
   NAME: 'The name.',
-  STATUS: 'Running, finished, failed.',
+  STATUS: 'Running, finished, failed, stopped.',
 };

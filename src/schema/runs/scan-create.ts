@@ -3,6 +3,7 @@ import { builder } from '../builder.js';
 import { AssetFilterInput } from '../filters.js';
 import { needs } from '../guard.js';
 import { attempt } from '../shared/payloads.js';
+import { FileInput } from '../templates/mutations.js';
 import { TemplateFilterInput } from '../templates/queries.js';
 import { ScanPayload } from './mutations.js';
 
@@ -12,11 +13,19 @@ const ScanInput = builder.inputRef<ScanRequest>('ScanInput').implement({
   fields: (t) => ({
     name: t.string({ description: 'For people.' }),
     templates: t.stringList({ description: 'Loaded templates, by id, path or folder.' }),
+    privateTemplates: t.field({
+      type: [FileInput],
+      description: "Saved as the team's own and added to `templates`, unless the scan is refused.",
+    }),
     templateFilter: t.field({
       type: TemplateFilterInput,
       description: 'A search for templates. With `templates`, it narrows those.',
     }),
     targets: t.stringList({ description: 'URLs, `host:port` pairs or hosts.' }),
+    excludedTargets: t.stringList({
+      description:
+        'URLs, `host:port` pairs, hosts, `*.domain` or ranges to leave alone, however they are selected.',
+    }),
     assetFilter: t.field({
       type: AssetFilterInput,
       description: 'Assets that match this. An empty one selects none.',

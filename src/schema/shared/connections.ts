@@ -148,7 +148,13 @@ function connect(
     count: () => run('count', query.count),
     derived: (context, id) =>
       context.batch(`${place} rows`, id, async (ids) =>
-        indexBy(await context.actor.store.query<{ id: string }>(query.rows(ids)), (row) => row.id),
+        indexBy(
+          (await context.actor.store.query<{ id: string }>(query.rows(ids))).map((row) => ({
+            ...row,
+            filter: query.filter,
+          })),
+          (row) => row.id,
+        ),
       ),
   };
 }
@@ -158,7 +164,12 @@ export interface ConnectionFields {
   addToQuery(fieldName: string, description: string, part?: ListAccess & { link: ParentLink }): void;
   /** Adds the field of Query that gives one row by its id. */
   addLookup(fieldName: string): void;
-  addTo(parent: OutputType<SchemaTypes>, fieldName: string, description: string, link: ParentLink): void;
+  addTo(
+    parent: OutputType<SchemaTypes>,
+    fieldName: string,
+    description: string,
+    link: ParentLink | ((parent: never) => ParentLink),
+  ): void;
 }
 
 /** Defines a list's connection, edge and order types. The result puts it on Query or on another type. */
@@ -228,15 +239,19 @@ export function defineConnection<Row, Filter, Field extends string>(
         }),
       );
     },
-    addTo(parentType, fieldName, description, link) {
+    addTo(parentType, fieldName, description, linkOf) {
       builder.objectField(parentType as ObjectRef<SchemaTypes, { id: string }>, fieldName, (t) =>
         t.field({
           extensions: { ...needs(access.permission).extensions, ...reads() },
           type,
           description,
           args: args(),
-          resolve({ id }, request, context, info) {
+          resolve(parent, request, context, info) {
+            const { id } = parent;
             const place = placeOf(info);
+            const link = context.once(`${place} link`, () =>
+              typeof linkOf === 'function' ? linkOf(parent as never) : linkOf,
+            );
             const query = context.once(place, () =>
               planList(list, request as ListRequest<Filter, Field>, link),
             );

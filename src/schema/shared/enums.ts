@@ -23,6 +23,7 @@ export const RunStatusEnum = describedEnum(
   {
     RUNNING: 'Records are still arriving.',
     FINISHED: 'The input was read to its end.',
-    FAILED: 'It stopped early. What had been read by then is kept.',
+    FAILED: 'It broke off. What had been read by then is kept.',
+    STOPPED: 'A person stopped it. What it had recorded is kept.',
   },
 );

@@ -12,7 +12,7 @@ export type FilterFields<Fields> = {
 };
 
 export const FILTER_RULES =
-  'Fields combine with AND, and the values of a list with OR. An empty list, string or nested filter sets no condition, but empty ids match nothing.';
+  'Fields combine with AND, and the values of a list with OR. An empty list, string or nested filter sets no condition, but empty ids match nothing. A change by filter refuses those.';
 
 export const TimeRangeInput = builder.inputType('TimeRange', {
   description: 'A span of time, open at whichever end is left out.',

@@ -59,7 +59,7 @@ const UploadPayload = payloadType<UploadResult>(
   }),
 );
 
-const FileInput = builder.inputType('TemplateFile', {
+export const FileInput = builder.inputType('TemplateFile', {
   description: 'One template to upload.',
   fields: (t) => ({
     source: t.field({ type: 'ImportContent', required: true, description: 'Its YAML.' }),

@@ -1,5 +1,4 @@
 import {
-  normalizeCveId,
   VULNERABILITY_LIST,
   type VulnerabilityFilter,
 } from '../../domain/vulnerabilities/vulnerability-list.js';
@@ -8,7 +7,7 @@ import { SeverityEnum } from '../findings/enums.js';
 import { needs } from '../guard.js';
 import { defineConnection } from '../shared/connections.js';
 import { FILTER_RULES, TimeRangeInput } from '../shared/inputs.js';
-import { loadVulnerabilities, VulnerabilityType } from './vulnerability.js';
+import { loadVulnerabilities, loadVulnerabilityByCveId, VulnerabilityType } from './vulnerability.js';
 
 export const VulnerabilityFilterInput = builder
   .inputRef<VulnerabilityFilter>('VulnerabilityFilter')
@@ -59,8 +58,8 @@ builder.queryField('vulnerability', (t) =>
     ...needs('read'),
     type: VulnerabilityType,
     nullable: true,
-    description: 'One by its CVE id. Null if no loaded feed knows it.',
+    description: 'One by its CVE id. Null if no loaded feed knows it, and no finding of the team names it.',
     args: { id: t.arg.id({ required: true, description: 'Its CVE id, in any letter case.' }) },
-    resolve: (_root, { id }, context) => loadVulnerabilities(context, normalizeCveId(id)),
+    resolve: (_root, { id }, context) => loadVulnerabilityByCveId(context, id),
   }),
 );

@@ -24,7 +24,9 @@ import { rowLoader } from '../shared/rows.js';
 const EventEnum = describedEnum<WebhookEvent>('WebhookEvent', 'What a webhook can be told of.', {
   FINDING_CREATED: 'New findings.',
   FINDING_FIXED: 'Findings that a check or a person marked fixed.',
-  FINDING_REGRESSED: 'Fixed findings that a check made live again.',
+  FINDING_REGRESSED: 'Fixed findings that have matched again since.',
+  FINDING_REOPENED:
+    'Findings that are live again without that: a person reopened them, or their fix was taken back.',
   RETEST_FINISHED: 'Retests, whatever their verdict.',
   SCAN_FINISHED: 'A run of a scan, or one upload to it, has ended.',
   LEAK_CREATED: 'How many leaks are new, and nothing of what they hold.',
