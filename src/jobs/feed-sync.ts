@@ -12,8 +12,8 @@ import {
   type Lease,
 } from '../domain/feeds/sync-lease.js';
 import { SYNCED_FEEDS, syncRequests, type SyncedFeed } from '../domain/feeds/sync-requests.js';
+import { sumOf } from '../domain/imports/counts.js';
 import { describeReceipt } from '../domain/imports/receipts.js';
-import { sumOf } from '../domain/imports/tally.js';
 import { GlacisError, INTERNAL_ERROR_MESSAGE } from '../primitives/errors.js';
 import { digestOf } from '../primitives/ids.js';
 import { log } from '../primitives/log.js';

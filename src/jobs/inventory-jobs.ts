@@ -1,6 +1,6 @@
 import { SLICE_JOB } from '../domain/scans/executions.js';
+import { fireDueSchedules } from '../domain/scans/fire-schedules.js';
 import { runSlice } from '../domain/scans/run-slice.js';
-import { fireDueSchedules } from '../domain/schedules/fire-schedules.js';
 import type { JobHandlers, Tick } from './job.js';
 
 export const INVENTORY_JOBS: JobHandlers = {

@@ -1,5 +1,5 @@
 // The two filters refer to each other, so they are declared together.
-import type { AssetFilter, FindingFilter } from '../domain/linked-filters.js';
+import type { AssetFilter, FindingFilter } from '../domain/filters/linked-filters.js';
 import { AssetTypeEnum } from './assets/asset.js';
 import { builder } from './builder.js';
 import { FindingStatusEnum, SeverityEnum, VerdictEnum } from './findings/enums.js';

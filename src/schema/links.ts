@@ -9,7 +9,7 @@ import {
   LATEST_ENUMERATION_ID,
   LATEST_SCAN_ID,
   SCANS_OF_FINDING,
-} from '../domain/runs/run-lists.js';
+} from '../domain/scans/run-lists.js';
 import { AssetType, loadAssetAt } from './assets/asset.js';
 import { assetChangeConnection } from './assets/change.js';
 import { assetConnection } from './assets/queries.js';

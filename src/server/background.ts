@@ -1,5 +1,5 @@
 import { endpointsOf, openDatabase, type Database } from '../db/database.js';
-import { setUpEgress } from '../domain/retests/egress.js';
+import { setUpEgress } from '../domain/network/egress.js';
 import { startFeedSync } from '../jobs/feed-sync.js';
 import { startJobs } from '../jobs/runner.js';
 import { invalidInput } from '../primitives/errors.js';

@@ -10,7 +10,7 @@ import { dump } from '../db/backup/dump.js';
 import type { Database } from '../db/database.js';
 import { requirePermission } from '../domain/access/actor.js';
 import { authenticate } from '../domain/access/authenticate.js';
-import { recordAudit } from '../domain/audit/record-audit.js';
+import { recordAudit } from '../domain/access/record-audit.js';
 import { credentialsIn } from './credentials.js';
 
 /** The snapshot goes to a file first, so that the database is free again however slowly the client reads. */

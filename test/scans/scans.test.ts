@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { fireDueSchedules } from '../../src/domain/schedules/fire-schedules.js';
+import { fireDueSchedules } from '../../src/domain/scans/fire-schedules.js';
 import { site, socksProxy } from '../engine/support/servers.js';
 import { newTeam } from '../support/client.js';
 import { affecting, importFeed, kevFile, nvdFile, nvdRecord } from '../support/feed-records.js';

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { fireDueSchedules } from '../../src/domain/schedules/fire-schedules.js';
-import { nextSlot } from '../../src/domain/schedules/slots.js';
+import { fireDueSchedules } from '../../src/domain/scans/fire-schedules.js';
+import { nextSlot } from '../../src/domain/scans/schedule-slots.js';
 import { newTeam } from '../support/client.js';
 import { serveInProcess } from '../support/in-process.js';
 import { match, probe } from '../support/records.js';

@@ -3,10 +3,10 @@ import type { Optional } from '../../primitives/collections.js';
 import { GlacisError, invalidInput, notFound } from '../../primitives/errors.js';
 import { newId } from '../../primitives/ids.js';
 import { requireText } from '../../primitives/text.js';
-import { recordAudit } from '../audit/record-audit.js';
 import { can, requirePermission, type Actor } from './actor.js';
 import { hashSecret, newSecret } from './key-secrets.js';
 import { requireMember } from './members.js';
+import { recordAudit } from './record-audit.js';
 
 export type KeyRequest = { name: string } & Optional<{
   access: KeyAccess;

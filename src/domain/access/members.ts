@@ -4,8 +4,8 @@ import type { TeamSql } from '../../db/team-store.js';
 import { GlacisError, invalidInput, notFound } from '../../primitives/errors.js';
 import { newId } from '../../primitives/ids.js';
 import { excerpt, requireText } from '../../primitives/text.js';
-import { recordAudit } from '../audit/record-audit.js';
 import type { Actor } from './actor.js';
+import { recordAudit } from './record-audit.js';
 
 export type Member = Membership & { user: User };
 

@@ -1,8 +1,8 @@
 import type { ScopeEntry } from '../../db/generated/prisma/client.js';
 import { GlacisError } from '../../primitives/errors.js';
 import { parseScopeValue } from '../../primitives/scope.js';
-import { recordAudit } from '../audit/record-audit.js';
 import type { Actor } from './actor.js';
+import { recordAudit } from './record-audit.js';
 
 export function listScope({ store }: Actor): Promise<ScopeEntry[]> {
   return store.prisma.scopeEntry.findMany({ orderBy: [{ kind: 'asc' }, { value: 'asc' }] });

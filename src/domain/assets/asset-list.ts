@@ -1,8 +1,8 @@
 import { sql, TEAM, type Sql } from '../../db/sql.js';
-import { IS_LIVE } from '../findings/finding-conditions.js';
-import { assetConditions, findingsOfAsset, type AssetFilter } from '../linked-filters.js';
+import { CERTIFICATE_EXPIRY, inEnumeration } from '../filters/asset-conditions.js';
+import { IS_LIVE } from '../filters/finding-conditions.js';
+import { assetConditions, findingsOfAsset, type AssetFilter } from '../filters/linked-filters.js';
 import { byNumber, byText, byTime, type List, type ParentLink } from '../lists/list.js';
-import { CERTIFICATE_EXPIRY, inEnumeration } from './asset-conditions.js';
 
 export const ASSET_SORT_KEYS = {
   FIRST_SEEN: byTime(sql`a.first_seen_at`),

@@ -1,8 +1,8 @@
 import { allOf, sql, TEAM } from '../../db/sql.js';
 import type { Actor } from '../access/actor.js';
-import { recordAudit } from '../audit/record-audit.js';
-import { requireNarrowing } from '../bulk-guard.js';
-import { assetConditions, type AssetFilter } from '../linked-filters.js';
+import { recordAudit } from '../access/record-audit.js';
+import { requireNarrowing } from '../filters/bulk-guard.js';
+import { assetConditions, type AssetFilter } from '../filters/linked-filters.js';
 import { evaluate } from '../lists/pages.js';
 
 /** Findings are tied to an asset by host and port alone, so they stay. Returns how many assets there were. */

@@ -6,13 +6,13 @@ import type { AssetRecord } from '../../importers/assets/asset-record.js';
 import { later } from '../../primitives/time.js';
 import { requirePermission, type Actor } from '../access/actor.js';
 import { timeOf, type BatchContext } from '../imports/batch-context.js';
+import { tallyOf, type Outcome, type Tally } from '../imports/counts.js';
 import { createdRows } from '../imports/fold.js';
 import { withNote, type Progress, type Reckoning } from '../imports/import-progress.js';
 import { runImport, type ImportRequest } from '../imports/run-import.js';
-import { tallyOf, type Outcome, type Tally } from '../imports/tally.js';
-import { refuseStandingEnumeration, unlinkAssets } from '../runs/manage-runs.js';
-import { ENUMERATION } from '../runs/run-kinds.js';
-import { STANDING_ENUMERATION_ID } from '../runs/standing-enumeration.js';
+import { ENUMERATION } from '../imports/runs.js';
+import { refuseStandingEnumeration, unlinkAssets } from '../scans/manage-runs.js';
+import { STANDING_ENUMERATION_ID } from './enumeration-members.js';
 import { recordSightings } from './record-sightings.js';
 
 /** A record that names several assets counts as the weightiest thing that happened to one of them. */

@@ -1,8 +1,8 @@
 import { allOf, sql, TEAM } from '../../db/sql.js';
 import type { Actor } from '../access/actor.js';
-import { requireNarrowing } from '../bulk-guard.js';
+import { requireNarrowing } from '../filters/bulk-guard.js';
+import { assetConditions, type AssetFilter } from '../filters/linked-filters.js';
 import type { BulkResult } from '../findings/triage.js';
-import { assetConditions, type AssetFilter } from '../linked-filters.js';
 import { changedLabels, type LabelChange } from '../lists/labels.js';
 
 export async function labelAssets(

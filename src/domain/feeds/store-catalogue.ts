@@ -3,7 +3,7 @@ import { sql } from '../../db/sql.js';
 import type { TeamSql } from '../../db/team-store.js';
 import type { FactRecord, KevCatalogue } from '../../importers/feeds/feed-record.js';
 import { plural } from '../../primitives/text.js';
-import type { Outcome } from '../imports/tally.js';
+import type { Outcome } from '../imports/counts.js';
 import { kevReleasedAt, noteLoaded } from './feed-state.js';
 import { loadSources, saveMerged, saveSources } from './sources.js';
 import { storeFacts } from './store-facts.js';

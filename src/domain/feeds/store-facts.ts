@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { TeamSql } from '../../db/team-store.js';
 import type { CveFacts, FactFeed, FactRecord } from '../../importers/feeds/feed-record.js';
 import { distinct } from '../../primitives/text.js';
-import type { Outcome } from '../imports/tally.js';
+import type { Outcome } from '../imports/counts.js';
 import { loadSources, saveMerged, saveSources } from './sources.js';
 
 function asStored(facts: CveFacts): CveFacts {

@@ -4,7 +4,7 @@ import { sql } from '../../db/sql.js';
 import type { TeamSql } from '../../db/team-store.js';
 import type { EpssRecord } from '../../importers/feeds/feed-record.js';
 import { searchableWords } from '../../primitives/query/words.js';
-import type { Outcome } from '../imports/tally.js';
+import type { Outcome } from '../imports/counts.js';
 
 interface Score {
   datedAt?: string;

@@ -1,9 +1,9 @@
 import { sql, TEAM, type Sql } from '../../db/sql.js';
-import { findingConditions, type FindingFilter } from '../linked-filters.js';
+import { knownByEndOf, matchedByScan } from '../filters/finding-conditions.js';
+import { findingsForCve, findingsForTemplate, knowledgeWhere } from '../filters/knowledge.js';
+import { findingConditions, type FindingFilter } from '../filters/linked-filters.js';
+import { urgencyOf } from '../filters/priority.js';
 import { byNumber, byText, byTime, type List, type ParentLink, type SortKey } from '../lists/list.js';
-import { knownByEndOf, matchedByScan } from './finding-conditions.js';
-import { findingsForCve, findingsForTemplate, knowledgeWhere } from './knowledge.js';
-import { urgencyOf } from './priority.js';
 import { countable, groupsBy } from './tally.js';
 
 // OFFSET keeps it a subquery, whose answer the planner can remember for each definition.

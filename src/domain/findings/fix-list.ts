@@ -1,10 +1,10 @@
 import { allOf, sql } from '../../db/sql.js';
 import type { Severity } from '../../primitives/vocabulary.js';
-import { findingConditions, type FindingFilter } from '../linked-filters.js';
+import { IS_LIVE } from '../filters/finding-conditions.js';
+import { findingsForTemplate, knowledgeWhere } from '../filters/knowledge.js';
+import { findingConditions, type FindingFilter } from '../filters/linked-filters.js';
+import { urgencyOf } from '../filters/priority.js';
 import { byNumber, type List, type ParentLink } from '../lists/list.js';
-import { IS_LIVE } from './finding-conditions.js';
-import { findingsForTemplate, knowledgeWhere } from './knowledge.js';
-import { urgencyOf } from './priority.js';
 import { countable } from './tally.js';
 
 /** The live findings of one template, described by the most urgent of them. */

@@ -4,12 +4,12 @@ import { sql, TEAM } from '../../db/sql.js';
 import type { TeamSql } from '../../db/team-store.js';
 import { groupBy, indexBy } from '../../primitives/collections.js';
 import { later } from '../../primitives/time.js';
+import { shelterAssets } from '../assets/enumeration-members.js';
 import type { DatedSighting } from '../assets/merge-sighting.js';
 import { recordSightings } from '../assets/record-sightings.js';
 import type { BatchContext } from '../imports/batch-context.js';
+import { type Tally, tallyOf } from '../imports/counts.js';
 import { createdRows, type Folded, foldReports, updateAltered } from '../imports/fold.js';
-import { type Tally, tallyOf } from '../imports/tally.js';
-import { shelterAssets } from '../runs/standing-enumeration.js';
 import { type Change, recordChanges, statusChange } from './history.js';
 import {
   dateMatch,

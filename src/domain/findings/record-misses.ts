@@ -8,11 +8,11 @@ import { groupBy } from '../../primitives/collections.js';
 import { distinct } from '../../primitives/text.js';
 import { later } from '../../primitives/time.js';
 import type { Verdict } from '../../primitives/vocabulary.js';
+import { judgeMiss, sendsSeveralRequests } from '../checks/miss-verdict.js';
 import { timeOf, type BatchContext } from '../imports/batch-context.js';
-import { sumOf, tallyOf, type Outcome, type Tally } from '../imports/tally.js';
+import { sumOf, tallyOf, type Outcome, type Tally } from '../imports/counts.js';
 import { recordChanges, statusChange } from './history.js';
 import { checkKeyOf } from './identity.js';
-import { judgeMiss, sendsSeveralRequests } from './miss-verdict.js';
 import {
   afterCheck,
   contradictsOwnFix,

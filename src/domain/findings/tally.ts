@@ -1,7 +1,7 @@
 // `finding_tally` counts the findings that are alike in a few columns, which have the same names there. So a
 // condition on only those columns can be asked of it, as `f`, in place of the findings themselves.
 import { allOf, sql, TEAM, type Sql } from '../../db/sql.js';
-import { findingConditions, type FindingFilter } from '../linked-filters.js';
+import { findingConditions, type FindingFilter } from '../filters/linked-filters.js';
 import type { Groups } from '../lists/group-order.js';
 
 const TALLIED: (keyof FindingFilter)[] = [

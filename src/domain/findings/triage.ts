@@ -7,12 +7,12 @@ import { LIMITS } from '../../primitives/limits.js';
 import { requireText } from '../../primitives/text.js';
 import { type FindingStatus, isLive, TRACKER_ALIASES } from '../../primitives/vocabulary.js';
 import type { Actor } from '../access/actor.js';
-import { recordAudit } from '../audit/record-audit.js';
-import { requireNarrowing } from '../bulk-guard.js';
-import { findingConditions, type FindingFilter } from '../linked-filters.js';
+import { recordAudit } from '../access/record-audit.js';
+import { requireNarrowing } from '../filters/bulk-guard.js';
+import { IS_LIVE } from '../filters/finding-conditions.js';
+import { findingConditions, type FindingFilter } from '../filters/linked-filters.js';
 import { changedLabels, type LabelChange } from '../lists/labels.js';
 import { announceFindings } from '../webhooks/announce.js';
-import { IS_LIVE } from './finding-conditions.js';
 
 export interface BulkResult {
   matchedCount: number;

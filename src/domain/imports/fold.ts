@@ -1,7 +1,7 @@
 import { dequal as isEqual } from 'dequal';
 import { updateRows } from '../../db/bulk-rows.js';
 import type { TeamSql } from '../../db/team-store.js';
-import type { Outcome } from './tally.js';
+import type { Outcome } from './counts.js';
 
 interface FoldRules<Row, Report> {
   /** Given no row, makes the first. */

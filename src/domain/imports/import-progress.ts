@@ -2,9 +2,9 @@ import { insertRows, updateRows, type Columns } from '../../db/bulk-rows.js';
 import type { ImportKind, RunStatus } from '../../db/generated/prisma/client.js';
 import { raw, sql, TEAM } from '../../db/sql.js';
 import type { TeamSql } from '../../db/team-store.js';
-import type { RunKind } from '../runs/run-kinds.js';
+import type { Tally } from './counts.js';
 import type { Rejection } from './receipts.js';
-import type { Tally } from './tally.js';
+import type { RunKind } from './runs.js';
 
 interface RunState {
   status: RunStatus;

@@ -3,9 +3,9 @@ import type { Entry } from '../../importers/entries.js';
 import { GlacisError } from '../../primitives/errors.js';
 import { LIMITS } from '../../primitives/limits.js';
 import type { Actor } from '../access/actor.js';
-import { SCAN } from '../runs/run-kinds.js';
 import { announceScan } from '../webhooks/announce.js';
 import type { BatchContext } from './batch-context.js';
+import { emptyTally, sumOf, type Tally } from './counts.js';
 import {
   type ImportIdentity,
   openReceipt,
@@ -14,7 +14,7 @@ import {
   runExists,
   saveProgress,
 } from './import-progress.js';
-import { emptyTally, sumOf, type Tally } from './tally.js';
+import { SCAN } from './runs.js';
 
 /** What one kind of import does with its records. */
 export interface RecordSink<Record> {

@@ -5,10 +5,10 @@ import { newId } from '../../primitives/ids.js';
 import { log } from '../../primitives/log.js';
 import { plural, requireText } from '../../primitives/text.js';
 import type { Actor } from '../access/actor.js';
-import type { RunKind } from '../runs/run-kinds.js';
 import { inBatches } from './batches.js';
 import { runExists, type ImportIdentity } from './import-progress.js';
 import { importWriter, type ImportWriter, type RecordSink } from './import-writer.js';
+import type { RunKind } from './runs.js';
 
 export type ImportRequest = { content: AsyncIterable<Uint8Array> } & Optional<{
   runId: string;

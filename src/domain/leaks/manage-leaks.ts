@@ -1,8 +1,8 @@
 import type { LeakStatus } from '../../db/generated/prisma/client.js';
 import { allOf, sql, TEAM } from '../../db/sql.js';
 import type { Actor } from '../access/actor.js';
-import { recordAudit } from '../audit/record-audit.js';
-import { requireNarrowing } from '../bulk-guard.js';
+import { recordAudit } from '../access/record-audit.js';
+import { requireNarrowing } from '../filters/bulk-guard.js';
 import type { BulkResult } from '../findings/triage.js';
 import { leakConditions, type LeakFilter, withoutPasswords } from './leak-conditions.js';
 

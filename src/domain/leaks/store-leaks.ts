@@ -5,7 +5,7 @@ import type { TeamSql } from '../../db/team-store.js';
 import { LEAK_DETAILS, type LeakRecord } from '../../importers/leaks/leak-record.js';
 import { indexBy } from '../../primitives/collections.js';
 import { asUuid, digestOf, newId } from '../../primitives/ids.js';
-import type { Outcome } from '../imports/tally.js';
+import type { Outcome } from '../imports/counts.js';
 
 type Details = Pick<LeakRecord, (typeof LEAK_DETAILS)[number] | 'hasPassword'>;
 type Known = Details & { id: string; fingerprint: string };

@@ -8,9 +8,9 @@ import type { EvidenceRecord } from '../../importers/findings/finding-record.js'
 import { groupBy, indexBy } from '../../primitives/collections.js';
 import { gathering } from '../../primitives/gather.js';
 import { storableText } from '../../primitives/text.js';
+import { toEvidence } from '../checks/engine-results.js';
 import { applyVerdicts } from '../findings/apply-verdict.js';
 import { announceRetests } from '../webhooks/announce.js';
-import { toEvidence } from './engine-results.js';
 
 const COLUMNS = {
   id: 'text',

@@ -5,8 +5,8 @@ import { raw, sql, TEAM } from '../../db/sql.js';
 import type { TeamSql } from '../../db/team-store.js';
 import { parseProxyUrl } from '../../engine/egress/proxy-url.js';
 import { digestOf, newId } from '../../primitives/ids.js';
-import type { Route } from './egress.js';
-import type { TemplateSource } from './template-sources.js';
+import type { TemplateSource } from '../checks/template-sources.js';
+import type { Route } from '../network/egress.js';
 
 export interface PlannedRetest extends Route {
   findingId?: string;

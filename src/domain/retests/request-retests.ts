@@ -10,13 +10,13 @@ import { newId } from '../../primitives/ids.js';
 import { formatBytes, formatCount, LIMITS } from '../../primitives/limits.js';
 import { excerpt } from '../../primitives/text.js';
 import type { Actor } from '../access/actor.js';
-import { requireNarrowing } from '../bulk-guard.js';
+import { lookUpTemplate, sourcesOfDefinitions, type TemplateSource } from '../checks/template-sources.js';
+import { requireNarrowing } from '../filters/bulk-guard.js';
+import { findingConditions, type FindingFilter } from '../filters/linked-filters.js';
 import { isSameTarget } from '../findings/identity.js';
-import { findingConditions, type FindingFilter } from '../linked-filters.js';
-import { chooseRoute, type RetestOptions } from './choose-route.js';
-import { egressFor, type Route } from './egress.js';
+import { chooseRoute, type RetestOptions } from '../network/choose-route.js';
+import { egressFor, type Route } from '../network/egress.js';
 import { type PlannedRetest, queueRetests } from './queue-retests.js';
-import { lookUpTemplate, sourcesOfDefinitions, type TemplateSource } from './template-sources.js';
 
 export type RetestRequest = Optional<{
   findingId: string;

@@ -10,8 +10,8 @@ import { gathering } from '../../primitives/gather.js';
 import { log } from '../../primitives/log.js';
 import { excerpt } from '../../primitives/text.js';
 import type { Verdict } from '../../primitives/vocabulary.js';
-import { egressFor } from './egress.js';
-import { retestedFinding } from './engine-results.js';
+import { retestedFinding } from '../checks/engine-results.js';
+import { egressFor } from '../network/egress.js';
 import { finishRetest } from './finish-retests.js';
 
 /** A retest that keeps taking its process down must not be tried for ever. */

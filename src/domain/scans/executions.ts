@@ -8,12 +8,12 @@ import { GlacisError, invalidInput, notFound } from '../../primitives/errors.js'
 import { newId } from '../../primitives/ids.js';
 import { formatCount } from '../../primitives/limits.js';
 import type { Actor } from '../access/actor.js';
-import { inEnumeration } from '../assets/asset-conditions.js';
-import { IS_LIVE, matchedByScan } from '../findings/finding-conditions.js';
-import type { Feed } from '../follow.js';
+import type { Feed } from '../access/follow.js';
+import { inEnumeration } from '../filters/asset-conditions.js';
+import { IS_LIVE, matchedByScan } from '../filters/finding-conditions.js';
 import { openReceipt, runExists } from '../imports/import-progress.js';
-import { chooseRoute, type RetestOptions } from '../retests/choose-route.js';
-import { ENUMERATION, type RunKind, SCAN } from '../runs/run-kinds.js';
+import { ENUMERATION, type RunKind, SCAN } from '../imports/runs.js';
+import { chooseRoute, type RetestOptions } from '../network/choose-route.js';
 import { announceScan } from '../webhooks/announce.js';
 import { lossesOf, type Plan, targetsOf, templateIdsOf } from './plans.js';
 

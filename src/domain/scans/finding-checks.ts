@@ -6,12 +6,12 @@ import type { Egress } from '../../engine/egress.js';
 import { runCheck } from '../../engine/run-check.js';
 import { GlacisError } from '../../primitives/errors.js';
 import { excerpt, storableText } from '../../primitives/text.js';
+import { retestedFinding, toEvidence } from '../checks/engine-results.js';
+import { sourcesOfDefinitions } from '../checks/template-sources.js';
 import { applyVerdicts } from '../findings/apply-verdict.js';
 import type { BatchContext } from '../imports/batch-context.js';
-import type { Tally } from '../imports/tally.js';
-import { egressFor } from '../retests/egress.js';
-import { retestedFinding, toEvidence } from '../retests/engine-results.js';
-import { sourcesOfDefinitions } from '../retests/template-sources.js';
+import type { Tally } from '../imports/counts.js';
+import { egressFor } from '../network/egress.js';
 import type { Plan } from './plans.js';
 import type { Slice } from './slice.js';
 

@@ -3,9 +3,9 @@ import { indexBy } from '../../primitives/collections.js';
 import { GlacisError } from '../../primitives/errors.js';
 import type { DatedSighting } from '../assets/merge-sighting.js';
 import { recordSightings } from '../assets/record-sightings.js';
-import { tallyOf } from '../imports/tally.js';
-import { findingsOfAsset } from '../linked-filters.js';
-import { egressFor } from '../retests/egress.js';
+import { findingsOfAsset } from '../filters/linked-filters.js';
+import { tallyOf } from '../imports/counts.js';
+import { egressFor } from '../network/egress.js';
 import { probeAsset, type ProbedAsset } from './probe.js';
 import type { Slice, SliceWorker } from './slice.js';
 

@@ -7,7 +7,7 @@ import { sql, TEAM } from '../../db/sql.js';
 import type { TeamSql, TeamStore } from '../../db/team-store.js';
 import { GlacisError } from '../../primitives/errors.js';
 import { distinct, storableText } from '../../primitives/text.js';
-import { sumOf, type Tally } from '../imports/tally.js';
+import { sumOf, type Tally } from '../imports/counts.js';
 import { endExecution, enqueueSlice, runOf } from './executions.js';
 import { refreshWorker } from './refresh-worker.js';
 import { rescanWorker } from './rescan-worker.js';

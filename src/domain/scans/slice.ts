@@ -1,7 +1,7 @@
 import type { Execution } from '../../db/generated/prisma/client.js';
 import type { TeamSql, TeamStore } from '../../db/team-store.js';
 import type { BatchContext } from '../imports/batch-context.js';
-import type { Tally } from '../imports/tally.js';
+import type { Tally } from '../imports/counts.js';
 
 /** The checks that one job may take on. */
 export interface Slice {

@@ -10,7 +10,7 @@ import { newId } from '../../primitives/ids.js';
 import { searchableWords } from '../../primitives/query/words.js';
 import { DESCRIPTION_COLUMNS } from '../findings/store-definitions.js';
 import type { BatchContext } from '../imports/batch-context.js';
-import { tallyOf, type Outcome, type Tally } from '../imports/tally.js';
+import { tallyOf, type Outcome, type Tally } from '../imports/counts.js';
 
 type TemplateRow = Omit<TemplateRecord, 'source'> & {
   key: string;

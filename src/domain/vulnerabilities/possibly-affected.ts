@@ -5,8 +5,8 @@ import { sql, TEAM } from '../../db/sql.js';
 import type { TeamSql } from '../../db/team-store.js';
 import type { AffectedProduct } from '../../importers/feeds/feed-record.js';
 import { ASSET_LIST } from '../assets/asset-list.js';
-import { findingsForCve } from '../findings/knowledge.js';
-import { findingsOfAsset, type AssetFilter } from '../linked-filters.js';
+import { findingsForCve } from '../filters/knowledge.js';
+import { findingsOfAsset, type AssetFilter } from '../filters/linked-filters.js';
 import { evaluateForEach, planList, type ListRequest, type Page } from '../lists/pages.js';
 import {
   evidenceFor,

@@ -7,7 +7,7 @@ import { newId } from '../../primitives/ids.js';
 import { LIMITS } from '../../primitives/limits.js';
 import type { JsonObject } from '../../primitives/text.js';
 import type { Severity } from '../../primitives/vocabulary.js';
-import { findingConditions } from '../linked-filters.js';
+import { findingConditions } from '../filters/linked-filters.js';
 
 interface News {
   count: number;

@@ -6,7 +6,7 @@ import { sql, TEAM } from '../../db/sql.js';
 import type { TeamStore } from '../../db/team-store.js';
 import type { Egress } from '../../engine/egress.js';
 import { messageOf } from '../../primitives/errors.js';
-import { egressToReceiver } from '../retests/egress.js';
+import { egressToReceiver } from '../network/egress.js';
 import { bodyOf, signatureHeaders } from './messages.js';
 
 const GATHER_FOR_MS = 1000;

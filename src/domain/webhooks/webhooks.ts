@@ -12,10 +12,10 @@ import { LIMITS } from '../../primitives/limits.js';
 import { distinct, requireText } from '../../primitives/text.js';
 import type { Severity } from '../../primitives/vocabulary.js';
 import type { Actor } from '../access/actor.js';
-import { findingConditions } from '../linked-filters.js';
+import { findingConditions } from '../filters/linked-filters.js';
 import { compileFilter } from '../lists/conditions.js';
 import { byTime, type List, type ParentLink } from '../lists/list.js';
-import { egressToReceiver } from '../retests/egress.js';
+import { egressToReceiver } from '../network/egress.js';
 import { signingKeyOf } from './messages.js';
 
 export type WebhookRequest = { name: string; url: string; events: WebhookEvent[] } & Optional<{

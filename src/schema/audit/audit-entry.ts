@@ -1,6 +1,6 @@
 import type { AuditEntry } from '../../db/generated/prisma/client.js';
-import { AUDIT_LIST, type AuditFilter } from '../../domain/audit/audit-list.js';
-import type { AuditAction } from '../../domain/audit/record-audit.js';
+import { AUDIT_LIST, type AuditFilter } from '../../domain/access/audit-list.js';
+import type { AuditAction } from '../../domain/access/record-audit.js';
 import { loadUsers, UserType } from '../access/user.js';
 import { builder } from '../builder.js';
 import { defineConnection } from '../shared/connections.js';

@@ -1,8 +1,8 @@
 // The fields that a finding and a fix both get from the template library and the feeds.
 import type { ObjectRef } from '@pothos/core';
 import { sql } from '../../db/sql.js';
-import { knowledgeWhere, type Knowledge } from '../../domain/findings/knowledge.js';
-import { priorityOf } from '../../domain/findings/priority.js';
+import { knowledgeWhere, type Knowledge } from '../../domain/filters/knowledge.js';
+import { priorityOf } from '../../domain/filters/priority.js';
 import { indexBy } from '../../primitives/collections.js';
 import { notFound } from '../../primitives/errors.js';
 import { distinct } from '../../primitives/text.js';

@@ -5,7 +5,7 @@ import {
   type AssetAttribute,
   type AssetBucket,
   type BucketDetails,
-} from '../../domain/inventory/asset-buckets.js';
+} from '../../domain/assets/asset-buckets.js';
 import { asList, asText } from '../../importers/fields.js';
 import { builder } from '../builder.js';
 import { AssetFilterInput } from '../filters.js';

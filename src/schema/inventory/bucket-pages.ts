@@ -1,5 +1,5 @@
 import type { ObjectRef } from '@pothos/core';
-import type { BucketPage } from '../../domain/inventory/buckets.js';
+import type { BucketPage } from '../../domain/lists/buckets.js';
 import { formatCount, LIMITS } from '../../primitives/limits.js';
 import { builder, type SchemaTypes } from '../builder.js';
 

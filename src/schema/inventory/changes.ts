@@ -6,7 +6,7 @@ import {
   NEW_FINDINGS,
   NEWLY_EXPLOITED_FINDINGS,
   REGRESSED_FINDINGS,
-} from '../../domain/inventory/changes.js';
+} from '../../domain/reports/changes.js';
 import { assetChangeConnection } from '../assets/change.js';
 import { assetConnection } from '../assets/queries.js';
 import { builder } from '../builder.js';

@@ -4,7 +4,7 @@ import {
   type FindingAttribute,
   type FindingBucket,
   type FindingStats,
-} from '../../domain/inventory/finding-figures.js';
+} from '../../domain/findings/finding-figures.js';
 import { FINDING_STATUSES, SEVERITIES, type FindingStatus } from '../../primitives/vocabulary.js';
 import { builder } from '../builder.js';
 import { FindingFilterInput } from '../filters.js';

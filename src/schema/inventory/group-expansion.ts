@@ -1,7 +1,7 @@
 // Every `filter` argument has the groups that it names expanded here, so that no list or change can forget to.
 import SchemaBuilder, { BasePlugin, type PothosOutputFieldConfig, type SchemaTypes } from '@pothos/core';
 import type { GraphQLFieldResolver } from 'graphql';
-import { expandGroups, loadSavedFilters, mayNameGroup } from '../../domain/inventory/saved-filters.js';
+import { expandGroups, loadSavedFilters, mayNameGroup } from '../../domain/filters/saved-filters.js';
 import { isJsonObject } from '../../primitives/text.js';
 import { builder } from '../builder.js';
 import type { Context } from '../context.js';

@@ -7,7 +7,7 @@ import {
   updateGroup,
   type GroupCounts,
   type GroupFilter,
-} from '../../domain/inventory/groups.js';
+} from '../../domain/assets/groups.js';
 import { builder } from '../builder.js';
 import type { Context } from '../context.js';
 import { AssetFilterInput } from '../filters.js';

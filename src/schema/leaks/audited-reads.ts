@@ -1,5 +1,5 @@
 import type { GraphQLResolveInfo } from 'graphql';
-import { recordLeakRead } from '../../domain/audit/record-audit.js';
+import { recordLeakRead } from '../../domain/access/record-audit.js';
 import { bareLogin, withoutPasswords } from '../../domain/leaks/leak-conditions.js';
 import { newId } from '../../primitives/ids.js';
 import { isJsonObject } from '../../primitives/text.js';

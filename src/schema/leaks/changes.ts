@@ -1,4 +1,4 @@
-import { NEW_LEAKS } from '../../domain/inventory/changes.js';
+import { NEW_LEAKS } from '../../domain/reports/changes.js';
 import { ChangesType } from '../inventory/changes.js';
 import { leakConnection } from './queries.js';
 

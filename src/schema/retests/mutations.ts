@@ -1,4 +1,4 @@
-import type { RetestOptions } from '../../domain/retests/choose-route.js';
+import type { RetestOptions } from '../../domain/network/choose-route.js';
 import { requestRetest, retestFindings } from '../../domain/retests/request-retests.js';
 import { builder } from '../builder.js';
 import { FindingFilterInput } from '../filters.js';

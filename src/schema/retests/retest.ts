@@ -1,7 +1,7 @@
 import type { Retest, RetestStatus } from '../../db/generated/prisma/client.js';
 import { can } from '../../domain/access/actor.js';
-import { awaitRetest, findRetests } from '../../domain/retests/feeds.js';
 import { RETEST_LIST, type RetestFilter } from '../../domain/retests/retest-list.js';
+import { awaitRetest, findRetests } from '../../domain/retests/retest-streams.js';
 import { readTemplate, type TemplateContent } from '../../importers/templates/read-template.js';
 import { notFound } from '../../primitives/errors.js';
 import { LIMITS } from '../../primitives/limits.js';

@@ -1,4 +1,8 @@
-import { findingChangesFeed, finishedRetestsFeed, oneRetestFeed } from '../../domain/retests/feeds.js';
+import {
+  findingChangesFeed,
+  finishedRetestsFeed,
+  oneRetestFeed,
+} from '../../domain/retests/retest-streams.js';
 import { notFound } from '../../primitives/errors.js';
 import { builder } from '../builder.js';
 import { ChangeType } from '../findings/change.js';

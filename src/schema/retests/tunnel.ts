@@ -6,7 +6,7 @@ import {
   listTunnels,
   renameTunnel,
   shownAddress,
-} from '../../domain/retests/tunnels.js';
+} from '../../domain/network/tunnels.js';
 import { builder } from '../builder.js';
 import { needs } from '../guard.js';
 import { attempt, DeletePayload, payloadType } from '../shared/payloads.js';

@@ -1,7 +1,7 @@
 // Running, stopping, following and scheduling, which work alike for scans and enumerations.
 import type { ObjectRef } from '@pothos/core';
 import type { Actor } from '../../domain/access/actor.js';
-import { ENUMERATION, type RunKind, SCAN } from '../../domain/runs/run-kinds.js';
+import { ENUMERATION, type RunKind, SCAN } from '../../domain/imports/runs.js';
 import {
   progressFeed,
   refreshEnumeration,
@@ -9,7 +9,7 @@ import {
   type RunRef,
   stopRun,
 } from '../../domain/scans/executions.js';
-import { deleteSchedule, setSchedule } from '../../domain/schedules/schedules.js';
+import { deleteSchedule, setSchedule } from '../../domain/scans/schedules.js';
 import { notFound } from '../../primitives/errors.js';
 import { builder, type SchemaTypes } from '../builder.js';
 import { needs } from '../guard.js';

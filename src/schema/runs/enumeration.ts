@@ -1,7 +1,7 @@
 import { Prisma, type Enumeration } from '../../db/generated/prisma/client.js';
 import { rowFinder } from '../../db/model-rows.js';
-import { ENUMERATION_LIST, type EnumerationFilter } from '../../domain/runs/run-lists.js';
-import { ENUMERATION_SUMMARY, type EnumerationSummary } from '../../domain/runs/run-summaries.js';
+import { ENUMERATION_LIST, type EnumerationFilter } from '../../domain/scans/run-lists.js';
+import { ENUMERATION_SUMMARY, type EnumerationSummary } from '../../domain/scans/run-summaries.js';
 import { builder } from '../builder.js';
 import { needs } from '../guard.js';
 import { defineConnection } from '../shared/connections.js';

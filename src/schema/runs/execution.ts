@@ -1,5 +1,5 @@
 import type { Execution, ExecutionStatus } from '../../db/generated/prisma/client.js';
-import type { RunKind } from '../../domain/runs/run-kinds.js';
+import type { RunKind } from '../../domain/imports/runs.js';
 import { latestExecutionId } from '../../domain/scans/executions.js';
 import { builder } from '../builder.js';
 import type { Context } from '../context.js';

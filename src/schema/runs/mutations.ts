@@ -1,6 +1,6 @@
 import type { Actor } from '../../domain/access/actor.js';
-import { deleteEnumeration, deleteScans, renameRun } from '../../domain/runs/manage-runs.js';
-import { ENUMERATION, SCAN, type RunKind } from '../../domain/runs/run-kinds.js';
+import { ENUMERATION, SCAN, type RunKind } from '../../domain/imports/runs.js';
+import { deleteEnumeration, deleteScans, renameRun } from '../../domain/scans/manage-runs.js';
 import { builder } from '../builder.js';
 import { needs } from '../guard.js';
 import { attempt, DeletePayload, payloadType, type Payload } from '../shared/payloads.js';

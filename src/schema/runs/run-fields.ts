@@ -1,7 +1,7 @@
 // What scans and enumerations have in common.
 import type { ObjectRef } from '@pothos/core';
 import type { Enumeration } from '../../db/generated/prisma/client.js';
-import type { RunFields } from '../../domain/runs/run-lists.js';
+import type { RunFields } from '../../domain/scans/run-lists.js';
 import { builder, type SchemaTypes } from '../builder.js';
 import { RunStatusEnum } from '../shared/enums.js';
 import { TimeRangeInput, type FilterFields, type InputBuilder } from '../shared/inputs.js';

@@ -1,7 +1,7 @@
 import { Prisma, type Scan } from '../../db/generated/prisma/client.js';
 import { rowFinder } from '../../db/model-rows.js';
-import { SCAN_LIST, type ScanFilter } from '../../domain/runs/run-lists.js';
-import { SCAN_SUMMARY, type ScanSummary } from '../../domain/runs/run-summaries.js';
+import { SCAN_LIST, type ScanFilter } from '../../domain/scans/run-lists.js';
+import { SCAN_SUMMARY, type ScanSummary } from '../../domain/scans/run-summaries.js';
 import { SEVERITIES, type Severity } from '../../primitives/vocabulary.js';
 import { builder } from '../builder.js';
 import { SeverityEnum } from '../findings/enums.js';

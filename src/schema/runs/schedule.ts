@@ -1,11 +1,7 @@
 import type { Frequency, Schedule } from '../../db/generated/prisma/client.js';
-import type { RunKind } from '../../domain/runs/run-kinds.js';
+import type { RunKind } from '../../domain/imports/runs.js';
 import { runOf } from '../../domain/scans/executions.js';
-import {
-  SCHEDULE_LIST,
-  type ScheduleFilter,
-  type ScheduleRequest,
-} from '../../domain/schedules/schedules.js';
+import { SCHEDULE_LIST, type ScheduleFilter, type ScheduleRequest } from '../../domain/scans/schedules.js';
 import { indexBy } from '../../primitives/collections.js';
 import { builder } from '../builder.js';
 import type { Context } from '../context.js';

@@ -1,4 +1,4 @@
-import { follow, type Feed } from '../../domain/follow.js';
+import { follow, type Feed } from '../../domain/access/follow.js';
 import type { Context } from '../context.js';
 
 /** What a subscription field's `subscribe` returns. */

@@ -2,7 +2,7 @@
 import { allOf, sql, TEAM, type Sql } from '../../db/sql.js';
 import type { TeamSql } from '../../db/team-store.js';
 import { newId } from '../../primitives/ids.js';
-import { findingsOfAsset } from '../linked-filters.js';
+import { findingsOfAsset } from '../filters/linked-filters.js';
 
 export const STANDING_ENUMERATION_ID: Sql = sql`(SELECT id FROM enumeration WHERE team_id = ${TEAM} AND is_standing)`;
 

@@ -4,8 +4,8 @@ import { sql, TEAM } from '../../db/sql.js';
 import type { TeamSql, TeamStore } from '../../db/team-store.js';
 import { GlacisError } from '../../primitives/errors.js';
 import { log } from '../../primitives/log.js';
-import { runOf, startExecution } from '../scans/executions.js';
-import { nextSlot } from './slots.js';
+import { runOf, startExecution } from './executions.js';
+import { nextSlot } from './schedule-slots.js';
 
 /**
  * Moves the schedule on to its first slot after now, however many it has missed. Of all the workers that

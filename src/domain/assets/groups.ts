@@ -7,12 +7,12 @@ import { formatCount } from '../../primitives/limits.js';
 import { distinct, isJsonObject, requireText, type JsonObject } from '../../primitives/text.js';
 import { newSince } from '../../primitives/time.js';
 import type { Actor } from '../access/actor.js';
+import { assetConditions, type AssetFilter } from '../filters/linked-filters.js';
+import { expandGroups, loadSavedFilters, type SavedFilters } from '../filters/saved-filters.js';
 import { runExists } from '../imports/import-progress.js';
-import { assetConditions, type AssetFilter } from '../linked-filters.js';
+import { ENUMERATION } from '../imports/runs.js';
 import { compileFilter, contains } from '../lists/conditions.js';
 import { byText, byTime, type List } from '../lists/list.js';
-import { ENUMERATION } from '../runs/run-kinds.js';
-import { expandGroups, loadSavedFilters, type SavedFilters } from './saved-filters.js';
 
 const MOST_GROUPS = 1000;
 

@@ -4,9 +4,9 @@ import type { TeamSql } from '../../db/team-store.js';
 import { GlacisError, invalidInput, notFound } from '../../primitives/errors.js';
 import { distinct, requireText } from '../../primitives/text.js';
 import type { Actor } from '../access/actor.js';
-import { recordAudit } from '../audit/record-audit.js';
-import { ENUMERATION, SCAN, type RunKind } from './run-kinds.js';
-import { shelterAssets } from './standing-enumeration.js';
+import { recordAudit } from '../access/record-audit.js';
+import { shelterAssets } from '../assets/enumeration-members.js';
+import { ENUMERATION, SCAN, type RunKind } from '../imports/runs.js';
 
 export async function renameRun(
   { store }: Actor,

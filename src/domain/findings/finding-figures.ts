@@ -2,9 +2,9 @@ import { allOf, sql, TEAM, type Sql } from '../../db/sql.js';
 import type { TeamSql } from '../../db/team-store.js';
 import { newSince } from '../../primitives/time.js';
 import type { FindingStatus, Severity } from '../../primitives/vocabulary.js';
-import { knowledgeWhere } from '../findings/knowledge.js';
-import { findingConditions, type FindingFilter } from '../linked-filters.js';
-import { pageOfBuckets, type BucketPage, type Paging } from './buckets.js';
+import { knowledgeWhere } from '../filters/knowledge.js';
+import { findingConditions, type FindingFilter } from '../filters/linked-filters.js';
+import { pageOfBuckets, type BucketPage, type Paging } from '../lists/buckets.js';
 
 function selected(filter: FindingFilter | null | undefined): Sql {
   return sql`FROM finding f WHERE f.team_id = ${TEAM} AND ${allOf(findingConditions(filter ?? {}))}`;

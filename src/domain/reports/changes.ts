@@ -1,8 +1,8 @@
 // What has changed since the moment that is the parent's id. These go by when Glacis learned of a change, not
 // by the scanner's clock, so that a late import cannot slip between two reviews.
 import { allOf, sql, TEAM, type Sql } from '../../db/sql.js';
-import { IS_LIVE } from '../findings/finding-conditions.js';
-import { knownAs } from '../findings/knowledge.js';
+import { IS_LIVE } from '../filters/finding-conditions.js';
+import { knownAs } from '../filters/knowledge.js';
 import type { ParentLink } from '../lists/list.js';
 
 export const SINCE: Sql = sql`parent.id::timestamptz`;

@@ -2,9 +2,9 @@ import { allOf, empty, raw, sql, TEAM, type Sql } from '../../db/sql.js';
 import type { TeamSql } from '../../db/team-store.js';
 import { indexBy } from '../../primitives/collections.js';
 import type { JsonObject } from '../../primitives/text.js';
-import { ASSET_SORT_KEYS } from '../assets/asset-list.js';
-import { assetConditions, type AssetFilter } from '../linked-filters.js';
-import { pageOfBuckets, type BucketPage, type Paging } from './buckets.js';
+import { assetConditions, type AssetFilter } from '../filters/linked-filters.js';
+import { pageOfBuckets, type BucketPage, type Paging } from '../lists/buckets.js';
+import { ASSET_SORT_KEYS } from './asset-list.js';
 
 interface Attribute {
   /** Each value that the asset `a` has, once. */

@@ -1,7 +1,7 @@
-import type { Topic } from '../db/events.js';
-import { outlastingOutage } from '../db/failures.js';
-import type { Actor } from './access/actor.js';
-import { requireStillAllowed } from './access/standing.js';
+import type { Topic } from '../../db/events.js';
+import { outlastingOutage } from '../../db/failures.js';
+import type { Actor } from './actor.js';
+import { requireStillAllowed } from './still-allowed.js';
 
 /** Also how soon a revoked key's silent subscription ends. */
 const LOOK_AT_LEAST_EVERY_MS = 5000;

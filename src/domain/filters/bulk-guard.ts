@@ -1,10 +1,10 @@
 // The one guard of changes by filter, for findings, assets and leaks: a change is never wider than was asked.
-import { invalidInput } from '../primitives/errors.js';
-import { parseQuery, type Query, type Term } from '../primitives/query/parse.js';
-import { isJsonObject } from '../primitives/text.js';
-import { DAY_MS } from '../primitives/time.js';
-import { ASSET_TYPES, FINDING_STATUSES, SEVERITIES } from '../primitives/vocabulary.js';
-import { setsNoCondition, type TimeRange } from './lists/conditions.js';
+import { invalidInput } from '../../primitives/errors.js';
+import { parseQuery, type Query, type Term } from '../../primitives/query/parse.js';
+import { isJsonObject } from '../../primitives/text.js';
+import { DAY_MS } from '../../primitives/time.js';
+import { ASSET_TYPES, FINDING_STATUSES, SEVERITIES } from '../../primitives/vocabulary.js';
+import { setsNoCondition, type TimeRange } from '../lists/conditions.js';
 
 /** No scanner's report is older, so a span that starts here leaves nothing out. */
 const BEFORE_ALL_REPORTS = new Date('2000-01-01T00:00:00Z');

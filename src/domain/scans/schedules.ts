@@ -8,8 +8,8 @@ import type { Actor } from '../access/actor.js';
 import { runExists } from '../imports/import-progress.js';
 import { compileFilter, is } from '../lists/conditions.js';
 import { byTime, type List } from '../lists/list.js';
-import { runColumn, type RunRef } from '../scans/executions.js';
-import { nextSlot, type Timing } from './slots.js';
+import { runColumn, type RunRef } from './executions.js';
+import { nextSlot, type Timing } from './schedule-slots.js';
 
 export type ScheduleRequest = { frequency: Frequency } & Optional<{
   startsAt: Date;

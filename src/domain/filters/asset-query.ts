@@ -3,7 +3,6 @@ import { normalizeCidr } from '../../primitives/hosts.js';
 import { distinct, lowerCased, withoutVersion } from '../../primitives/text.js';
 import { newSince } from '../../primitives/time.js';
 import { ASSET_TYPES } from '../../primitives/vocabulary.js';
-import { IS_LIVE } from '../findings/finding-conditions.js';
 import { endpointConditions, overlaps } from '../lists/conditions.js';
 import {
   alternativesOf,
@@ -18,6 +17,7 @@ import {
   refuseTerm,
   textField,
 } from '../lists/query-conditions.js';
+import { IS_LIVE } from './finding-conditions.js';
 
 /** How every address in a range starts: `10.1.` for `10.1.16.0/20`, and nothing for IPv6. */
 function leadingOctets(range: string): string {

@@ -4,7 +4,7 @@ import { sql, TEAM } from '../../db/sql.js';
 import type { TeamSql } from '../../db/team-store.js';
 import { invalidInput } from '../../primitives/errors.js';
 import { LIMITS } from '../../primitives/limits.js';
-import type { AssetFilter, FindingFilter } from '../linked-filters.js';
+import type { AssetFilter, FindingFilter } from './linked-filters.js';
 
 /** By group id. */
 export type SavedFilters = ReadonlyMap<string, AssetFilter>;

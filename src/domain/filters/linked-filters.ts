@@ -1,11 +1,11 @@
 // Findings filter by their asset and assets by their findings, so the two filters are completed together.
-import { allOf, sql, TEAM, type Sql } from '../db/sql.js';
-import type { Optional } from '../primitives/collections.js';
-import { invalidInput } from '../primitives/errors.js';
-import { LIMITS } from '../primitives/limits.js';
-import { ASSET_CONDITIONS, type AssetFields } from './assets/asset-conditions.js';
-import { FINDING_CONDITIONS, IS_LIVE, type FindingFields } from './findings/finding-conditions.js';
-import { compileFilter, is } from './lists/conditions.js';
+import { allOf, sql, TEAM, type Sql } from '../../db/sql.js';
+import type { Optional } from '../../primitives/collections.js';
+import { invalidInput } from '../../primitives/errors.js';
+import { LIMITS } from '../../primitives/limits.js';
+import { compileFilter, is } from '../lists/conditions.js';
+import { ASSET_CONDITIONS, type AssetFields } from './asset-conditions.js';
+import { FINDING_CONDITIONS, IS_LIVE, type FindingFields } from './finding-conditions.js';
 
 export interface FindingFilter extends Optional<FindingFields> {
   asset?: AssetFilter | null;

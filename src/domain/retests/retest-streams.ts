@@ -7,7 +7,7 @@ import { GlacisError, notFound } from '../../primitives/errors.js';
 import { gathering } from '../../primitives/gather.js';
 import { LIMITS } from '../../primitives/limits.js';
 import type { Actor } from '../access/actor.js';
-import { follow, type Feed } from '../follow.js';
+import { follow, type Feed } from '../access/follow.js';
 
 const READ_AT_ONCE = 500;
 

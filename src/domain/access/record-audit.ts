@@ -1,7 +1,7 @@
 import { sql, TEAM, type Sql } from '../../db/sql.js';
 import type { TeamSql } from '../../db/team-store.js';
 import { newId } from '../../primitives/ids.js';
-import type { Actor } from '../access/actor.js';
+import type { Actor } from './actor.js';
 
 export type AuditAction =
   | 'LEAKS_READ'
