@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { z } from 'zod';
 import { messageOf } from '../primitives/errors.js';
 import { formatCount } from '../primitives/limits.js';
-import { Receipt } from '../rest/receipt.js';
+import { Receipt } from '../rest/imports/receipt.js';
 import { connect, ConnectionError } from './client.js';
 import { report, warn } from './output.js';
 import { withProgress } from './progress.js';

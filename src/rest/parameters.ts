@@ -1,14 +1,13 @@
 // Query parameters and body fields that several routes share.
 import { z } from 'zod';
-import { invalidInput } from '../primitives/errors.js';
-import { formatCount, LIMITS } from '../primitives/limits.js';
+import { formatCount } from '../primitives/limits.js';
 import { excerpt, splitList } from '../primitives/text.js';
 import { DAY_MS, parseTimestamp } from '../primitives/time.js';
 import { memberNamed } from '../primitives/vocabulary.js';
 
-const LARGEST_INT = 2 ** 31 - 1;
+export const LARGEST_INT = 2 ** 31 - 1;
 
-type Parameter<Value> = z.ZodOptional<z.ZodType<Value>>;
+export type Parameter<Value> = z.ZodOptional<z.ZodType<Value>>;
 
 export const BLANK = 'it is blank. Give it a value, or leave it out';
 
@@ -52,7 +51,7 @@ export function numberList(description: string, largest: number = LARGEST_INT): 
   return commaSeparated.pipe(z.array(number)).optional().describe(`${description}, comma-separated.`);
 }
 
-function spell(members: readonly string[]): string {
+export function spell(members: readonly string[]): string {
   return members.join(', ').toLowerCase();
 }
 
@@ -116,52 +115,6 @@ export function dateBound(end: 'from' | 'to', description: string): Parameter<st
 export function wholeNumber(least: number, most: number): z.ZodCoercedNumber {
   const error = `expected a whole number from ${least} to the limit of ${formatCount(most)}`;
   return z.coerce.number(error).int(error).min(least, error).max(most, error);
-}
-
-export function paging(
-  defaultLimit: number = LIMITS.defaultPageSize,
-): Record<keyof Paging, z.ZodDefault<z.ZodCoercedNumber>> {
-  return {
-    offset: wholeNumber(0, LARGEST_INT).default(0).describe('Rows to skip.'),
-    limit: wholeNumber(1, LIMITS.pageSize).default(defaultLimit).describe('Rows to return.'),
-  };
-}
-
-export const PAGING = paging();
-
-export interface Paging {
-  offset: number;
-  limit: number;
-}
-
-export function sorting(fields: Record<string, string>): {
-  sort_asc: Parameter<string[]>;
-  sort_desc: Parameter<string[]>;
-} {
-  return {
-    sort_asc: list(`Fields to sort by, rising (${spell(Object.keys(fields))})`),
-    sort_desc: list('Fields to sort by, falling'),
-  };
-}
-
-/** Where both parameters are given, the one written first sorts first. */
-export function orderOf<Field extends string>(
-  searchParams: URLSearchParams,
-  fields: Record<string, Field>,
-): { field: Field; direction: 'ASC' | 'DESC' }[] {
-  return [...searchParams]
-    .filter(([param]) => param === 'sort_asc' || param === 'sort_desc')
-    .flatMap(([param, names]) =>
-      splitList(names).map((name) => {
-        const field = fields[memberNamed(Object.keys(fields), name) ?? ''];
-        if (!field)
-          throw invalidInput(
-            `${param} is not valid: ${excerpt(name)} is not one of ${spell(Object.keys(fields))}.`,
-            param,
-          );
-        return { field, direction: param === 'sort_asc' ? 'ASC' : 'DESC' };
-      }),
-    );
 }
 
 /** Unites the two spellings of one parameter. It is absent only if both are. */

@@ -1,6 +1,5 @@
 // Wire shapes that several routes share.
 import { z } from 'zod';
-import type { Paging } from './parameters.js';
 import { wireName, type WireNaming } from './wire-names.js';
 
 export const optionalText = z.string().optional();
@@ -15,35 +14,6 @@ export function wireTime(time: string): string;
 export function wireTime(time: string | null | undefined): string | undefined;
 export function wireTime(time: string | null | undefined): string | undefined {
   return time?.replace(/\.\d+Z$/, 'Z');
-}
-
-const PAGE_COUNTERS = {
-  message: z.string(),
-  current_page: z.int(),
-  result_count: z.int(),
-  total_results: z.int(),
-  total_pages: z.int(),
-};
-
-export function pageOf<Item extends z.ZodType>(
-  item: Item,
-): z.ZodObject<typeof PAGE_COUNTERS & { data: z.ZodArray<Item> }> {
-  return z.object({ ...PAGE_COUNTERS, data: z.array(item) });
-}
-
-export function toPage<Item>(
-  data: Item[],
-  total: number,
-  { offset, limit }: Paging,
-): z.output<z.ZodObject<typeof PAGE_COUNTERS>> & { data: Item[] } {
-  return {
-    message: 'OK',
-    current_page: Math.floor(offset / limit) + 1,
-    result_count: data.length,
-    total_results: total,
-    total_pages: Math.ceil(total / limit),
-    data,
-  };
 }
 
 function forgetNulls(value: unknown): void {

@@ -1,14 +1,15 @@
 import { z } from 'zod';
+import { ResultFilters, toFindingFilter } from '../filters/finding-filters.js';
 import type {
   FindingChangeKind,
   FindingOrderField,
   ListResults,
   ListResultsVariables,
 } from '../generated/operations.js';
-import { ResultFilters, toFindingFilter } from '../inventory/result-filters.js';
-import { flag, orderOf, PAGING, sorting, timeSpan, wordFor } from '../parameters.js';
+import { orderOf, pageOf, PAGING, sorting, toPage } from '../lists/paging.js';
+import { flag, timeSpan, wordFor } from '../parameters.js';
 import { defineRoute, type Draft, type RestRequest, type Route } from '../route.js';
-import { freeForm, optionalText, pageOf, timestamp, toPage, wireTime } from '../shapes.js';
+import { freeForm, optionalText, timestamp, wireTime } from '../shapes.js';
 import { found } from '../stored-documents.js';
 import { ScanResult, SingleFinding, toScanResult, toSingleFinding } from './scan-result.js';
 

@@ -2,19 +2,8 @@ import { z } from 'zod';
 import type { ScanResultFragment } from '../generated/operations.js';
 import type { Draft } from '../route.js';
 import { freeForm, optionalText, texts, timestamp, wireTime } from '../shapes.js';
+import { Classification, toClassification } from '../template-record.js';
 import { wireName, type WireNaming } from '../wire-names.js';
-
-export const Classification = z
-  .object({
-    cpe: optionalText,
-    'cve-id': texts,
-    'cwe-id': texts,
-    'cvss-metrics': optionalText,
-    'cvss-score': z.number().optional(),
-    'epss-percentile': z.number().optional(),
-    'epss-score': z.number().optional(),
-  })
-  .meta({ id: 'Classification' });
 
 const Info = z.object({
   name: z.string(),
@@ -53,24 +42,6 @@ export const ScanEvent = z
     issue_trackers: z.record(z.string(), z.object({ id: optionalText, url: optionalText })).optional(),
   })
   .meta({ id: 'ScanEvent' });
-
-export function toClassification(
-  definition: Pick<
-    ScanResultFragment['definition'],
-    'cpe' | 'cweIds' | 'cvssVector' | 'cvssScore' | 'epssPercentile' | 'epssScore'
-  >,
-  cveIds: string[],
-): Draft<z.output<typeof Classification>> {
-  return {
-    cpe: definition.cpe,
-    'cve-id': cveIds,
-    'cwe-id': definition.cweIds,
-    'cvss-metrics': definition.cvssVector,
-    'cvss-score': definition.cvssScore,
-    'epss-percentile': definition.epssPercentile,
-    'epss-score': definition.epssScore,
-  };
-}
 
 function toInfo({
   name,

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { LeakOrderField, LeakStatus } from '../generated/operations.js';
-import { dateBound, list, PAGING, text, timeSpan, wholeNumber, word, wordFor } from '../parameters.js';
+import { PAGING } from '../lists/paging.js';
+import { dateBound, list, text, timeSpan, wholeNumber, word, wordFor } from '../parameters.js';
 import { defineRoute, type Route } from '../route.js';
 import { LeakRecord, toLeakRecord } from './leak-record.js';
 

@@ -1,12 +1,13 @@
 import { z } from 'zod';
 import { LIMITS } from '../../primitives/limits.js';
 import type { TemplateRefusalKind } from '../generated/operations.js';
-import { paging, text, wordFor } from '../parameters.js';
-import { Receipt, toReceipt } from '../receipt.js';
+import { Receipt, toReceipt } from '../imports/receipt.js';
+import { paging } from '../lists/paging.js';
+import { text, wordFor } from '../parameters.js';
 import { defineRoute, type Route } from '../route.js';
 import { Message, picked } from '../shapes.js';
 import { found, succeeded } from '../stored-documents.js';
-import { FIELDS, TemplateRecord, toTemplateRecord } from './template-record.js';
+import { FIELDS, TemplateRecord, toTemplateRecord } from '../template-record.js';
 
 const UploadedFile = z.object({
   template: z.string().nullish().describe('Its YAML.'),

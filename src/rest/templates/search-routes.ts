@@ -3,22 +3,12 @@ import { notFound } from '../../primitives/errors.js';
 import { LIMITS } from '../../primitives/limits.js';
 import { SEVERITIES } from '../../primitives/vocabulary.js';
 import type { SearchTemplatesVariables, TemplateOrderField, TemplateScope } from '../generated/operations.js';
-import {
-  dateBound,
-  flag,
-  list,
-  orderOf,
-  paging,
-  sorting,
-  text,
-  wholeNumber,
-  wordFor,
-  wordList,
-} from '../parameters.js';
+import { orderOf, paging, sorting } from '../lists/paging.js';
+import { dateBound, flag, list, text, wholeNumber, wordFor, wordList } from '../parameters.js';
 import { defineRoute, type Draft, type RestRequest, type Route } from '../route.js';
 import { picked, texts } from '../shapes.js';
 import { found } from '../stored-documents.js';
-import { FIELDS, TemplateRecord, toTemplateRecord } from './template-record.js';
+import { FIELDS, TemplateRecord, toTemplateRecord } from '../template-record.js';
 
 const SORT_FIELDS: Record<string, TemplateOrderField> = {
   relevance: 'RELEVANCE',

@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import type { ShareAudience, ShareFragment, ShareTerms } from '../generated/operations.js';
-import { nonBlankText, paging, wordFor } from '../parameters.js';
+import { paging } from '../lists/paging.js';
+import { nonBlankText, wordFor } from '../parameters.js';
 import { defineRoute, type Draft, type Route } from '../route.js';
 import { Message, optionalText, picked, texts, timestamp, wireTime } from '../shapes.js';
 import { found, succeeded } from '../stored-documents.js';
-import { FIELDS, TemplateRecord, toTemplateRecord } from './template-record.js';
+import { FIELDS, TemplateRecord, toTemplateRecord } from '../template-record.js';
 
 const SHARE_TYPES: Record<ShareAudience, string> = {
   UNLISTED: 'unlisted',

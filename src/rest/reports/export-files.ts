@@ -1,5 +1,6 @@
 // Turns a list into a file, one page at a time, so that memory stays flat however long the list is.
 import { stringify } from 'csv-stringify/sync';
+import type { Pages } from '../lists/paging.js';
 import { Download } from '../route.js';
 import { toWireJson } from '../shapes.js';
 
@@ -9,28 +10,6 @@ export const MEDIA_TYPES = {
   csv: 'text/csv',
   raw: 'text/plain',
 };
-
-type Pages<Row> = AsyncIterable<Row[]>;
-
-interface Connection<Node> {
-  nodes: Node[];
-  pageInfo: { hasNextPage: boolean; endCursor: string | null };
-}
-
-/** The first page is fetched at once, so that a refusal still gets its own status. */
-export async function pagesOf<Node, Row>(
-  fetchPage: (after: string | null) => Promise<Connection<Node>>,
-  toRow: (node: Node) => Row,
-): Promise<Pages<Row>> {
-  let page = await fetchPage(null);
-  return (async function* () {
-    yield page.nodes.map(toRow);
-    while (page.pageInfo.hasNextPage) {
-      page = await fetchPage(page.pageInfo.endCursor);
-      yield page.nodes.map(toRow);
-    }
-  })();
-}
 
 async function* lines<Row>(pages: Pages<Row>, toLine: (row: Row) => string): AsyncIterable<string> {
   for await (const rows of pages) for (const row of rows) yield `${toLine(row)}\n`;

@@ -2,10 +2,10 @@
 import { z } from 'zod';
 import type { ImportAssetsVariables, ImportFindingsVariables } from '../generated/operations.js';
 import { text, wordFor } from '../parameters.js';
-import { Receipt, toReceipt } from '../receipt.js';
 import { defineRoute, type Draft, type RestRequest, type Route } from '../route.js';
 import { timestamp, wireTime } from '../shapes.js';
 import { found, succeeded } from '../stored-documents.js';
+import { Receipt, toReceipt } from './receipt.js';
 
 const FINDINGS_BODY = 'nuclei results, as JSON Lines or a JSON array, plain or gzipped.';
 const ASSETS_BODY =

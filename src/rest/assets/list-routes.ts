@@ -1,9 +1,8 @@
 import { z } from 'zod';
+import { AssetFilters, findAssetSet, toAssetFilter } from '../filters/asset-filters.js';
 import type { AssetOrderField, ListAssetsVariables } from '../generated/operations.js';
-import { orderOf, PAGING, sorting } from '../parameters.js';
+import { orderOf, pageOf, PAGING, sorting, toPage } from '../lists/paging.js';
 import { defineRoute, type Route } from '../route.js';
-import { pageOf, toPage } from '../shapes.js';
-import { AssetFilters, findAssetSet, toAssetFilter } from './asset-filters.js';
 import { AssetRecord, toAssetRecord } from './asset-record.js';
 
 const SORT_FIELDS: Record<string, AssetOrderField> = {
@@ -44,7 +43,7 @@ function listVariables(
   };
 }
 
-export const assetRoutes: Route[] = [
+export const assetListRoutes: Route[] = [
   defineRoute({
     method: 'GET',
     path: '/v1/asset/enumerate/contents',

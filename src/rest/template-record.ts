@@ -1,12 +1,42 @@
+// Templates, vulnerabilities and findings all show a template, so its record lies above the features.
 import { z } from 'zod';
-import { Classification, toClassification } from '../findings/scan-event.js';
-import type { TemplateRecordFragment } from '../generated/operations.js';
-import { list } from '../parameters.js';
-import type { Draft } from '../route.js';
-import { freeForm, named, optionalText, texts, timestamp, wireTime } from '../shapes.js';
-import type { WireNaming } from '../wire-names.js';
+import type { TemplateRecordFragment } from './generated/operations.js';
+import { list } from './parameters.js';
+import type { Draft } from './route.js';
+import { freeForm, named, optionalText, texts, timestamp, wireTime } from './shapes.js';
+import type { WireNaming } from './wire-names.js';
 
 export const FIELDS = { fields: list('Return only these fields') };
+
+export const Classification = z
+  .object({
+    cpe: optionalText,
+    'cve-id': texts,
+    'cwe-id': texts,
+    'cvss-metrics': optionalText,
+    'cvss-score': z.number().optional(),
+    'epss-percentile': z.number().optional(),
+    'epss-score': z.number().optional(),
+  })
+  .meta({ id: 'Classification' });
+
+export function toClassification(
+  definition: Pick<
+    TemplateRecordFragment,
+    'cpe' | 'cweIds' | 'cvssVector' | 'cvssScore' | 'epssPercentile' | 'epssScore'
+  >,
+  cveIds: string[],
+): Draft<z.output<typeof Classification>> {
+  return {
+    cpe: definition.cpe,
+    'cve-id': cveIds,
+    'cwe-id': definition.cweIds,
+    'cvss-metrics': definition.cvssVector,
+    'cvss-score': definition.cvssScore,
+    'epss-percentile': definition.epssPercentile,
+    'epss-score': definition.epssScore,
+  };
+}
 
 /** Any field may be absent, since `fields` picks among them, and the flags may have their literal names. */
 export const TemplateRecord = z

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { AssetFiltersBody, FILTERS_PARAMS, toAssetFilter } from '../assets/asset-filters.js';
+import { AssetFiltersBody, FILTERS_PARAMS, toAssetFilter } from '../filters/asset-filters.js';
 import { word } from '../parameters.js';
 import { defineRoute, type Route } from '../route.js';
 import { Message } from '../shapes.js';

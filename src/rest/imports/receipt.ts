@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { ReceiptFragment } from './generated/operations.js';
-import type { Draft } from './route.js';
-import { optionalText } from './shapes.js';
+import type { ReceiptFragment } from '../generated/operations.js';
+import type { Draft } from '../route.js';
+import { optionalText } from '../shapes.js';
 
 export const Receipt = z.object({
   id: z.string().describe('The scan or enumeration, as the scanners expect. Else the receipt.'),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { plural } from '../../primitives/text.js';
-import { AssetFiltersBody, FILTERS_PARAMS, toAssetFilter } from '../assets/asset-filters.js';
+import { AssetFiltersBody, FILTERS_PARAMS, toAssetFilter } from '../filters/asset-filters.js';
 import type { LabelMode } from '../generated/operations.js';
 import { flag, wordFor } from '../parameters.js';
 import { defineRoute, type Route } from '../route.js';
@@ -15,7 +15,7 @@ const BulkAnswer = z.object({
 
 const LabelUpdate = wordFor<LabelMode>({ append: 'ADD', replace: 'REPLACE', delete: 'REMOVE' }).optional();
 
-export const bulkRoutes: Route[] = [
+export const assetBulkRoutes: Route[] = [
   defineRoute({
     method: 'DELETE',
     path: '/v1/asset',

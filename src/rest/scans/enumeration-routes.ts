@@ -1,8 +1,9 @@
 import { z } from 'zod';
-import { toWireFilters } from '../assets/asset-filters.js';
+import { toWireFilters } from '../filters/asset-filters.js';
+import { pageOf, toPage } from '../lists/paging.js';
 import { word } from '../parameters.js';
 import { defineRoute, type Draft, type RestRequest, type Route } from '../route.js';
-import { freeForm, Message, pageOf, texts, timestamp, toPage, wireTime } from '../shapes.js';
+import { freeForm, Message, texts, timestamp, wireTime } from '../shapes.js';
 import { succeeded } from '../stored-documents.js';
 import { NewName, runListVariables, RunsQuery } from './run-parameters.js';
 import { ScheduleRecord, toScheduleRecord } from './schedule-record.js';

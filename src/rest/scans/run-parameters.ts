@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { ListScansVariables, ScanOrderField } from '../generated/operations.js';
-import { orderOf, PAGING, sorting, text, wordList } from '../parameters.js';
+import { orderOf, PAGING, sorting } from '../lists/paging.js';
+import { text, wordList } from '../parameters.js';
 
 const SORT_FIELDS: Record<string, ScanOrderField> = {
   created_at: 'CREATED',

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { plural } from '../../primitives/text.js';
 import type { ScanRecordFragment } from '../generated/operations.js';
+import { pageOf, toPage } from '../lists/paging.js';
 import { defineRoute, type Draft, type Route } from '../route.js';
-import { Message, pageOf, texts, timestamp, toPage, wireTime } from '../shapes.js';
+import { Message, texts, timestamp, wireTime } from '../shapes.js';
 import { found, succeeded } from '../stored-documents.js';
 import { NewName, runListVariables, RunsQuery } from './run-parameters.js';
 import { ScheduleRecord, toScheduleRecord } from './schedule-record.js';

@@ -3,16 +3,17 @@ import { invalidInput } from '../../primitives/errors.js';
 import { parseLocation } from '../../primitives/hosts.js';
 import { normalizeDomain } from '../../primitives/scope.js';
 import { excerpt } from '../../primitives/text.js';
-import { AssetFilters, findAssetSet, toAssetFilter } from '../assets/asset-filters.js';
 import { AssetRecord, toAssetRecord } from '../assets/asset-record.js';
+import { AssetFilters, findAssetSet, toAssetFilter } from '../filters/asset-filters.js';
+import { ResultFilters, ScanResultFilters, toFindingFilter } from '../filters/finding-filters.js';
 import { ScanResult, toScanResult } from '../findings/scan-result.js';
 import type { FindingFilter } from '../generated/operations.js';
+import { pagesOf } from '../lists/paging.js';
 import { bodyLike, word } from '../parameters.js';
 import { defineRoute, type Download, type RestRequest, type Route } from '../route.js';
 import { wireTime } from '../shapes.js';
 import { found } from '../stored-documents.js';
-import { csvFile, jsonFile, MEDIA_TYPES, pagesOf, textFile } from './export-files.js';
-import { ResultFilters, ScanResultFilters, toFindingFilter } from './result-filters.js';
+import { csvFile, jsonFile, MEDIA_TYPES, textFile } from './export-files.js';
 
 const ASSET_COLUMNS = [
   'id',

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { GlacisError } from '../../primitives/errors.js';
-import { AssetFiltersBody, toAssetFilter } from '../assets/asset-filters.js';
+import { AssetFiltersBody, toAssetFilter } from '../filters/asset-filters.js';
 import { BLANK, nonBlankText } from '../parameters.js';
 import { defineRoute, type Route } from '../route.js';
 import { texts } from '../shapes.js';

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { parseTimestamp } from '../../primitives/time.js';
+import { pagesOf } from '../lists/paging.js';
 import { word } from '../parameters.js';
 import { defineRoute, type Route } from '../route.js';
-import { ScheduleRecord, toScheduleRecord } from '../runs/schedule-record.js';
 import { Message } from '../shapes.js';
 import { succeeded } from '../stored-documents.js';
-import { pagesOf } from './export-files.js';
+import { ScheduleRecord, toScheduleRecord } from './schedule-record.js';
 
 /** A time of day stands for that time today. */
 const StartTime = z.string().transform((value, context) => {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { defineRoute, type Route } from './route.js';
-import { optionalText } from './shapes.js';
+import { defineRoute, type Route } from '../route.js';
+import { optionalText } from '../shapes.js';
 
 /** Clients expect a billing plan, and Glacis has just the one. */
 const PLAN = 'self-hosted';

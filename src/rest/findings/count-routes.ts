@@ -1,0 +1,97 @@
+import { z } from 'zod';
+import { ScanResultFilters, toFindingFilter } from '../filters/finding-filters.js';
+import type { FindingAttribute } from '../generated/operations.js';
+import { pageOf, PAGING, toPage } from '../lists/paging.js';
+import { wordFor } from '../parameters.js';
+import { defineRoute, type Route } from '../route.js';
+
+const FINDING_ATTRIBUTES: Record<string, FindingAttribute> = {
+  template: 'TEMPLATE',
+  severity: 'SEVERITY',
+  vuln_status: 'STATUS',
+  host: 'HOST',
+  port: 'PORT',
+  target: 'TARGET',
+  labels: 'LABELS',
+  tags: 'TAGS',
+  category: 'CATEGORY',
+};
+
+const counts = z.record(z.string(), z.int());
+
+export const findingCountRoutes: Route[] = [
+  defineRoute({
+    method: 'GET',
+    path: '/v1/scans/results/filters',
+    operationId: 'groupResults',
+    summary: 'Count findings by one attribute',
+    query: ScanResultFilters.extend({
+      ...PAGING,
+      type: wordFor(FINDING_ATTRIBUTES).describe('What to count by.'),
+    }),
+    response: pageOf(
+      z.object({ value: z.string(), name: z.string(), severity: z.string(), count: z.int() }),
+    ).extend({
+      new_matched: z.int().describe('Findings first seen in the last seven days.'),
+    }),
+    async handle({ query, execute }) {
+      const filter = toFindingFilter(query);
+      const { findingBuckets, findings } = await execute('BucketFindings', {
+        groupBy: query.type,
+        filter,
+        newFilter: { ...filter, isNew: true },
+        first: query.limit,
+        offset: query.offset,
+      });
+      const buckets = findingBuckets.nodes.map((bucket) => ({
+        ...bucket,
+        severity: bucket.severity.toLowerCase(),
+      }));
+      return { ...toPage(buckets, findingBuckets.totalCount, query), new_matched: findings.totalCount };
+    },
+  }),
+  defineRoute({
+    method: 'GET',
+    path: '/v1/scans/results/stats',
+    operationId: 'getResultStats',
+    summary: 'Sum up findings',
+    query: ScanResultFilters,
+    response: z.object({
+      message: z.string(),
+      stats: z.object({
+        total_count: z.int(),
+        matched: z.int(),
+        not_matched: z.int().describe('Those that their latest check showed gone.'),
+        cves: z.int().describe('Different CVEs.'),
+        severity: counts,
+        vuln_status: counts,
+        total_scan: z.int(),
+        total_target: z.int(),
+        total_template: z.int(),
+        total_regression: z.int(),
+      }),
+    }),
+    async handle({ query, execute }) {
+      const stats = (await execute('GetFindingStats', { filter: toFindingFilter(query) })).findingStats;
+      return {
+        message: 'OK',
+        stats: {
+          total_count: stats.findingCount,
+          matched: stats.findingCount - stats.goneCount,
+          not_matched: stats.goneCount,
+          cves: stats.cveCount,
+          severity: Object.fromEntries(
+            stats.severities.map((each) => [each.severity.toLowerCase(), each.count]),
+          ),
+          vuln_status: Object.fromEntries(
+            stats.statuses.map((each) => [each.status.toLowerCase(), each.count]),
+          ),
+          total_scan: stats.scanCount,
+          total_target: stats.targetCount,
+          total_template: stats.templateCount,
+          total_regression: stats.regressionCount,
+        },
+      };
+    },
+  }),
+];
