@@ -1,42 +1,10 @@
-import { mkdtempSync, readFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { parse } from 'csv-parse/sync';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { newTeam } from '../support/client.js';
-import { createGroup, download } from '../support/inventory.js';
-import { day, hosts, match, miss, pluck, probe } from '../support/records.js';
+import { estate } from '../support/estate.js';
+import { createGroup } from '../support/inventory.js';
+import { day, match, pluck, probe } from '../support/records.js';
 
 const inDays = (days) => new Date(Date.now() + days * 86_400_000).toISOString();
-
-async function estate() {
-  const team = await newTeam();
-  const { id } = await team.importAssets([
-    probe('a.example.com', {
-      title: 'Login',
-      tech: ['Nginx:1.25', 'PHP'],
-      technology_details: { Nginx: { categories: ['Web servers'], website: 'https://nginx.example' } },
-      cpe: ['cpe:2.3:a:f5:nginx:*:*:*:*:*:*:*:*'],
-      a: ['192.0.2.10', '192.0.2.9'],
-      cname: ['edge.example.net'],
-      webserver: 'nginx',
-      favicon: '-12',
-      favicon_body: 'aWNvbg==',
-      content_length: 100,
-    }),
-    probe('b.example.com', {
-      title: 'LOGIN',
-      tech: ['Nginx'],
-      a: ['192.0.2.10'],
-      content_length: 20,
-      timestamp: day(5),
-    }),
-    probe('c.example.org', { title: '=1+1', status_code: 403, port: '8443', timestamp: undefined }),
-  ]);
-  await team.importAssets([{ host: 'other.example.net', source: 'crtsh' }]);
-  await team.rest('PATCH', '/v1/asset/labels', { filters: { domain: ['example.com'] }, labels: ['Prod'] });
-  return { team, id };
-}
 
 const membersOf = async (team, id) =>
   pluck((await team.get(`/v1/asset/enumerate/${id}/contents?sort_asc=host`)).data, 'host')
@@ -230,96 +198,4 @@ test("an asset's history has each change once, and a renewed certificate is no l
       to: expect.stringContaining('serial 02'),
     },
   ]);
-});
-
-describe('exports', () => {
-  test('keep a cell that starts like a formula as text', async () => {
-    const { team, id } = await estate();
-    await team.importFindings([match('a.example.com', { info: { name: '@SUM(A1);-2,"x"' } })]);
-    const rows = parse(await download(team, `/v1/asset/enumerate/${id}/export?format=csv`), {
-      columns: true,
-    });
-    expect(rows).toMatchObject([
-      { title: 'Login', technologies: 'Nginx:1.25,PHP', vulnerabilities: '1' },
-      { title: 'LOGIN' },
-      { title: "'=1+1" },
-    ]);
-    expect(parse(await download(team, '/v1/scans/results/export?type=csv'), { columns: true })).toMatchObject(
-      [{ name: `'@SUM(A1);-2,"x"`, vuln_status: 'open', is_regression: 'false' }],
-    );
-  });
-
-  test('hold every row of a list longer than a page, as the list shows it', async () => {
-    const team = await newTeam();
-    const { id } = await team.importFindings(hosts(520).map((host) => match(host)));
-    const lines = (await download(team, `/v1/scans/${id}/export?type=jsonl`)).trimEnd().split('\n');
-    expect(new Set(lines).size).toBe(520);
-    const [listed] = (await team.get('/v1/scans/results?host=h0007.example.com')).data;
-    expect(lines.map((line) => JSON.parse(line))).toContainEqual(listed);
-    expect(await team.rest('POST', '/v1/scans/results/export', { host: ['h0007.example.com'] })).toEqual([
-      listed,
-    ]);
-    expect(await team.get('/v1/asset/enumerate/export')).toHaveLength(520);
-    expect(await team.get('/v1/asset/enumerate/export?port=1')).toEqual([]);
-    expect((await team.request('GET', `/v1/scans/${id}/export?type=pdf`)).body.message).toContain(
-      'json, jsonl, csv',
-    );
-  });
-
-  test('glacis export writes them, and refuses a misspelt filter', async () => {
-    const { team } = await estate();
-    const file = join(mkdtempSync(join(tmpdir(), 'glacis-export-')), 'assets.jsonl');
-    await team.cli(['export', 'assets', 'custom_filter=title:login NOT technologies:php', '-o', file]);
-    expect(JSON.parse(readFileSync(file, 'utf8')).host).toBe('b.example.com');
-    expect((await team.cli(['export', 'findings'])).stdout).toMatch(/^vuln_id,name,.*\r\n$/);
-    expect((await team.cli(['export', 'assets', 'prot=443'])).stderr).toContain('is not a filter');
-    expect((await team.cli(['export', 'assets', 'port=web'])).stderr).toContain('port is not valid');
-  });
-});
-
-test('findings are counted by attribute, and summed up', async () => {
-  const team = await newTeam();
-  const info = {
-    name: 'Log4Shell',
-    severity: 'critical',
-    tags: ['rce', 'exposure'],
-    classification: { 'cve-id': 'CVE-2021-44228' },
-  };
-  await team.importFindings([match('a.example.com'), match('b.example.com')]);
-  const { id } = await team.importFindings([
-    match('a.example.com', { 'template-id': 'log4shell', info, timestamp: undefined }),
-    miss('b.example.com'),
-  ]);
-  expect(await team.get('/v1/scans/results/filters?type=template')).toMatchObject({
-    new_matched: 1,
-    data: [
-      { value: 'git-config', name: 'Git config', severity: 'medium', count: 2 },
-      { value: 'log4shell', name: 'Log4Shell', severity: 'critical', count: 1 },
-    ],
-  });
-  const totals = {
-    severity: 2,
-    vuln_status: 2,
-    host: 2,
-    port: 1,
-    target: 2,
-    labels: 0,
-    tags: 2,
-    category: 0,
-  };
-  for (const [type, total] of Object.entries(totals)) {
-    expect((await team.get(`/v1/scans/results/filters?type=${type}`)).total_results, type).toBe(total);
-  }
-  expect((await team.get('/v1/scans/results/stats')).stats).toMatchObject({
-    total_count: 3,
-    matched: 2,
-    not_matched: 1,
-    cves: 1,
-    severity: { critical: 1, medium: 2, low: 0 },
-    vuln_status: { open: 2, fixed: 1 },
-    total_scan: 2,
-    total_target: 2,
-    total_template: 2,
-  });
-  expect((await team.get(`/v1/scans/results/stats?scan_id=${id}`)).stats.total_count).toBe(1);
 });
