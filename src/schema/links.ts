@@ -18,10 +18,10 @@ import { changeConnection } from './findings/change.js';
 import { FindingType } from './findings/finding.js';
 import { findingConnection } from './findings/queries.js';
 import { receiptConnection, ReceiptType } from './imports/receipt.js';
-import { enumerationConnection, EnumerationType, loadEnumerations } from './runs/enumeration.js';
-import { loadScans, scanConnection, ScanType } from './runs/scan.js';
-import { computeFor } from './shared/rows.js';
-import { projectionOf, reads } from './shared/selection.js';
+import { computeFor } from './rows.js';
+import { enumerationConnection, EnumerationType, loadEnumerations } from './scans/enumeration.js';
+import { loadScans, scanConnection, ScanType } from './scans/scan.js';
+import { projectionOf, reads } from './selection.js';
 
 changeConnection.addTo(
   FindingType,

@@ -1,9 +1,9 @@
 import type { ApiKey } from '../../db/generated/prisma/client.js';
 import { createKey, manageableKeys, revokeKey } from '../../domain/access/keys.js';
 import { builder } from '../builder.js';
+import { describedEnum } from '../enums.js';
 import { needs } from '../guard.js';
-import { describedEnum } from '../shared/enums.js';
-import { attempt, payloadType } from '../shared/payloads.js';
+import { attempt, payloadType } from '../payloads.js';
 
 const KeyAccessEnum = describedEnum('KeyAccess', "How much of its owner's role a key may use.", {
   FULL: 'All of it.',

@@ -7,7 +7,7 @@ import {
 } from '../../domain/access/members.js';
 import { builder } from '../builder.js';
 import { needs } from '../guard.js';
-import { attempt, payloadType } from '../shared/payloads.js';
+import { attempt, payloadType } from '../payloads.js';
 import { RoleEnum, UserType } from './user.js';
 
 const MemberType = builder.objectRef<Member>('Member').implement({

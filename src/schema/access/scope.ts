@@ -2,9 +2,9 @@ import type { ScopeEntry } from '../../db/generated/prisma/client.js';
 import type { Actor } from '../../domain/access/actor.js';
 import { addToScope, listScope, removeFromScope } from '../../domain/access/scope.js';
 import { builder } from '../builder.js';
+import { describedEnum } from '../enums.js';
 import { needs } from '../guard.js';
-import { describedEnum } from '../shared/enums.js';
-import { attempt, payloadType } from '../shared/payloads.js';
+import { attempt, payloadType } from '../payloads.js';
 
 const ScopeKindEnum = describedEnum('ScopeKind', 'What an entry of a scope is.', {
   DOMAIN: 'A domain, with its subdomains.',

@@ -9,7 +9,7 @@ import {
 } from '../../domain/access/teams.js';
 import { builder } from '../builder.js';
 import { needs } from '../guard.js';
-import { attempt, payloadType } from '../shared/payloads.js';
+import { attempt, payloadType } from '../payloads.js';
 import { RoleEnum, UserType } from './user.js';
 
 export const TeamType = builder.prismaObject('Team', {

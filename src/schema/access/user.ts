@@ -1,7 +1,7 @@
 import type { User } from '../../db/generated/prisma/client.js';
 import { builder } from '../builder.js';
-import { describedEnum } from '../shared/enums.js';
-import { rowLoader } from '../shared/rows.js';
+import { describedEnum } from '../enums.js';
+import { rowLoader } from '../rows.js';
 
 export const RoleEnum = describedEnum(
   'Role',

@@ -10,9 +10,9 @@ import { newSince } from '../../primitives/time.js';
 import type { AssetType as AssetKind } from '../../primitives/vocabulary.js';
 import { builder } from '../builder.js';
 import type { Context } from '../context.js';
-import { describedEnum } from '../shared/enums.js';
-import { sqlRowLoader } from '../shared/rows.js';
-import { reads, type Projection } from '../shared/selection.js';
+import { describedEnum } from '../enums.js';
+import { sqlRowLoader } from '../rows.js';
+import { reads, type Projection } from '../selection.js';
 import { AutonomousSystemType, CertificateType } from './asset-parts.js';
 
 /** Read only when asked for. */

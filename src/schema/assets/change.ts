@@ -1,10 +1,10 @@
 import type { AssetChange, AssetChangeKind } from '../../db/generated/prisma/client.js';
 import { ASSET_HISTORY_LIST, type AssetHistoryFilter } from '../../domain/assets/asset-history.js';
 import { builder } from '../builder.js';
-import { defineConnection } from '../shared/connections.js';
-import { describedEnum } from '../shared/enums.js';
-import { FILTER_RULES, TimeRangeInput } from '../shared/inputs.js';
-import { rowLoader } from '../shared/rows.js';
+import { describedEnum } from '../enums.js';
+import { defineConnection } from '../lists/connections.js';
+import { FILTER_RULES, TimeRangeInput } from '../lists/inputs.js';
+import { rowLoader } from '../rows.js';
 import { AssetType, loadAssets } from './asset.js';
 
 const KindEnum = describedEnum<AssetChangeKind>('AssetChangeKind', 'What changed about an asset.', {

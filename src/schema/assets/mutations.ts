@@ -1,10 +1,10 @@
 import { deleteAssets } from '../../domain/assets/delete-assets.js';
 import { labelAssets } from '../../domain/assets/label-assets.js';
 import { builder } from '../builder.js';
-import { AssetFilterInput } from '../filters.js';
+import { AssetFilterInput } from '../filters/filters.js';
 import { needs } from '../guard.js';
-import { LABEL_MODE_ARG, LABELS_ARG } from '../shared/inputs.js';
-import { attempt, BulkChangePayload, DeletePayload } from '../shared/payloads.js';
+import { LABEL_MODE_ARG, LABELS_ARG } from '../lists/inputs.js';
+import { attempt, BulkChangePayload, DeletePayload } from '../payloads.js';
 
 builder.mutationField('assetsLabel', (t) =>
   t.field({

@@ -1,6 +1,6 @@
 import { ASSET_LIST } from '../../domain/assets/asset-list.js';
-import { AssetFilterInput } from '../filters.js';
-import { defineConnection } from '../shared/connections.js';
+import { AssetFilterInput } from '../filters/filters.js';
+import { defineConnection } from '../lists/connections.js';
 import { AssetType, loadAssets } from './asset.js';
 
 export const assetConnection = defineConnection({

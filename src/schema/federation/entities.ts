@@ -11,7 +11,7 @@ import type { Context } from '../context.js';
 import { FindingType, loadFindings } from '../findings/finding.js';
 import { auditLeakRead } from '../leaks/audited-reads.js';
 import { LeakType, loadLeaks } from '../leaks/leak.js';
-import { placeOf } from '../shared/connections.js';
+import { placeOf } from '../lists/connections.js';
 import { loadTemplates, TemplateType } from '../templates/template.js';
 import { loadVulnerabilityByCveId, VulnerabilityType } from '../vulnerabilities/vulnerability.js';
 import { loadAssetByEndpoint, loadFindingByFingerprint, loadTemplateBySlug } from './natural-keys.js';

@@ -2,11 +2,11 @@ import type { ChangeKind, FindingChange } from '../../db/generated/prisma/client
 import { HISTORY_LIST, type HistoryFilter } from '../../domain/findings/history.js';
 import { loadUsers, UserType } from '../access/user.js';
 import { builder } from '../builder.js';
+import { describedEnum } from '../enums.js';
 import { loadReceipts, ReceiptType } from '../imports/receipt.js';
-import { defineConnection } from '../shared/connections.js';
-import { describedEnum } from '../shared/enums.js';
-import { FILTER_RULES, TimeRangeInput } from '../shared/inputs.js';
-import { rowLoader } from '../shared/rows.js';
+import { defineConnection } from '../lists/connections.js';
+import { FILTER_RULES, TimeRangeInput } from '../lists/inputs.js';
+import { rowLoader } from '../rows.js';
 
 const ChangeKindEnum = describedEnum<ChangeKind>('FindingChangeKind', 'What changed about a finding.', {
   STATUS: 'Its status. The values are in lower case.',

@@ -6,7 +6,7 @@ import type { Optional } from '../../primitives/collections.js';
 import { notFound } from '../../primitives/errors.js';
 import { builder, type SchemaTypes } from '../builder.js';
 import type { Context } from '../context.js';
-import { sqlRowLoader } from '../shared/rows.js';
+import { sqlRowLoader } from '../rows.js';
 
 export type LightDefinition = Omit<Definition, 'encodedSource'> & { hasSource: boolean };
 

@@ -1,5 +1,5 @@
 import type { FindingStatus, Severity, Verdict } from '../../primitives/vocabulary.js';
-import { describedEnum } from '../shared/enums.js';
+import { describedEnum } from '../enums.js';
 
 export const SeverityEnum = describedEnum<Severity>(
   'Severity',

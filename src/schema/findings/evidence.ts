@@ -6,8 +6,8 @@ import { can } from '../../domain/access/actor.js';
 import { groupBy } from '../../primitives/collections.js';
 import { builder } from '../builder.js';
 import type { Context } from '../context.js';
-import { describedEnum } from '../shared/enums.js';
-import { asksFor } from '../shared/selection.js';
+import { describedEnum } from '../enums.js';
+import { asksFor } from '../selection.js';
 
 const OriginEnum = describedEnum('EvidenceOrigin', 'What produced a piece of evidence.', {
   IMPORT: "A scanner's output.",

@@ -1,7 +1,7 @@
 import { FIX_LIST, type Fix } from '../../domain/findings/fix-list.js';
 import { builder } from '../builder.js';
-import { FindingFilterInput } from '../filters.js';
-import { defineConnection } from '../shared/connections.js';
+import { FindingFilterInput } from '../filters/filters.js';
+import { defineConnection } from '../lists/connections.js';
 import { loadDefinition } from './definition.js';
 import { SeverityEnum } from './enums.js';
 

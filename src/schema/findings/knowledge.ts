@@ -9,7 +9,7 @@ import { distinct } from '../../primitives/text.js';
 import type { Severity } from '../../primitives/vocabulary.js';
 import { builder, type SchemaTypes } from '../builder.js';
 import type { Context } from '../context.js';
-import { projectionOf, reads, type Projection } from '../shared/selection.js';
+import { projectionOf, reads, type Projection } from '../selection.js';
 import { loadTemplates, TemplateType } from '../templates/template.js';
 import { loadVulnerabilities, VulnerabilityType } from '../vulnerabilities/vulnerability.js';
 import { loadDefinition } from './definition.js';

@@ -8,10 +8,10 @@ import {
 } from '../../domain/findings/triage.js';
 import { notFound } from '../../primitives/errors.js';
 import { builder } from '../builder.js';
-import { FindingFilterInput } from '../filters.js';
+import { FindingFilterInput } from '../filters/filters.js';
 import { needs } from '../guard.js';
-import { LABEL_MODE_ARG, LABELS_ARG } from '../shared/inputs.js';
-import { attempt, BulkChangePayload, DeletePayload, payloadType, type Payload } from '../shared/payloads.js';
+import { LABEL_MODE_ARG, LABELS_ARG } from '../lists/inputs.js';
+import { attempt, BulkChangePayload, DeletePayload, payloadType, type Payload } from '../payloads.js';
 import { FindingStatusEnum } from './enums.js';
 import { FindingType, loadFindings } from './finding.js';
 

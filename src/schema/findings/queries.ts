@@ -1,6 +1,6 @@
 import { FINDING_LIST } from '../../domain/findings/finding-list.js';
-import { FindingFilterInput } from '../filters.js';
-import { defineConnection } from '../shared/connections.js';
+import { FindingFilterInput } from '../filters/filters.js';
+import { defineConnection } from '../lists/connections.js';
 import { FindingType, loadFindings } from './finding.js';
 
 export const findingConnection = defineConnection({

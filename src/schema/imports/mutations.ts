@@ -2,7 +2,7 @@ import { importAssets } from '../../domain/assets/import-assets.js';
 import { importFindings } from '../../domain/findings/import-findings.js';
 import { builder } from '../builder.js';
 import { needs } from '../guard.js';
-import { attempt, payloadType } from '../shared/payloads.js';
+import { attempt, payloadType } from '../payloads.js';
 import { loadReceipts, ReceiptType } from './receipt.js';
 
 export const ImportPayload = payloadType<{ id: string }>('ImportPayload', 'What an import did.', (t) => ({

@@ -10,10 +10,10 @@ import {
 import { formatCount, LIMITS } from '../../primitives/limits.js';
 import { loadUsers, UserType } from '../access/user.js';
 import { builder } from '../builder.js';
-import { defineConnection } from '../shared/connections.js';
-import { describedEnum, RunStatusEnum } from '../shared/enums.js';
-import { FILTER_RULES } from '../shared/inputs.js';
-import { rowLoader, type RowLoader } from '../shared/rows.js';
+import { describedEnum, RunStatusEnum } from '../enums.js';
+import { defineConnection } from '../lists/connections.js';
+import { FILTER_RULES } from '../lists/inputs.js';
+import { rowLoader, type RowLoader } from '../rows.js';
 
 const loadAnyReceipt = rowLoader<ImportReceipt>('importReceipt', (prisma, where) =>
   prisma.importReceipt.findMany({ where }),

@@ -4,7 +4,7 @@ import { bareLogin, withoutPasswords } from '../../domain/leaks/leak-conditions.
 import { newId } from '../../primitives/ids.js';
 import { isJsonObject } from '../../primitives/text.js';
 import type { Context } from '../context.js';
-import { placeOf, type ListAccess } from '../shared/connections.js';
+import { placeOf, type ListAccess } from '../lists/connections.js';
 
 /**
  * Await it before giving out anything about leaks, so that a read which cannot be logged does not happen.

@@ -1,5 +1,5 @@
-import '../shared/scalars.js';
-import '../audit/audit-entry.js';
+import '../scalars.js';
+import '../access/audit-entry.js';
 import './mutations.js';
 import './queries.js';
 import './statistics.js';

@@ -3,8 +3,8 @@ import { rowFinder } from '../../db/model-rows.js';
 import { MASKED } from '../../domain/leaks/leak-conditions.js';
 import { AssetType, loadAssetAt } from '../assets/asset.js';
 import { builder } from '../builder.js';
-import { describedEnum } from '../shared/enums.js';
-import { sqlRowLoader } from '../shared/rows.js';
+import { describedEnum } from '../enums.js';
+import { sqlRowLoader } from '../rows.js';
 
 export const loadLeaks = sqlRowLoader('leak', rowFinder<Leak>('leak', Prisma.LeakScalarFieldEnum));
 

@@ -3,8 +3,8 @@ import { assetHasLeaks, LEAK_LIST, LEAKS_OF_ASSET } from '../../domain/leaks/lea
 import { AssetType } from '../assets/asset.js';
 import { assetConnection } from '../assets/queries.js';
 import { builder } from '../builder.js';
-import { defineConnection } from '../shared/connections.js';
-import { FILTER_RULES, TimeRangeInput } from '../shared/inputs.js';
+import { defineConnection } from '../lists/connections.js';
+import { FILTER_RULES, TimeRangeInput } from '../lists/inputs.js';
 import { LEAK_ACCESS } from './audited-reads.js';
 import { LeakStatusEnum, LeakType, loadLeaks } from './leak.js';
 

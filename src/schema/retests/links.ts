@@ -3,10 +3,10 @@ import { assessTemplate, type Assessment } from '../../engine/assess.js';
 import { builder } from '../builder.js';
 import { ChangeType } from '../findings/change.js';
 import { FindingType, loadFindings } from '../findings/finding.js';
-import { ScanType } from '../runs/scan.js';
+import { loadTunnels, TunnelType } from '../network/tunnel.js';
+import { ScanType } from '../scans/scan.js';
 import { sourceOf, TemplateType } from '../templates/template.js';
 import { loadRetests, retestConnection, RetestType } from './retest.js';
-import { loadTunnels, TunnelType } from './tunnel.js';
 
 retestConnection.addTo(FindingType, 'retests', 'Its retests.', RETESTS_OF_FINDING);
 builder.objectField(FindingType, 'tunnel', (t) =>

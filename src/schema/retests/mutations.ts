@@ -1,9 +1,9 @@
 import type { RetestOptions } from '../../domain/network/choose-route.js';
 import { requestRetest, retestFindings } from '../../domain/retests/request-retests.js';
 import { builder } from '../builder.js';
-import { FindingFilterInput } from '../filters.js';
+import { FindingFilterInput } from '../filters/filters.js';
 import { needs } from '../guard.js';
-import { attempt, payloadType } from '../shared/payloads.js';
+import { attempt, payloadType } from '../payloads.js';
 import { loadRetests, requireRetest, RetestType } from './retest.js';
 
 const OptionsInput = builder.inputRef<RetestOptions>('RetestOptions').implement({

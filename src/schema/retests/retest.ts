@@ -8,15 +8,15 @@ import { LIMITS } from '../../primitives/limits.js';
 import { loadUsers, UserType } from '../access/user.js';
 import { builder } from '../builder.js';
 import type { Context } from '../context.js';
+import { describedEnum } from '../enums.js';
 import { addDescriptionFields } from '../findings/definition.js';
 import { SeverityEnum, VerdictEnum } from '../findings/enums.js';
 import { FindingType, loadFindings } from '../findings/finding.js';
 import { needs } from '../guard.js';
-import { defineConnection } from '../shared/connections.js';
-import { describedEnum } from '../shared/enums.js';
-import { FILTER_RULES, TimeRangeInput } from '../shared/inputs.js';
-import { rowLoader, sqlRowLoader } from '../shared/rows.js';
-import { loadTunnels, TunnelType } from './tunnel.js';
+import { defineConnection } from '../lists/connections.js';
+import { FILTER_RULES, TimeRangeInput } from '../lists/inputs.js';
+import { loadTunnels, TunnelType } from '../network/tunnel.js';
+import { rowLoader, sqlRowLoader } from '../rows.js';
 
 /** Read only when asked for. */
 const EXCHANGE = { request: true, response: true, curlCommand: true } as const;

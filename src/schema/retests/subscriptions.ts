@@ -8,7 +8,7 @@ import { builder } from '../builder.js';
 import { ChangeType } from '../findings/change.js';
 import { loadFindings } from '../findings/finding.js';
 import { needs } from '../guard.js';
-import { subscribeTo } from '../shared/subscriptions.js';
+import { subscribeTo } from '../subscriptions.js';
 import { requireRetest, RetestType } from './retest.js';
 
 builder.subscriptionFields((t) => ({

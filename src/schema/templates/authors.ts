@@ -6,9 +6,9 @@ import {
   type ContributionKind,
 } from '../../domain/templates/authors.js';
 import { builder } from '../builder.js';
-import { defineConnection } from '../shared/connections.js';
-import { describedEnum } from '../shared/enums.js';
-import { FILTER_RULES } from '../shared/inputs.js';
+import { describedEnum } from '../enums.js';
+import { defineConnection } from '../lists/connections.js';
+import { FILTER_RULES } from '../lists/inputs.js';
 import { TemplateFilterInput } from './queries.js';
 
 const KindEnum = describedEnum<ContributionKind>(

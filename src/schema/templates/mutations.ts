@@ -8,11 +8,11 @@ import { deleteTemplate } from '../../domain/templates/private-templates.js';
 import type { Refusal } from '../../importers/templates/template-files.js';
 import { indexBy } from '../../primitives/collections.js';
 import { builder } from '../builder.js';
+import { describedEnum } from '../enums.js';
 import { needs } from '../guard.js';
 import { ImportPayload } from '../imports/mutations.js';
 import { loadReceipts, ReceiptType } from '../imports/receipt.js';
-import { describedEnum } from '../shared/enums.js';
-import { attempt, DeletePayload, payloadType } from '../shared/payloads.js';
+import { attempt, DeletePayload, payloadType } from '../payloads.js';
 import { TemplateType, UNLOADED } from './template.js';
 
 const RefusalKindEnum = describedEnum<Refusal['kind']>('TemplateRefusalKind', 'Why a file was not stored.', {

@@ -5,11 +5,11 @@ import {
   type TemplateScope,
 } from '../../domain/templates/template-list.js';
 import { builder } from '../builder.js';
+import { describedEnum } from '../enums.js';
 import { SeverityEnum } from '../findings/enums.js';
 import { needs } from '../guard.js';
-import { defineConnection } from '../shared/connections.js';
-import { describedEnum } from '../shared/enums.js';
-import { FILTER_RULES, TimeRangeInput } from '../shared/inputs.js';
+import { defineConnection } from '../lists/connections.js';
+import { FILTER_RULES, TimeRangeInput } from '../lists/inputs.js';
 import { loadTemplates, TemplateType } from './template.js';
 
 const ScopeEnum = describedEnum<TemplateScope>('TemplateScope', 'Whose templates.', {

@@ -9,12 +9,12 @@ import {
   type ShareFilter,
 } from '../../domain/templates/shares.js';
 import { builder } from '../builder.js';
+import { describedEnum } from '../enums.js';
 import { needs } from '../guard.js';
-import { defineConnection } from '../shared/connections.js';
-import { describedEnum } from '../shared/enums.js';
-import { FILTER_RULES } from '../shared/inputs.js';
-import { attempt, DeletePayload, payloadType } from '../shared/payloads.js';
-import { rowLoader } from '../shared/rows.js';
+import { defineConnection } from '../lists/connections.js';
+import { FILTER_RULES } from '../lists/inputs.js';
+import { attempt, DeletePayload, payloadType } from '../payloads.js';
+import { rowLoader } from '../rows.js';
 import { loadTemplates, TemplateType } from './template.js';
 
 const AudienceEnum = describedEnum<ShareAudience>(

@@ -6,7 +6,7 @@ import { builder } from '../builder.js';
 import type { Context } from '../context.js';
 import { addDescriptionFields } from '../findings/definition.js';
 import { SeverityEnum } from '../findings/enums.js';
-import { sqlRowLoader } from '../shared/rows.js';
+import { sqlRowLoader } from '../rows.js';
 
 /** The source is read only when asked for, and the words never are. */
 export const UNLOADED = { source: true, words: true, nameWords: true } as const;

@@ -1,4 +1,4 @@
-import './feed.js';
+import '../feeds/feed.js';
 import './possibly-affected.js';
 import './queries.js';
 import './search.js';

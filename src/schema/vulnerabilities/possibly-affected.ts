@@ -9,9 +9,9 @@ import { formatCount, LIMITS } from '../../primitives/limits.js';
 import { AssetType, loadAssets } from '../assets/asset.js';
 import { builder } from '../builder.js';
 import type { Context } from '../context.js';
-import { AssetFilterInput } from '../filters.js';
+import { AssetFilterInput } from '../filters/filters.js';
 import { needs } from '../guard.js';
-import { PageInfo } from '../shared/connections.js';
+import { PageInfo } from '../lists/connections.js';
 import { AffectedProductType } from './vulnerability-parts.js';
 import { VulnerabilityType } from './vulnerability.js';
 

@@ -5,8 +5,8 @@ import {
 import { builder } from '../builder.js';
 import { SeverityEnum } from '../findings/enums.js';
 import { needs } from '../guard.js';
-import { defineConnection } from '../shared/connections.js';
-import { FILTER_RULES, TimeRangeInput } from '../shared/inputs.js';
+import { defineConnection } from '../lists/connections.js';
+import { FILTER_RULES, TimeRangeInput } from '../lists/inputs.js';
 import { loadVulnerabilities, loadVulnerabilityByCveId, VulnerabilityType } from './vulnerability.js';
 
 export const VulnerabilityFilterInput = builder

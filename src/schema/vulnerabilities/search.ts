@@ -7,8 +7,8 @@ import {
 import { SEARCH_FIELDS, type SearchField } from '../../domain/vulnerabilities/search-fields.js';
 import { lowerCased } from '../../primitives/text.js';
 import { builder } from '../builder.js';
+import { describedEnum } from '../enums.js';
 import { needs } from '../guard.js';
-import { describedEnum } from '../shared/enums.js';
 import { VulnerabilityFilterInput } from './queries.js';
 
 const FieldTypeEnum = describedEnum<SearchField['type']>(

@@ -13,13 +13,13 @@ import {
   type DeliveryFilter,
 } from '../../domain/webhooks/webhooks.js';
 import { builder } from '../builder.js';
+import { describedEnum } from '../enums.js';
 import { SeverityEnum } from '../findings/enums.js';
 import { needs } from '../guard.js';
-import { defineConnection } from '../shared/connections.js';
-import { describedEnum } from '../shared/enums.js';
-import { FILTER_RULES } from '../shared/inputs.js';
-import { attempt, DeletePayload, payloadType } from '../shared/payloads.js';
-import { rowLoader } from '../shared/rows.js';
+import { defineConnection } from '../lists/connections.js';
+import { FILTER_RULES } from '../lists/inputs.js';
+import { attempt, DeletePayload, payloadType } from '../payloads.js';
+import { rowLoader } from '../rows.js';
 
 const EventEnum = describedEnum<WebhookEvent>('WebhookEvent', 'What a webhook can be told of.', {
   FINDING_CREATED: 'New findings.',

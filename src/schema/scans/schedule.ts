@@ -5,10 +5,10 @@ import { SCHEDULE_LIST, type ScheduleFilter, type ScheduleRequest } from '../../
 import { indexBy } from '../../primitives/collections.js';
 import { builder } from '../builder.js';
 import type { Context } from '../context.js';
-import { defineConnection } from '../shared/connections.js';
-import { describedEnum } from '../shared/enums.js';
-import { FILTER_RULES } from '../shared/inputs.js';
-import { rowLoader } from '../shared/rows.js';
+import { describedEnum } from '../enums.js';
+import { defineConnection } from '../lists/connections.js';
+import { FILTER_RULES } from '../lists/inputs.js';
+import { rowLoader } from '../rows.js';
 import { EnumerationType, loadEnumerations } from './enumeration.js';
 import { loadScans, ScanType } from './scan.js';
 

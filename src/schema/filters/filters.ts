@@ -1,9 +1,9 @@
 // The two filters refer to each other, so they are declared together.
-import type { AssetFilter, FindingFilter } from '../domain/filters/linked-filters.js';
-import { AssetTypeEnum } from './assets/asset.js';
-import { builder } from './builder.js';
-import { FindingStatusEnum, SeverityEnum, VerdictEnum } from './findings/enums.js';
-import { endpointFilterFields, FILTER_RULES, TimeRangeInput } from './shared/inputs.js';
+import type { AssetFilter, FindingFilter } from '../../domain/filters/linked-filters.js';
+import { AssetTypeEnum } from '../assets/asset.js';
+import { builder } from '../builder.js';
+import { FindingStatusEnum, SeverityEnum, VerdictEnum } from '../findings/enums.js';
+import { endpointFilterFields, FILTER_RULES, TimeRangeInput } from '../lists/inputs.js';
 
 export const FindingFilterInput = builder.inputRef<FindingFilter>('FindingFilter');
 export const AssetFilterInput = builder.inputRef<Omit<AssetFilter, 'group'>>('AssetFilter');

@@ -3,7 +3,7 @@ import { ENUMERATION, SCAN, type RunKind } from '../../domain/imports/runs.js';
 import { deleteEnumeration, deleteScans, renameRun } from '../../domain/scans/manage-runs.js';
 import { builder } from '../builder.js';
 import { needs } from '../guard.js';
-import { attempt, DeletePayload, payloadType, type Payload } from '../shared/payloads.js';
+import { attempt, DeletePayload, payloadType, type Payload } from '../payloads.js';
 import { EnumerationType, loadEnumerations } from './enumeration.js';
 import { loadScans, ScanType } from './scan.js';
 

@@ -6,9 +6,9 @@ import { SEVERITIES, type Severity } from '../../primitives/vocabulary.js';
 import { builder } from '../builder.js';
 import { SeverityEnum } from '../findings/enums.js';
 import { needs } from '../guard.js';
-import { defineConnection } from '../shared/connections.js';
-import { FILTER_RULES } from '../shared/inputs.js';
-import { computeFor, sqlRowLoader } from '../shared/rows.js';
+import { defineConnection } from '../lists/connections.js';
+import { FILTER_RULES } from '../lists/inputs.js';
+import { computeFor, sqlRowLoader } from '../rows.js';
 import { addRunFields, RUN_SORT_FIELDS, runFilterFields } from './run-fields.js';
 
 export const loadScans = sqlRowLoader('scan', rowFinder<Scan>('scan', Prisma.ScanScalarFieldEnum));

@@ -2,7 +2,7 @@
 import type { InputFieldBuilder, InputFieldRef } from '@pothos/core';
 import type { EndpointFields } from '../../domain/lists/conditions.js';
 import { builder, type SchemaTypes } from '../builder.js';
-import { describedEnum } from './enums.js';
+import { describedEnum } from '../enums.js';
 
 export type InputBuilder = InputFieldBuilder<SchemaTypes, 'InputObject'>;
 

@@ -4,9 +4,9 @@ import { ENUMERATION_LIST, type EnumerationFilter } from '../../domain/scans/run
 import { ENUMERATION_SUMMARY, type EnumerationSummary } from '../../domain/scans/run-summaries.js';
 import { builder } from '../builder.js';
 import { needs } from '../guard.js';
-import { defineConnection } from '../shared/connections.js';
-import { FILTER_RULES } from '../shared/inputs.js';
-import { computeFor, sqlRowLoader } from '../shared/rows.js';
+import { defineConnection } from '../lists/connections.js';
+import { FILTER_RULES } from '../lists/inputs.js';
+import { computeFor, sqlRowLoader } from '../rows.js';
 import { addRunFields, RUN_SORT_FIELDS, runFilterFields } from './run-fields.js';
 
 export const loadEnumerations = sqlRowLoader(

@@ -3,8 +3,8 @@ import type { ObjectRef } from '@pothos/core';
 import type { Enumeration } from '../../db/generated/prisma/client.js';
 import type { RunFields } from '../../domain/scans/run-lists.js';
 import { builder, type SchemaTypes } from '../builder.js';
-import { RunStatusEnum } from '../shared/enums.js';
-import { TimeRangeInput, type FilterFields, type InputBuilder } from '../shared/inputs.js';
+import { RunStatusEnum } from '../enums.js';
+import { TimeRangeInput, type FilterFields, type InputBuilder } from '../lists/inputs.js';
 
 export function addRunFields(type: ObjectRef<SchemaTypes, Omit<Enumeration, 'tunnelId'>>): void {
   builder.objectFields(type, (t) => ({

@@ -8,10 +8,10 @@ import { indexBy } from '../../primitives/collections.js';
 import { formatCount, LIMITS } from '../../primitives/limits.js';
 import { builder, type SchemaTypes } from '../builder.js';
 import type { Context } from '../context.js';
+import { describedEnum } from '../enums.js';
 import { needs } from '../guard.js';
-import { describedEnum } from './enums.js';
-import { computeFor, type RowLoader } from './rows.js';
-import { projectionOf, reads, type Projection } from './selection.js';
+import { computeFor, type RowLoader } from '../rows.js';
+import { projectionOf, reads, type Projection } from '../selection.js';
 
 /** Neither runs until a field asks for it. */
 interface Connection {

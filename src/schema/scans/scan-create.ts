@@ -1,8 +1,8 @@
 import { createScan, type ScanRequest } from '../../domain/scans/create-scan.js';
 import { builder } from '../builder.js';
-import { AssetFilterInput } from '../filters.js';
+import { AssetFilterInput } from '../filters/filters.js';
 import { needs } from '../guard.js';
-import { attempt } from '../shared/payloads.js';
+import { attempt } from '../payloads.js';
 import { FileInput } from '../templates/mutations.js';
 import { TemplateFilterInput } from '../templates/queries.js';
 import { ScanPayload } from './mutations.js';

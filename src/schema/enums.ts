@@ -1,5 +1,5 @@
 import type { EnumRef } from '@pothos/core';
-import { builder, type SchemaTypes } from '../builder.js';
+import { builder, type SchemaTypes } from './builder.js';
 
 export function describedEnum<Value extends string>(
   name: string,

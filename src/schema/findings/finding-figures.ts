@@ -7,12 +7,12 @@ import {
 } from '../../domain/findings/finding-figures.js';
 import { FINDING_STATUSES, SEVERITIES, type FindingStatus } from '../../primitives/vocabulary.js';
 import { builder } from '../builder.js';
-import { FindingFilterInput } from '../filters.js';
-import { FindingStatusEnum, SeverityEnum } from '../findings/enums.js';
+import { describedEnum } from '../enums.js';
+import { FindingFilterInput } from '../filters/filters.js';
 import { needs } from '../guard.js';
-import { SeverityCountType } from '../runs/scan.js';
-import { describedEnum } from '../shared/enums.js';
-import { bucketPageType, FIRST_ARG, OFFSET_ARG } from './bucket-pages.js';
+import { bucketPageType, FIRST_ARG, OFFSET_ARG } from '../lists/bucket-pages.js';
+import { SeverityCountType } from '../scans/scan.js';
+import { FindingStatusEnum, SeverityEnum } from './enums.js';
 
 const AttributeEnum = describedEnum<FindingAttribute>(
   'FindingAttribute',

@@ -8,10 +8,10 @@ import {
 } from '../../domain/assets/asset-buckets.js';
 import { asList, asText } from '../../importers/fields.js';
 import { builder } from '../builder.js';
-import { AssetFilterInput } from '../filters.js';
+import { describedEnum } from '../enums.js';
+import { AssetFilterInput } from '../filters/filters.js';
 import { needs } from '../guard.js';
-import { describedEnum } from '../shared/enums.js';
-import { bucketPageType, FIRST_ARG, OFFSET_ARG } from './bucket-pages.js';
+import { bucketPageType, FIRST_ARG, OFFSET_ARG } from '../lists/bucket-pages.js';
 
 interface Bucket extends AssetBucket {
   technologyCount(): Promise<number>;

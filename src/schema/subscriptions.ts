@@ -1,5 +1,5 @@
-import { follow, type Feed } from '../../domain/access/follow.js';
-import type { Context } from '../context.js';
+import { follow, type Feed } from '../domain/access/follow.js';
+import type { Context } from './context.js';
 
 /** What a subscription field's `subscribe` returns. */
 export function subscribeTo<Item>(context: Context, feed: Feed<Item>): AsyncIterable<Item> {

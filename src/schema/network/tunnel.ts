@@ -9,8 +9,8 @@ import {
 } from '../../domain/network/tunnels.js';
 import { builder } from '../builder.js';
 import { needs } from '../guard.js';
-import { attempt, DeletePayload, payloadType } from '../shared/payloads.js';
-import { rowLoader } from '../shared/rows.js';
+import { attempt, DeletePayload, payloadType } from '../payloads.js';
+import { rowLoader } from '../rows.js';
 
 export const loadTunnels = rowLoader('tunnel', (prisma, where) => prisma.tunnel.findMany({ where }));
 

@@ -1,11 +1,11 @@
 // Loading rows in batches, so that a query costs the same number of statements whatever its page size.
-import type { RowFinder } from '../../db/model-rows.js';
-import { sql, type Sql } from '../../db/sql.js';
-import type { TeamPrisma } from '../../db/team-prisma.js';
-import type { TeamStore } from '../../db/team-store.js';
-import { evaluateForEach } from '../../domain/lists/pages.js';
-import { indexBy } from '../../primitives/collections.js';
-import type { Context } from '../context.js';
+import type { RowFinder } from '../db/model-rows.js';
+import { sql, type Sql } from '../db/sql.js';
+import type { TeamPrisma } from '../db/team-prisma.js';
+import type { TeamStore } from '../db/team-store.js';
+import { evaluateForEach } from '../domain/lists/pages.js';
+import { indexBy } from '../primitives/collections.js';
+import type { Context } from './context.js';
 import type { Projection } from './selection.js';
 
 /** Gives the row with this id, or undefined if the team has none. It may lack what a projection leaves out. */

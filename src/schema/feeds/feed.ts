@@ -4,10 +4,10 @@ import { importFeed } from '../../domain/feeds/import-feed.js';
 import { requestSync } from '../../domain/feeds/sync-requests.js';
 import { daysSince } from '../../domain/vulnerabilities/age.js';
 import { builder } from '../builder.js';
+import { describedEnum } from '../enums.js';
 import { needs } from '../guard.js';
 import { ImportPayload } from '../imports/mutations.js';
-import { describedEnum } from '../shared/enums.js';
-import { attempt, payloadType } from '../shared/payloads.js';
+import { attempt, payloadType } from '../payloads.js';
 
 const FeedKindEnum = describedEnum<FeedKind>('FeedKind', 'A source of knowledge that all teams share.', {
   NVD: "NIST's National Vulnerability Database.",

@@ -1,7 +1,7 @@
 import type { FieldMap, ObjectFieldBuilder, ObjectRef } from '@pothos/core';
-import type { BulkResult } from '../../domain/findings/triage.js';
-import { GlacisError } from '../../primitives/errors.js';
-import { builder, type SchemaTypes } from '../builder.js';
+import type { BulkResult } from '../domain/findings/triage.js';
+import { GlacisError } from '../primitives/errors.js';
+import { builder, type SchemaTypes } from './builder.js';
 import { describedEnum } from './enums.js';
 
 const USER_ERROR_CODES = {

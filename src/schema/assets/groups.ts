@@ -10,13 +10,13 @@ import {
 } from '../../domain/assets/groups.js';
 import { builder } from '../builder.js';
 import type { Context } from '../context.js';
-import { AssetFilterInput } from '../filters.js';
+import { describedEnum } from '../enums.js';
+import { AssetFilterInput } from '../filters/filters.js';
 import { needs } from '../guard.js';
-import { defineConnection } from '../shared/connections.js';
-import { describedEnum } from '../shared/enums.js';
-import { FILTER_RULES } from '../shared/inputs.js';
-import { attempt, DeletePayload, payloadType } from '../shared/payloads.js';
-import { rowLoader } from '../shared/rows.js';
+import { defineConnection } from '../lists/connections.js';
+import { FILTER_RULES } from '../lists/inputs.js';
+import { attempt, DeletePayload, payloadType } from '../payloads.js';
+import { rowLoader } from '../rows.js';
 
 const loadGroups = rowLoader<AssetGroup>('asset group', (prisma, where) =>
   prisma.assetGroup.findMany({ where }),

@@ -1,12 +1,12 @@
 import type { AuditEntry } from '../../db/generated/prisma/client.js';
 import { AUDIT_LIST, type AuditFilter } from '../../domain/access/audit-list.js';
 import type { AuditAction } from '../../domain/access/record-audit.js';
-import { loadUsers, UserType } from '../access/user.js';
 import { builder } from '../builder.js';
-import { defineConnection } from '../shared/connections.js';
-import { describedEnum } from '../shared/enums.js';
-import { FILTER_RULES, TimeRangeInput } from '../shared/inputs.js';
-import { rowLoader } from '../shared/rows.js';
+import { describedEnum } from '../enums.js';
+import { defineConnection } from '../lists/connections.js';
+import { FILTER_RULES, TimeRangeInput } from '../lists/inputs.js';
+import { rowLoader } from '../rows.js';
+import { loadUsers, UserType } from './user.js';
 
 const AuditActionEnum = describedEnum<AuditAction>('AuditAction', 'What an entry of the audit log records.', {
   LEAKS_READ: 'One operation read leaks, or figures about them.',

@@ -3,8 +3,8 @@ import type { RunKind } from '../../domain/imports/runs.js';
 import { latestExecutionId } from '../../domain/scans/executions.js';
 import { builder } from '../builder.js';
 import type { Context } from '../context.js';
-import { describedEnum } from '../shared/enums.js';
-import { computeFor, rowLoader } from '../shared/rows.js';
+import { describedEnum } from '../enums.js';
+import { computeFor, rowLoader } from '../rows.js';
 
 const loadExecutions = rowLoader<Execution>('execution', (prisma, where) =>
   prisma.execution.findMany({ where }),

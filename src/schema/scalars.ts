@@ -1,7 +1,7 @@
 import { GraphQLError } from 'graphql';
-import { isJsonObject } from '../../primitives/text.js';
-import { parseTimestamp } from '../../primitives/time.js';
-import { builder } from '../builder.js';
+import { isJsonObject } from '../primitives/text.js';
+import { parseTimestamp } from '../primitives/time.js';
+import { builder } from './builder.js';
 
 builder.scalarType('DateTime', {
   description:
