@@ -61,7 +61,7 @@ export function buildOpenApi(routes: readonly Route[]): JsonObject {
 
   function requestBodyOf({ body, upload }: Route): JsonObject | undefined {
     if (upload) return { description: upload, content: { 'application/octet-stream': {} } };
-    return body && { required: true, content: asJson(body, 'input') };
+    return body && { required: !body.safeParse({}).success, content: asJson(body, 'input') };
   }
 
   const paths: Record<string, JsonObject> = {};

@@ -241,6 +241,11 @@ describe('changing', () => {
     [{}, 400],
     [{ ids: [], severity: ['high'] }, 404],
     [{ severity: ['high'], hots: ['b.example.com'] }, 400],
+    [{ host: [], severity: ['high'] }, 400],
+    [{ host: [' '], severity: ['high'] }, 400],
+    [{ host: ['b.example.com'], severity: [] }, 400],
+    [{ search: '', severity: ['high'] }, 400],
+    [{ scan_id: '', severity: ['high'] }, 400],
     [{ ids: 'all' }, 400],
     ['{"ids": [', 400],
     [{ ids: ['nothing'] }, 404],
@@ -274,6 +279,7 @@ describe('changing', () => {
       { name: 'labels', from: 'a,b', to: 'b' },
       { from: '', to: 'a,b' },
     ]);
+    expect(await changes('event_type=created')).toMatchObject([{ name: 'created' }]);
     expect(await changes('event_type=vuln_status')).toMatchObject([
       { name: 'vuln_status', from: 'open', to: 'triaged', reason: 'Seen', changed_by: 'admin@localhost' },
     ]);

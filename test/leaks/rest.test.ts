@@ -190,7 +190,14 @@ test('leaks are marked by id or by selectors, and never by none', async () => {
   expect((await mark({ leakids: [id, 'gone'], status: 'open' })).body.message).toBe(
     'Marked 1 leak unfixed. 1 id matched none.',
   );
-  for (const body of [{}, { leakids: [], domain: 'example.com' }, { emial: 'a' }, { search: ' ' }])
+  for (const body of [
+    {},
+    { leakids: [], domain: 'example.com' },
+    { emial: 'a' },
+    { search: ' ' },
+    { email: '', domain: 'example.com' },
+    { domain: '', search: 'example' },
+  ])
     expect((await mark(body)).status).toBe(400);
   expect((await mark({ leakid: 'gone' })).status).toBe(404);
   expect((await own.get('/v1/leaks/domain?status=fixed')).total_leaks).toBe(4);

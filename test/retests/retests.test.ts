@@ -111,10 +111,10 @@ describe('what proves nothing is a 200 that changes no status', () => {
     status: 200,
     body: {
       results: {
-        matcher_status: false,
+        matcher_status: true,
         vuln_status: 'open',
         verdict: 'inconclusive',
-        event: { error: expect.stringMatching(words) },
+        event: { 'matcher-status': true, error: expect.stringMatching(words) },
       },
     },
   });

@@ -225,7 +225,9 @@ test('a scan that hangs holds up no retest, and can be followed and stopped', as
 
   await team.rest('POST', `/v1/scans/${id}/stop`);
   expect((await progress.text()).match(/RUNNING|STOPPED/g)).toEqual(['RUNNING', 'STOPPED']);
-  expect((await team.get(`/v1/scans/${id}`)).status).toBe('stopped');
+  expect((await team.get('/v1/scans?status=stopped')).data).toMatchObject([
+    { scan_id: id, status: 'stopped' },
+  ]);
   await expect
     .poll(() => [...hanging.sockets].every(({ destroyed }) => destroyed), { timeout: 20_000 })
     .toBe(true);

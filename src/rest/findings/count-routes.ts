@@ -61,7 +61,7 @@ export const findingCountRoutes: Route[] = [
       stats: z.object({
         total_count: z.int(),
         matched: z.int(),
-        not_matched: z.int().describe('Those that their latest check showed gone.'),
+        not_matched: z.int().describe('Those that their last conclusive check showed gone.'),
         cves: z.int().describe('Different CVEs.'),
         severity: counts,
         vuln_status: counts,

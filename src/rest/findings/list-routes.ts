@@ -82,6 +82,7 @@ const CHANGE_KINDS: Record<string, FindingChangeKind> = {
   severity: 'SEVERITY',
   labels: 'LABELS',
   issue_trackers: 'TICKET',
+  created: 'CREATED',
 };
 
 const ChangeEvent = z.object({

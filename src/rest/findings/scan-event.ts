@@ -64,7 +64,12 @@ function toInfo({
   };
 }
 
-/** Newest first. */
+/** Clients read false as fixed, so a check that proved nothing leaves it as it was. */
+export function matcherStatusOf({ lastConclusiveVerdict }: ScanResultFragment): boolean {
+  return lastConclusiveVerdict !== 'NOT_REPRODUCED';
+}
+
+/** The newest event comes first. */
 export function toScanEvents(
   finding: ScanResultFragment,
   naming: WireNaming,
@@ -85,7 +90,7 @@ export function toScanEvents(
     'matched-at': evidence.matchedAt,
     'matched-line': evidence.matchedLines,
     'matcher-name': finding.matcherName,
-    'matcher-status': true,
+    'matcher-status': matcherStatusOf(finding),
     'extractor-name': finding.extractorName,
     'extracted-results': evidence.extractedResults,
     request: evidence.request,

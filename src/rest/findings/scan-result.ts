@@ -4,7 +4,7 @@ import type { AssetRecordFragment, ScanResultFragment } from '../generated/opera
 import type { Draft } from '../route.js';
 import { optionalText, texts, timestamp, wireTime } from '../shapes.js';
 import type { WireNaming } from '../wire-names.js';
-import { ScanEvent, toScanEvents } from './scan-event.js';
+import { matcherStatusOf, ScanEvent, toScanEvents } from './scan-event.js';
 
 type Finding = ScanResultFragment & { asset?: AssetRecordFragment | null };
 
@@ -12,7 +12,7 @@ const FindingBase = z.object({
   vuln_id: z.string(),
   vuln_hash: z.string(),
   vuln_status: z.string(),
-  matcher_status: z.boolean().describe('False if the latest check showed it gone.'),
+  matcher_status: z.boolean().describe('False only if the last conclusive check showed it gone.'),
   scan_id: optionalText.describe(
     'The scan being listed, or else the latest to match. Absent once its scans are deleted.',
   ),
@@ -48,7 +48,7 @@ function toBase(finding: Finding): Draft<z.output<typeof FindingBase>> {
     vuln_id: finding.id,
     vuln_hash: finding.fingerprint,
     vuln_status: finding.status.toLowerCase(),
-    matcher_status: finding.lastCheck.verdict !== 'NOT_REPRODUCED',
+    matcher_status: matcherStatusOf(finding),
     scan_id: finding.latestScan?.id,
     target: finding.target,
     port: finding.port,
@@ -77,7 +77,7 @@ export function toScanResult(finding: Finding, naming: WireNaming): Draft<z.outp
   });
 }
 
-/** With just its newest event. */
+/** This shape holds only the newest event. */
 export function toSingleFinding(finding: Finding, naming: WireNaming): Draft<z.output<typeof SingleFinding>> {
   return { ...toBase(finding), id: finding.id, event: toScanEvents(finding, naming)[0] };
 }

@@ -3,7 +3,7 @@ import { notFound } from '../../primitives/errors.js';
 import { plural } from '../../primitives/text.js';
 import { FINDING_STATUSES, SEVERITIES } from '../../primitives/vocabulary.js';
 import type { FindingFilter, LabelMode } from '../generated/operations.js';
-import { either, word, wordFor } from '../parameters.js';
+import { either, nonBlankText, word, wordFor } from '../parameters.js';
 import { defineRoute, type Route } from '../route.js';
 import { texts } from '../shapes.js';
 import { succeeded } from '../stored-documents.js';
@@ -11,11 +11,11 @@ import { succeeded } from '../stored-documents.js';
 const Selectors = z.object({
   ids: texts.nullish(),
   vuln_ids: texts.nullish().describe('The same as `ids`.'),
-  scan_id: z.string().nullish(),
+  scan_id: nonBlankText.nullish(),
   severity: z.array(word(SEVERITIES)).nullish(),
-  host: texts.nullish(),
-  template: texts.nullish(),
-  search: z.string().nullish(),
+  host: z.array(nonBlankText).nullish(),
+  template: z.array(nonBlankText).nullish(),
+  search: nonBlankText.nullish(),
 });
 
 const reason = z.string().nullish().describe("Why, for the findings' histories.");

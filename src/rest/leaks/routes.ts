@@ -3,7 +3,7 @@ import { invalidInput, notFound } from '../../primitives/errors.js';
 import { plural } from '../../primitives/text.js';
 import type { DateOrder } from '../generated/operations.js';
 import { Receipt, toReceipt } from '../imports/receipt.js';
-import { either, wordFor } from '../parameters.js';
+import { either, nonBlankText, wordFor } from '../parameters.js';
 import { defineRoute, type Route } from '../route.js';
 import { optionalText, texts } from '../shapes.js';
 import { found, succeeded } from '../stored-documents.js';
@@ -59,9 +59,9 @@ export const leakRoutes: Route[] = [
     body: z.object({
       leakid: z.string().nullish(),
       leakids: texts.nullish(),
-      email: z.string().nullish().describe('A whole login.'),
-      domain: z.string().nullish(),
-      search: z.string().nullish(),
+      email: nonBlankText.nullish().describe('A whole login.'),
+      domain: nonBlankText.nullish(),
+      search: nonBlankText.nullish(),
       status: leakStatus,
     }),
     params: { filter: undefined },

@@ -21,7 +21,10 @@ export const RetestResult = ScanResult.extend(RETEST_FIELDS)
   .partial({ vuln_status: true })
   .meta({ id: 'Retest' });
 
-/** What an ad-hoc retest would be, if it were a finding. */
+const isConclusive = ({ verdict }: RetestFragment): boolean =>
+  verdict === 'STILL_PRESENT' || verdict === 'NOT_REPRODUCED';
+
+/** An ad-hoc retest is shown as a finding, which counts as present unless this retest showed it gone. */
 function asFinding(retest: RetestFragment): Finding {
   const { name, severity, tags, cveIds, ...description } = found(retest.template, 'template');
   const { id, target, templateSlug, createdAt, evidence } = retest;
@@ -44,7 +47,7 @@ function asFinding(retest: RetestFragment): Finding {
     firstSeenAt: createdAt,
     lastSeenAt: finishedAt,
     updatedAt: finishedAt,
-    lastCheck: { verdict: retest.verdict ?? 'INCONCLUSIVE' },
+    lastConclusiveVerdict: retest.verdict === 'NOT_REPRODUCED' ? 'NOT_REPRODUCED' : 'STILL_PRESENT',
     tickets: [],
     latestScan: retest.scan,
     definition: { ...description, path: retest.templatePath, url: retest.templateUrl },
@@ -53,7 +56,7 @@ function asFinding(retest: RetestFragment): Finding {
   };
 }
 
-/** The finding, with this retest as its only evidence. */
+/** Gives the finding with this retest as its only evidence. */
 function subjectOf(retest: RetestFragment): Finding {
   const { evidence, verdict, target } = retest;
   const finding = retest.isDecisive && retest.finding ? retest.finding : asFinding(retest);
@@ -66,7 +69,7 @@ function subjectOf(retest: RetestFragment): Finding {
     ip: evidence?.ip ?? null,
     extractedResults: evidence?.extractedResults ?? [],
     matchedLines: [],
-    error: verdict === 'STILL_PRESENT' || verdict === 'NOT_REPRODUCED' ? null : retest.reason,
+    error: isConclusive(retest) ? null : retest.reason,
     request: evidence?.request ?? null,
     response: evidence?.response ?? null,
     curlCommand: evidence?.curlCommand ?? null,
@@ -75,38 +78,21 @@ function subjectOf(retest: RetestFragment): Finding {
   return { ...finding, definition: { ...finding.definition, encodedSource }, evidence: [exchange] };
 }
 
-function outcomeOf({
-  id,
-  verdict,
-}: RetestFragment): z.output<z.ZodObject<typeof RETEST_FIELDS>> & { matcher_status: boolean } {
-  return {
-    retest_id: id,
-    verdict: RETEST_FIELDS.verdict.parse(verdict?.toLowerCase()),
-    matcher_status: verdict === 'STILL_PRESENT',
-  };
+function outcomeOf({ id, verdict }: RetestFragment): z.output<z.ZodObject<typeof RETEST_FIELDS>> {
+  return { retest_id: id, verdict: RETEST_FIELDS.verdict.parse(verdict?.toLowerCase()) };
 }
 
 export function toFindingRetestResult(
   retest: RetestFragment,
   naming: WireNaming,
 ): Draft<z.output<typeof FindingRetestResult>> {
-  const { event, ...finding } = toSingleFinding(subjectOf(retest), naming);
-  const outcome = outcomeOf(retest);
-  return { ...finding, ...outcome, event: event && { ...event, 'matcher-status': outcome.matcher_status } };
+  return { ...toSingleFinding(subjectOf(retest), naming), ...outcomeOf(retest) };
 }
 
 export function toRetestResult(
   retest: RetestFragment,
   naming: WireNaming,
 ): Draft<z.output<typeof RetestResult>> {
-  const { event, vuln_status: status, ...result } = toScanResult(subjectOf(retest), naming);
-  const outcome = outcomeOf(retest);
-  const isStatusKnown =
-    retest.finding !== null || outcome.matcher_status || outcome.verdict === 'not_reproduced';
-  return {
-    ...result,
-    ...outcome,
-    vuln_status: isStatusKnown ? status : undefined,
-    event: event.map((each) => ({ ...each, 'matcher-status': outcome.matcher_status })),
-  };
+  const result = { ...toScanResult(subjectOf(retest), naming), ...outcomeOf(retest) };
+  return retest.finding || isConclusive(retest) ? result : { ...result, vuln_status: undefined };
 }

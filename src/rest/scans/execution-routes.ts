@@ -1,15 +1,17 @@
 import { z } from 'zod';
-import { GlacisError } from '../../primitives/errors.js';
 import { AssetFiltersBody, toAssetFilter } from '../filters/asset-filters.js';
 import { BLANK, nonBlankText } from '../parameters.js';
 import { defineRoute, type Route } from '../route.js';
 import { texts } from '../shapes.js';
-import { found, succeeded, type Execute } from '../stored-documents.js';
+import { found, succeeded } from '../stored-documents.js';
 
 const ScanBody = z
   .object({
     name: z.string().nullish(),
     targets: texts.nullish().describe('URLs, `host:port` pairs or hosts.'),
+    exclude_targets: texts
+      .nullish()
+      .describe('URLs, `host:port` pairs, hosts, `*.domain` or ranges to leave alone.'),
     templates: texts.nullish().describe('Loaded templates, by id, path or folder.'),
     template_query: nonBlankText.nullish().describe('A search for templates, in the query language.'),
     private_templates: z
@@ -41,20 +43,6 @@ const ScanBody = z
     { path: ['templates'], error: BLANK },
   );
 
-/** Returns their ids. */
-async function savePrivateTemplates(
-  execute: Execute,
-  given: z.output<typeof ScanBody>['private_templates'],
-): Promise<string[]> {
-  if (!given?.length) return [];
-  const files = given.map(({ name, contents }) => ({ filename: name, source: contents }));
-  const { templates, refusals } = succeeded((await execute('UploadTemplates', { files })).templatesUpload);
-  const [refusal] = refusals ?? [];
-  if (!refusal) return (templates ?? []).map(({ slug }) => slug);
-  const message = `No scan was made. ${refusal.file}, line ${refusal.line}: ${refusal.reason}.`;
-  throw new GlacisError('INVALID_TEMPLATE', message, 'private_templates');
-}
-
 const Started = z.object({ id: z.string(), message: z.string() });
 const Stopped = z.object({ message: z.string(), ok: z.boolean() });
 
@@ -68,6 +56,8 @@ export const executionRoutes: Route[] = [
     params: {
       proxy: 'socks5_proxy',
       enumerationIds: 'enumeration_ids',
+      excludedTargets: 'exclude_targets',
+      privateTemplates: 'private_templates',
       filter: 'asset_filters',
       query: undefined,
     },
@@ -79,11 +69,13 @@ export const executionRoutes: Route[] = [
         assetFilter: body.asset_filters && toAssetFilter(body.asset_filters),
         enumerationIds: body.enumeration_ids?.map((each) => (typeof each === 'string' ? each : each.id)),
         cveId: body.cve_id,
-        templates: [
-          ...(body.templates ?? []),
-          ...(await savePrivateTemplates(execute, body.private_templates)),
-        ],
-        templateFilter: { query: body.template_query },
+        excludedTargets: body.exclude_targets,
+        templates: body.templates,
+        privateTemplates: body.private_templates?.map(({ name, contents }) => ({
+          filename: name,
+          source: contents,
+        })),
+        templateFilter: body.template_query ? { query: body.template_query } : undefined,
         proxy: body.socks5_proxy,
         allowIntrusive: body.allow_intrusive,
         isDeferred: body.schedule_only,
@@ -122,9 +114,15 @@ export const executionRoutes: Route[] = [
     path: '/v1/asset/enumerate/{enumerate_id}/rescan',
     operationId: 'refreshEnumeration',
     summary: "Probe an enumeration's assets again",
+    body: z.object({
+      tunnel_id: nonBlankText.nullish().describe('The enumeration remembers it.'),
+      direct: z.boolean().nullish().describe('Forget the tunnel that the enumeration was last given.'),
+    }),
+    params: { tunnelId: 'tunnel_id', isDirect: 'direct' },
     response: Started,
-    async handle({ id, execute }) {
-      succeeded((await execute('RefreshEnumeration', { id })).enumerationRefresh);
+    async handle({ id, body, execute }) {
+      const route = { tunnelId: body.tunnel_id, isDirect: body.direct };
+      succeeded((await execute('RefreshEnumeration', { id, route })).enumerationRefresh);
       return { id, message: 'Started the refresh.' };
     },
   }),

@@ -14,7 +14,7 @@ export const RunsQuery = z.object({
   ...PAGING,
   ...sorting(SORT_FIELDS),
   search: text('Text within the name.'),
-  status: wordList(['RUNNING', 'FINISHED', 'FAILED']),
+  status: wordList(['RUNNING', 'FINISHED', 'FAILED', 'STOPPED']),
 });
 
 export function runListVariables(

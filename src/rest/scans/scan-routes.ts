@@ -45,7 +45,7 @@ function stateOf({ status, isImported, latestExecution: run }: ScanRecordFragmen
   if (!run && !isImported) return { status: 'scheduled', progress: 0 };
   if (status === 'FINISHED') return { status: 'finished', progress: 100 };
   return {
-    status: status === 'FAILED' && run?.status === 'STOPPED' ? 'stopped' : status.toLowerCase(),
+    status: status.toLowerCase(),
     progress: run && run.status !== 'FINISHED' ? Math.floor((100 * run.doneCount) / run.checkCount) : 0,
   };
 }
