@@ -2,13 +2,18 @@ import SchemaBuilder from '@pothos/core';
 import DirectivesPlugin from '@pothos/plugin-directives';
 import FederationPlugin from '@pothos/plugin-federation';
 import PrismaPlugin from '@pothos/plugin-prisma';
-import { getDatamodel, type default as PrismaTypes } from '../db/generated/pothos.js';
+import ScopeAuthPlugin from '@pothos/plugin-scope-auth';
+import { type default as PrismaTypes, getDatamodel } from '../db/generated/pothos.js';
 import type { PrismaClient } from '../db/generated/prisma/client.js';
+import { type Permission, requirePermission } from '../domain/access/actor.js';
 import type { JsonObject } from '../primitives/text.js';
 import type { Context } from './context.js';
+import { refusalIn } from './permissions.js';
+import { StorableArgumentsPlugin } from './storable-arguments.js';
 
 interface Types {
   Context: Context;
+  AuthScopes: { permission: Permission };
   PrismaTypes: PrismaTypes;
   DefaultFieldNullability: false;
   Scalars: {
@@ -22,8 +27,20 @@ interface Types {
 export type SchemaTypes = PothosSchemaTypes.ExtendDefaultTypes<Types>;
 
 export const builder = new SchemaBuilder<Types>({
-  plugins: [DirectivesPlugin, PrismaPlugin, FederationPlugin],
+  // The first listed wraps the others, so nothing is loaded before the permission is checked.
+  plugins: [ScopeAuthPlugin, StorableArgumentsPlugin, DirectivesPlugin, PrismaPlugin, FederationPlugin],
   defaultFieldNullability: false,
+  scopeAuth: {
+    authorizeOnSubscribe: true,
+    treatErrorsAsUnauthorized: true,
+    authScopes: ({ actor }) => ({
+      permission(permission) {
+        requirePermission(actor, permission);
+        return true;
+      },
+    }),
+    unauthorizedError: (_parent, _context, _info, { failure }) => refusalIn(failure),
+  },
   prisma: {
     // Pothos's own fallback loads go through the team's client too. They use only its models.
     client: ({ actor }) => actor.store.prisma as PrismaClient,

@@ -1,4 +1,6 @@
 import type { GraphQLSchema } from 'graphql';
+import { buildSubgraph } from './federation/subgraph.js';
+import { requireRootPermissions } from './permissions.js';
 import './scalars.js';
 import './access/api-key.js';
 import './access/member.js';
@@ -20,7 +22,5 @@ import './retests/subscriptions.js';
 import './webhooks/webhook.js';
 import './knowledge-links.js';
 import './links.js';
-import { buildSubgraph } from './federation/subgraph.js';
-import { guardSchema } from './guard.js';
 
-export const schema: GraphQLSchema = guardSchema(buildSubgraph());
+export const schema: GraphQLSchema = requireRootPermissions(buildSubgraph());

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { buildSchema, isEnumType, isInputObjectType, isObjectType, isSpecifiedScalarType } from 'graphql';
 import { expect, test } from 'vitest';
-import { guardSchema } from '../../src/schema/guard.js';
+import { requireRootPermissions } from '../../src/schema/permissions.js';
 import { projectPath } from '../support/processes.js';
 
 test('every type, field, argument and value is described', () => {
@@ -24,14 +24,14 @@ test('every type, field, argument and value is described', () => {
 test.each(['Query', 'Mutation', 'Subscription'])(
   'a field of %s without a permission stops the start',
   (root) => {
-    expect(() => guardSchema(buildSchema(`type ${root} { open: Int }`))).toThrow(
+    expect(() => requireRootPermissions(buildSchema(`type ${root} { open: Int }`))).toThrow(
       `${root}.open does not say what permission`,
     );
   },
 );
 
 test('a root field gets no exemption from a name like those of federation', () => {
-  expect(() => guardSchema(buildSchema('type Query { _entities: Int }'))).toThrow(
+  expect(() => requireRootPermissions(buildSchema('type Query { _entities: Int }'))).toThrow(
     'Query._entities does not say what permission',
   );
 });

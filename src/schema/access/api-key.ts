@@ -2,7 +2,6 @@ import type { ApiKey } from '../../db/generated/prisma/client.js';
 import { createKey, manageableKeys, revokeKey } from '../../domain/access/keys.js';
 import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
-import { needs } from '../guard.js';
 import { attempt, payloadType } from '../payloads.js';
 
 const KeyAccessEnum = describedEnum('KeyAccess', "How much of its owner's role a key may use.", {
@@ -38,7 +37,7 @@ const ApiKeyType = builder.prismaObject('ApiKey', {
 
 builder.queryField('apiKeys', (t) =>
   t.prismaField({
-    ...needs('manageKeys'),
+    authScopes: { permission: 'manageKeys' },
     type: [ApiKeyType],
     description:
       "Your keys. An admin also sees those pinned to the team, and an operator its members' unpinned ones.",
@@ -71,14 +70,14 @@ const ApiKeyPayload = payloadType<{ key: ApiKey; secret?: string }>(
 
 builder.mutationFields((t) => ({
   apiKeyCreate: t.field({
-    ...needs('manageKeys'),
+    authScopes: { permission: 'manageKeys' },
     type: ApiKeyPayload,
     description: 'Makes a key.',
     args: { input: t.arg({ type: ApiKeyInput, required: true, description: 'The key to make.' }) },
     resolve: (_root, { input }, { actor }) => attempt(() => createKey(actor, input)),
   }),
   apiKeyRevoke: t.field({
-    ...needs('manageKeys'),
+    authScopes: { permission: 'manageKeys' },
     type: ApiKeyPayload,
     description: 'Ends a key at once and for good.',
     args: { id: t.arg.id({ required: true, description: 'An id from `apiKeys`.' }) },

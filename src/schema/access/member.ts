@@ -1,12 +1,11 @@
 import {
   listMembers,
+  type Member,
   removeMember,
   setMember,
   setOperator,
-  type Member,
 } from '../../domain/access/members.js';
 import { builder } from '../builder.js';
-import { needs } from '../guard.js';
 import { attempt, payloadType } from '../payloads.js';
 import { RoleEnum, UserType } from './user.js';
 
@@ -21,7 +20,7 @@ const MemberType = builder.objectRef<Member>('Member').implement({
 
 builder.queryField('members', (t) =>
   t.field({
-    ...needs('read'),
+    authScopes: { permission: 'read' },
     type: [MemberType],
     description: "The team's members, by address.",
     resolve: (_root, _args, { actor }) => listMembers(actor),
@@ -36,7 +35,7 @@ const EMAIL = { required: true, description: "The user's address, in any letter 
 
 builder.mutationFields((t) => ({
   memberSet: t.field({
-    ...needs('administer'),
+    authScopes: { permission: 'administer' },
     type: MemberPayload,
     description: 'Adds a user to the team, or changes their role. The last admin must stay one. For admins.',
     args: {
@@ -50,7 +49,7 @@ builder.mutationFields((t) => ({
     resolve: (_root, args, { actor }) => attempt(async () => ({ member: await setMember(actor, args) })),
   }),
   memberRemove: t.field({
-    ...needs('administer'),
+    authScopes: { permission: 'administer' },
     type: MemberPayload,
     description: 'Takes a user out of the team, and revokes their keys that are pinned to it. For admins.',
     args: { email: t.arg.string(EMAIL) },
@@ -58,7 +57,7 @@ builder.mutationFields((t) => ({
       attempt(async () => ({ member: await removeMember(actor, email) })),
   }),
   memberSetOperator: t.field({
-    ...needs('operate'),
+    authScopes: { permission: 'operate' },
     type: MemberPayload,
     description: 'Makes a member an operator of the instance, or no longer one. For operators.',
     args: {

@@ -3,7 +3,6 @@ import type { Actor } from '../../domain/access/actor.js';
 import { addToScope, listScope, removeFromScope } from '../../domain/access/scope.js';
 import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
-import { needs } from '../guard.js';
 import { attempt, payloadType } from '../payloads.js';
 
 const ScopeKindEnum = describedEnum('ScopeKind', 'What an entry of a scope is.', {
@@ -22,7 +21,7 @@ const ScopeEntryType = builder.prismaObject('ScopeEntry', {
 
 builder.queryField('scope', (t) =>
   t.field({
-    ...needs('read'),
+    authScopes: { permission: 'read' },
     type: [ScopeEntryType],
     description: 'The domains and ranges that the team owns.',
     resolve: (_root, _args, { actor }) => listScope(actor),
@@ -40,7 +39,7 @@ function addScopeMutation(
 ): void {
   builder.mutationField(name, (t) =>
     t.field({
-      ...needs('operate'),
+      authScopes: { permission: 'operate' },
       type: ScopePayload,
       description: `${description}: all of them, or none. For operators.`,
       args: {

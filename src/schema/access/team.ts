@@ -8,7 +8,6 @@ import {
   type TeamAccess,
 } from '../../domain/access/teams.js';
 import { builder } from '../builder.js';
-import { needs } from '../guard.js';
 import { attempt, payloadType } from '../payloads.js';
 import { RoleEnum, UserType } from './user.js';
 
@@ -58,7 +57,7 @@ const ViewerType = builder.objectRef<Actor>('Viewer').implement({
 
 builder.queryField('viewer', (t) =>
   t.field({
-    ...needs('identify'),
+    authScopes: { permission: 'identify' },
     type: ViewerType,
     description: 'Who is asking.',
     resolve: (_root, _args, { actor }) => actor,
@@ -71,14 +70,14 @@ const TeamPayload = payloadType<{ team: Team }>('TeamPayload', 'A team after a c
 
 builder.mutationFields((t) => ({
   teamCreate: t.field({
-    ...needs('operate'),
+    authScopes: { permission: 'operate' },
     type: TeamPayload,
     description: 'Creates a team, with you as its admin. For operators.',
     args: { name: t.arg.string({ required: true, description: 'Unlike that of any other team.' }) },
     resolve: (_root, { name }, { actor }) => attempt(async () => ({ team: await createTeam(actor, name) })),
   }),
   teamRename: t.field({
-    ...needs('administer'),
+    authScopes: { permission: 'administer' },
     type: TeamPayload,
     description: 'Renames the team of this request. For admins.',
     args: { name: t.arg.string({ required: true, description: 'The new name.' }) },

@@ -1,16 +1,15 @@
 import {
-  bucketAssets,
-  countTechnologies,
-  describeBuckets,
   type AssetAttribute,
   type AssetBucket,
+  bucketAssets,
   type BucketDetails,
+  countTechnologies,
+  describeBuckets,
 } from '../../domain/assets/asset-buckets.js';
 import { asList, asText } from '../../importers/fields.js';
 import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
 import { AssetFilterInput } from '../filters/filters.js';
-import { needs } from '../guard.js';
 import { bucketPageType, FIRST_ARG, OFFSET_ARG } from '../lists/bucket-pages.js';
 
 interface Bucket extends AssetBucket {
@@ -78,7 +77,7 @@ const BucketPageType = bucketPageType('AssetBucketPage', BucketType);
 
 builder.queryField('assetBuckets', (t) =>
   t.field({
-    ...needs('read'),
+    authScopes: { permission: 'read' },
     type: BucketPageType,
     description: 'Counts assets by the values of one attribute. An asset without a value is in no bucket.',
     args: {

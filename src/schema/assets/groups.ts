@@ -4,15 +4,14 @@ import {
   createGroup,
   deleteGroup,
   GROUP_LIST,
-  updateGroup,
   type GroupCounts,
   type GroupFilter,
+  updateGroup,
 } from '../../domain/assets/groups.js';
 import { builder } from '../builder.js';
 import type { Context } from '../context.js';
 import { describedEnum } from '../enums.js';
 import { AssetFilterInput } from '../filters/filters.js';
-import { needs } from '../guard.js';
 import { defineConnection } from '../lists/connections.js';
 import { FILTER_RULES } from '../lists/inputs.js';
 import { attempt, DeletePayload, payloadType } from '../payloads.js';
@@ -99,14 +98,14 @@ const ID = { required: true, description: 'The group.' } as const;
 
 builder.mutationFields((t) => ({
   assetGroupCreate: t.field({
-    ...needs('triage'),
+    authScopes: { permission: 'triage' },
     type: GroupPayload,
     description: 'Saves a filter as a group. For members.',
     args: { input: t.arg({ type: GroupInput, required: true, description: 'The group.' }) },
     resolve: (_root, { input }, { actor }) => attempt(async () => ({ id: await createGroup(actor, input) })),
   }),
   assetGroupUpdate: t.field({
-    ...needs('triage'),
+    authScopes: { permission: 'triage' },
     type: GroupPayload,
     description: "Changes a group's name or filter. For members.",
     args: {
@@ -117,7 +116,7 @@ builder.mutationFields((t) => ({
       attempt(() => updateGroup(actor, id, input).then(() => ({ id }))),
   }),
   assetGroupDelete: t.field({
-    ...needs('triage'),
+    authScopes: { permission: 'triage' },
     type: DeletePayload,
     description: 'Deletes a group. Its assets stay, and a filter that names it selects nothing. For members.',
     args: { id: t.arg.id(ID) },

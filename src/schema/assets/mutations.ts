@@ -2,13 +2,12 @@ import { deleteAssets } from '../../domain/assets/delete-assets.js';
 import { labelAssets } from '../../domain/assets/label-assets.js';
 import { builder } from '../builder.js';
 import { AssetFilterInput } from '../filters/filters.js';
-import { needs } from '../guard.js';
 import { LABEL_MODE_ARG, LABELS_ARG } from '../lists/inputs.js';
 import { attempt, BulkChangePayload, DeletePayload } from '../payloads.js';
 
 builder.mutationField('assetsLabel', (t) =>
   t.field({
-    ...needs('triage'),
+    authScopes: { permission: 'triage' },
     type: BulkChangePayload,
     description: 'Changes the labels of every asset that a filter selects. For members.',
     args: {
@@ -22,7 +21,7 @@ builder.mutationField('assetsLabel', (t) =>
 
 builder.mutationField('assetsDelete', (t) =>
   t.field({
-    ...needs('administer'),
+    authScopes: { permission: 'administer' },
     type: DeletePayload,
     description:
       'Deletes assets with their labels and history. Their findings stay, and link again if an asset returns. For admins.',

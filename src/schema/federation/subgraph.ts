@@ -2,22 +2,24 @@
 import {
   assertObjectType,
   assertUnionType,
+  defaultFieldResolver,
   type GraphQLField,
   type GraphQLFieldResolver,
   type GraphQLSchema,
 } from 'graphql';
+import type { Permission } from '../../domain/access/actor.js';
 import { GlacisError, invalidInput } from '../../primitives/errors.js';
 import { formatCount, LIMITS } from '../../primitives/limits.js';
-import { isJsonObject } from '../../primitives/text.js';
+import { isJsonObject, storableValue } from '../../primitives/text.js';
 import { builder } from '../builder.js';
 import type { Context } from '../context.js';
-import { needs } from '../guard.js';
+import { refusalIn } from '../permissions.js';
 import './entities.js';
 
 type EntitiesResolver = GraphQLFieldResolver<unknown, Context, { representations: unknown[] }, unknown[]>;
 
 /** A gateway asks for a page's rows in one call, so the largest page must fit. */
-const MOST_REPRESENTATIONS = LIMITS.pageSize;
+const MAX_REPRESENTATIONS = LIMITS.pageSize;
 
 const TYPE_DESCRIPTIONS = {
   _Any: "An entity's representation: an object with its `__typename` and the fields of one of its keys.",
@@ -27,10 +29,10 @@ const TYPE_DESCRIPTIONS = {
 
 function checked(resolve: EntitiesResolver, entityNames: string[]): EntitiesResolver {
   return (source, { representations }, context, info) => {
-    if (representations.length > MOST_REPRESENTATIONS) {
+    if (representations.length > MAX_REPRESENTATIONS) {
       throw new GlacisError(
         'TOO_LARGE',
-        `${formatCount(representations.length)} representations are over the limit of ${formatCount(MOST_REPRESENTATIONS)}. Ask for smaller pages.`,
+        `${formatCount(representations.length)} representations are over the limit of ${formatCount(MAX_REPRESENTATIONS)}. Ask for smaller pages.`,
         'representations',
       );
     }
@@ -49,6 +51,17 @@ function checked(resolve: EntitiesResolver, entityNames: string[]): EntitiesReso
   };
 }
 
+/** Pothos never sees these fields, so its plugins' work is done here. */
+function protect(field: GraphQLField<unknown, Context>, permission: Permission): void {
+  const { resolve = defaultFieldResolver } = field;
+  const authScopes = { permission };
+  field.extensions = { ...field.extensions, pothosOptions: { authScopes } };
+  field.resolve = async (source, args, context, info) => {
+    await builder.runAuthScopes(context, authScopes, ({ failure }) => refusalIn(failure));
+    return resolve(source, storableValue(args), context, info);
+  };
+}
+
 export function buildSubgraph(): GraphQLSchema {
   // Unless it is told the directives, Pothos builds the whole schema a second time to find them.
   const schema = builder.toSubGraphSchema({ federationDirectives: ['@key', '@shareable'] });
@@ -60,14 +73,16 @@ export function buildSubgraph(): GraphQLSchema {
     .getTypes()
     .map(({ name }) => name);
 
-  Object.assign(_entities, needs('read'), {
+  Object.assign(_entities, {
     description: 'For a federation gateway: entities by their keys, in order. Null where the team has none.',
     resolve: checked(_entities.resolve as EntitiesResolver, entityNames),
   });
   for (const argument of _entities.args)
-    argument.description = `At most ${formatCount(MOST_REPRESENTATIONS)}.`;
+    argument.description = `At most ${formatCount(MAX_REPRESENTATIONS)}.`;
+  protect(_entities, 'read');
+  _service.description = 'For a federation gateway: this subgraph.';
   // It shows what introspection does, which any key may run.
-  Object.assign(_service, needs('identify'), { description: 'For a federation gateway: this subgraph.' });
+  protect(_service, 'identify');
   for (const [name, description] of Object.entries(TYPE_DESCRIPTIONS)) {
     Object.assign(schema.getType(name) as object, { description });
   }

@@ -5,7 +5,6 @@ import { requestSync } from '../../domain/feeds/sync-requests.js';
 import { daysSince } from '../../domain/vulnerabilities/age.js';
 import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
-import { needs } from '../guard.js';
 import { ImportPayload } from '../imports/mutations.js';
 import { attempt, payloadType } from '../payloads.js';
 
@@ -68,7 +67,7 @@ const FeedsSyncPayload = payloadType<{ feeds: Feed[] }>('FeedsSyncPayload', 'Wha
 
 builder.queryField('feeds', (t) =>
   t.field({
-    ...needs('read'),
+    authScopes: { permission: 'read' },
     type: [FeedType],
     description: 'Every feed, loaded or not.',
     resolve: (_root, _args, { actor }) => listFeeds(actor),
@@ -77,7 +76,7 @@ builder.queryField('feeds', (t) =>
 
 builder.mutationFields((t) => ({
   feedImport: t.field({
-    ...needs('operate'),
+    authScopes: { permission: 'operate' },
     type: ImportPayload,
     description:
       'Loads vulnerability knowledge for all teams. Safe to repeat, and in any order. For operators.',
@@ -92,7 +91,7 @@ builder.mutationFields((t) => ({
     resolve: (_root, request, { actor }) => attempt(async () => ({ id: await importFeed(actor, request) })),
   }),
   feedsSync: t.field({
-    ...needs('operate'),
+    authScopes: { permission: 'operate' },
     type: FeedsSyncPayload,
     description:
       'Has the server fetch what has changed. It answers at once: follow `Feed.isSyncing`. For operators.',

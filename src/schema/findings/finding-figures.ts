@@ -1,15 +1,14 @@
 import {
   bucketFindings,
-  findingStats,
   type FindingAttribute,
   type FindingBucket,
+  findingStats,
   type FindingStats,
 } from '../../domain/findings/finding-figures.js';
-import { FINDING_STATUSES, SEVERITIES, type FindingStatus } from '../../primitives/vocabulary.js';
+import { FINDING_STATUSES, type FindingStatus, SEVERITIES } from '../../primitives/vocabulary.js';
 import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
 import { FindingFilterInput } from '../filters/filters.js';
-import { needs } from '../guard.js';
 import { bucketPageType, FIRST_ARG, OFFSET_ARG } from '../lists/bucket-pages.js';
 import { SeverityCountType } from '../scans/scan.js';
 import { FindingStatusEnum, SeverityEnum } from './enums.js';
@@ -89,7 +88,7 @@ const FILTER = { type: FindingFilterInput, description: 'Which findings to count
 
 builder.queryFields((t) => ({
   findingBuckets: t.field({
-    ...needs('read'),
+    authScopes: { permission: 'read' },
     type: BucketPageType,
     description: 'Counts findings by the values of one attribute, largest bucket first.',
     args: {
@@ -101,7 +100,7 @@ builder.queryFields((t) => ({
     resolve: (_root, request, { actor }) => bucketFindings(actor.store, request),
   }),
   findingStats: t.field({
-    ...needs('read'),
+    authScopes: { permission: 'read' },
     type: StatsType,
     description: 'The findings that a filter selects, in figures.',
     args: { filter: t.arg(FILTER) },

@@ -1,17 +1,16 @@
 import {
+  type BulkResult,
   changeLabels,
   deleteFindings,
   linkTicket,
   setStatus,
   unlinkTicket,
-  type BulkResult,
 } from '../../domain/findings/triage.js';
 import { notFound } from '../../primitives/errors.js';
 import { builder } from '../builder.js';
 import { FindingFilterInput } from '../filters/filters.js';
-import { needs } from '../guard.js';
 import { LABEL_MODE_ARG, LABELS_ARG } from '../lists/inputs.js';
-import { attempt, BulkChangePayload, DeletePayload, payloadType, type Payload } from '../payloads.js';
+import { attempt, BulkChangePayload, DeletePayload, type Payload, payloadType } from '../payloads.js';
 import { FindingStatusEnum } from './enums.js';
 import { FindingType, loadFindings } from './finding.js';
 
@@ -43,7 +42,7 @@ const REASON = { description: 'Why, for the history.' };
 
 builder.mutationFields((t) => ({
   findingSetStatus: t.field({
-    ...needs('triage'),
+    authScopes: { permission: 'triage' },
     type: FindingPayload,
     description: "Sets a finding's status. For members.",
     args: { id: t.arg.id(ID), status: t.arg(STATUS), reason: t.arg.string(REASON) },
@@ -51,7 +50,7 @@ builder.mutationFields((t) => ({
       changeOne(id, () => setStatus(actor, { ids: [id] }, change)),
   }),
   findingsSetStatus: t.field({
-    ...needs('triage'),
+    authScopes: { permission: 'triage' },
     type: BulkChangePayload,
     description:
       'Sets the status of every finding that a filter selects. Unless that status is OPEN, fixed findings are left alone where the filter names neither their ids nor FIXED. For members.',
@@ -59,7 +58,7 @@ builder.mutationFields((t) => ({
     resolve: (_root, { filter, ...change }, { actor }) => attempt(() => setStatus(actor, filter, change)),
   }),
   findingLabel: t.field({
-    ...needs('triage'),
+    authScopes: { permission: 'triage' },
     type: FindingPayload,
     description: "Changes a finding's labels. For members.",
     args: {
@@ -72,7 +71,7 @@ builder.mutationFields((t) => ({
       changeOne(id, () => changeLabels(actor, { ids: [id] }, change)),
   }),
   findingsLabel: t.field({
-    ...needs('triage'),
+    authScopes: { permission: 'triage' },
     type: BulkChangePayload,
     description: 'Changes the labels of every finding that a filter selects. For members.',
     args: {
@@ -84,7 +83,7 @@ builder.mutationFields((t) => ({
     resolve: (_root, { filter, ...change }, { actor }) => attempt(() => changeLabels(actor, filter, change)),
   }),
   findingLinkTicket: t.field({
-    ...needs('triage'),
+    authScopes: { permission: 'triage' },
     type: FindingPayload,
     description: 'Links a ticket, in place of any other in the same tracker. For members.',
     args: {
@@ -97,14 +96,14 @@ builder.mutationFields((t) => ({
     resolve: (_root, { id, ...ticket }, { actor }) => changeOne(id, () => linkTicket(actor, id, ticket)),
   }),
   findingUnlinkTicket: t.field({
-    ...needs('triage'),
+    authScopes: { permission: 'triage' },
     type: FindingPayload,
     description: "Removes a finding's link to a tracker. For members.",
     args: { id: t.arg.id(ID), tracker: t.arg.string(TRACKER), reason: t.arg.string(REASON) },
     resolve: (_root, { id, ...ticket }, { actor }) => changeOne(id, () => unlinkTicket(actor, id, ticket)),
   }),
   findingsDelete: t.field({
-    ...needs('administer'),
+    authScopes: { permission: 'administer' },
     type: DeletePayload,
     description: 'Deletes findings with their evidence and history. Their assets stay. For admins.',
     args: { filter: t.arg(FILTER) },

@@ -1,7 +1,6 @@
 import { importAssets } from '../../domain/assets/import-assets.js';
 import { importFindings } from '../../domain/findings/import-findings.js';
 import { builder } from '../builder.js';
-import { needs } from '../guard.js';
 import { attempt, payloadType } from '../payloads.js';
 import { loadReceipts, ReceiptType } from './receipt.js';
 
@@ -16,7 +15,7 @@ export const ImportPayload = payloadType<{ id: string }>('ImportPayload', 'What 
 
 builder.mutationFields((t) => ({
   findingsImport: t.field({
-    ...needs('import'),
+    authScopes: { permission: 'import' },
     type: ImportPayload,
     description:
       'Imports nuclei results. A bad record is rejected and the rest goes in. Safe to repeat. For members.',
@@ -29,7 +28,7 @@ builder.mutationFields((t) => ({
       attempt(async () => ({ id: await importFindings(actor, { ...request, runId: scanId }) })),
   }),
   assetsImport: t.field({
-    ...needs('import'),
+    authScopes: { permission: 'import' },
     type: ImportPayload,
     description: 'Imports assets, merging them with those known. Safe to repeat. For members.',
     args: {

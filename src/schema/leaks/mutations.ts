@@ -4,7 +4,6 @@ import type { DateOrder } from '../../importers/leaks/log-date.js';
 import { notFound } from '../../primitives/errors.js';
 import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
-import { needs } from '../guard.js';
 import { ImportPayload } from '../imports/mutations.js';
 import { attempt, BulkChangePayload, DeletePayload, payloadType } from '../payloads.js';
 import { auditLeakRead } from './audited-reads.js';
@@ -18,7 +17,7 @@ const DateOrderEnum = describedEnum<DateOrder>('DateOrder', 'How to read a date 
 
 const LeakPayload = payloadType<{ id: string }>('LeakPayload', 'A leak after a change.', (t) => ({
   leak: t.field({
-    ...needs('readLeaks'),
+    authScopes: { permission: 'readLeaks' },
     type: LeakType,
     nullable: true,
     description: 'The leak.',
@@ -39,7 +38,7 @@ const STATUS = { type: LeakStatusEnum, required: true, description: 'The new sta
 builder.mutationFields((t) => ({
   leaksImport: t.field({
     // Not for upload-only keys: a receipt's counts tell whether a login was known already.
-    ...needs('administer'),
+    authScopes: { permission: 'administer' },
     type: ImportPayload,
     description:
       "Imports the leaked logins that concern the team's scope domains, without their passwords. Safe to repeat. For admins.",
@@ -53,7 +52,7 @@ builder.mutationFields((t) => ({
     resolve: (_root, request, { actor }) => attempt(async () => ({ id: await importLeaks(actor, request) })),
   }),
   leakSetStatus: t.field({
-    ...needs('triage'),
+    authScopes: { permission: 'triage' },
     type: LeakPayload,
     description: 'Marks a leak fixed or unfixed. For members.',
     args: { id: t.arg.id({ required: true, description: 'The leak.' }), status: t.arg(STATUS) },
@@ -65,14 +64,14 @@ builder.mutationFields((t) => ({
       }),
   }),
   leaksSetStatus: t.field({
-    ...needs('triage'),
+    authScopes: { permission: 'triage' },
     type: BulkChangePayload,
     description: 'Marks every leak that a filter selects fixed or unfixed. For members.',
     args: { filter: t.arg(FILTER), status: t.arg(STATUS) },
     resolve: (_root, { filter, status }, { actor }) => attempt(() => setLeakStatus(actor, filter, status)),
   }),
   leaksDelete: t.field({
-    ...needs('administer'),
+    authScopes: { permission: 'administer' },
     type: DeletePayload,
     description: 'Deletes leaks. Importing their file again brings them back, unfixed. For admins.',
     args: { filter: t.arg(FILTER) },

@@ -2,13 +2,12 @@ import type { Actor } from '../../domain/access/actor.js';
 import {
   groupsOfDomain,
   groupsOfEmail,
-  summarizeLeaks,
-  TOP_COUNT,
   type LeakGroups,
   type LeakSummary,
+  summarizeLeaks,
+  TOP_COUNT,
 } from '../../domain/leaks/statistics.js';
 import { builder } from '../builder.js';
-import { needs } from '../guard.js';
 import { auditLeakRead } from './audited-reads.js';
 import { LeakType, loadLeaks } from './leak.js';
 
@@ -90,7 +89,7 @@ function addStatistics(
 ): void {
   builder.queryField(name, (t) =>
     t.field({
-      ...needs('readLeaks'),
+      authScopes: { permission: 'readLeaks' },
       type: LeakStatisticsType,
       description: `The leaks around one ${argument}, in figures. For members, and audited.`,
       args: { [argument]: t.arg.string({ required: true, description: "It must be in the team's scope." }) },

@@ -3,15 +3,14 @@ import type { GraphQLResolveInfo } from 'graphql';
 import type { Sql } from '../../db/sql.js';
 import type { Actor, Permission } from '../../domain/access/actor.js';
 import type { List, Ordering, ParentLink } from '../../domain/lists/list.js';
-import { evaluate, planList, type ListQuery, type ListRequest, type Page } from '../../domain/lists/pages.js';
+import { evaluate, type ListQuery, type ListRequest, type Page, planList } from '../../domain/lists/pages.js';
 import { indexBy } from '../../primitives/collections.js';
 import { formatCount, LIMITS } from '../../primitives/limits.js';
 import { builder, type SchemaTypes } from '../builder.js';
 import type { Context } from '../context.js';
 import { describedEnum } from '../enums.js';
-import { needs } from '../guard.js';
 import { computeFor, type RowLoader } from '../rows.js';
-import { projectionOf, reads, type Projection } from '../selection.js';
+import { type Projection, projectionOf, reads } from '../selection.js';
 
 /** Neither runs until a field asks for it. */
 interface Connection {
@@ -209,7 +208,7 @@ export function defineConnection<Row, Filter, Field extends string>(
       const { permission, beforeRead } = part ?? access;
       builder.queryField(fieldName, (t) =>
         t.field({
-          ...needs(permission),
+          authScopes: { permission },
           type,
           description,
           args: args(),
@@ -227,7 +226,7 @@ export function defineConnection<Row, Filter, Field extends string>(
     addLookup(fieldName) {
       builder.queryField(fieldName, (t) =>
         t.field({
-          ...needs(access.permission),
+          authScopes: { permission: access.permission },
           type: options.node,
           nullable: true,
           description: 'One by its id. Null if the team has none with that id.',
@@ -242,7 +241,8 @@ export function defineConnection<Row, Filter, Field extends string>(
     addTo(parentType, fieldName, description, linkOf) {
       builder.objectField(parentType as ObjectRef<SchemaTypes, { id: string }>, fieldName, (t) =>
         t.field({
-          extensions: { ...needs(access.permission).extensions, ...reads() },
+          authScopes: { permission: access.permission },
+          extensions: reads(),
           type,
           description,
           args: args(),

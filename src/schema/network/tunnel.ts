@@ -8,7 +8,6 @@ import {
   shownAddress,
 } from '../../domain/network/tunnels.js';
 import { builder } from '../builder.js';
-import { needs } from '../guard.js';
 import { attempt, DeletePayload, payloadType } from '../payloads.js';
 import { rowLoader } from '../rows.js';
 
@@ -37,7 +36,7 @@ export const TunnelType = builder.prismaObject('Tunnel', {
 
 builder.queryField('tunnels', (t) =>
   t.field({
-    ...needs('read'),
+    authScopes: { permission: 'read' },
     type: [TunnelType],
     description: "The team's tunnels.",
     resolve: (_root, _args, { actor }) => listTunnels(actor),
@@ -63,7 +62,7 @@ const ID = { required: true, description: 'The tunnel.' } as const;
 
 builder.mutationFields((t) => ({
   tunnelCreate: t.field({
-    ...needs('operate'),
+    authScopes: { permission: 'operate' },
     type: TunnelPayload,
     description: 'Registers a tunnel for the team. For operators.',
     args: { input: t.arg({ type: TunnelInput, required: true, description: 'The tunnel.' }) },
@@ -71,7 +70,7 @@ builder.mutationFields((t) => ({
       attempt(async () => ({ tunnel: await createTunnel(actor, input) })),
   }),
   tunnelRename: t.field({
-    ...needs('triage'),
+    authScopes: { permission: 'triage' },
     type: TunnelPayload,
     description: 'Renames a tunnel. For members.',
     args: { id: t.arg.id(ID), name: t.arg.string({ required: true, description: 'The new name.' }) },
@@ -79,14 +78,14 @@ builder.mutationFields((t) => ({
       attempt(async () => ({ tunnel: await renameTunnel(actor, id, name) })),
   }),
   tunnelCheck: t.field({
-    ...needs('triage'),
+    authScopes: { permission: 'triage' },
     type: TunnelPayload,
     description: 'Greets the proxy and logs in, to see whether it is healthy. For members.',
     args: { id: t.arg.id(ID) },
     resolve: (_root, { id }, { actor }) => attempt(async () => ({ tunnel: await checkTunnel(actor, id) })),
   }),
   tunnelDelete: t.field({
-    ...needs('operate'),
+    authScopes: { permission: 'operate' },
     type: DeletePayload,
     description: 'Deletes a tunnel. A finding that remembers it must be given another route. For operators.',
     args: { id: t.arg.id(ID) },

@@ -11,7 +11,6 @@ import { assetChangeConnection } from '../assets/change.js';
 import { assetConnection } from '../assets/queries.js';
 import { builder } from '../builder.js';
 import { findingConnection } from '../findings/queries.js';
-import { needs } from '../guard.js';
 
 /** Its `id` is the same moment as text, which a list's link reads as `SINCE`. */
 export const ChangesType = builder.objectRef<{ id: string; since: Date }>('Changes').implement({
@@ -54,7 +53,7 @@ assetChangeConnection.addTo(ChangesType, 'assetChanges', 'What changed about kno
 
 builder.queryField('changes', (t) =>
   t.field({
-    ...needs('read'),
+    authScopes: { permission: 'read' },
     type: ChangesType,
     description: 'What is new, fixed, back or in doubt since a moment.',
     args: { since: t.arg({ type: 'DateTime', required: true, description: 'Such as your last review.' }) },

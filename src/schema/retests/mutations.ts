@@ -2,7 +2,6 @@ import type { RetestOptions } from '../../domain/network/choose-route.js';
 import { requestRetest, retestFindings } from '../../domain/retests/request-retests.js';
 import { builder } from '../builder.js';
 import { FindingFilterInput } from '../filters/filters.js';
-import { needs } from '../guard.js';
 import { attempt, payloadType } from '../payloads.js';
 import { loadRetests, requireRetest, RetestType } from './retest.js';
 
@@ -47,7 +46,7 @@ const OPTIONS = { type: OptionsInput, description: 'How to run it.' } as const;
 
 builder.mutationFields((t) => ({
   findingRetest: t.field({
-    ...needs('triage'),
+    authScopes: { permission: 'triage' },
     type: RetestPayload,
     description: "Runs a finding's check again. Its verdict moves the finding's status. For members.",
     args: { id: t.arg.id({ required: true, description: 'The finding.' }), options: t.arg(OPTIONS) },
@@ -55,7 +54,7 @@ builder.mutationFields((t) => ({
       attempt(async () => ({ id: await requestRetest(actor, { findingId: id }, options ?? {}) })),
   }),
   findingsRetest: t.field({
-    ...needs('triage'),
+    authScopes: { permission: 'triage' },
     type: RetestsPayload,
     description:
       'Retests every finding that a filter selects. One that is out of scope ends INCONCLUSIVE. For members.',
@@ -71,7 +70,7 @@ builder.mutationFields((t) => ({
       attempt(async () => ({ ids: await retestFindings(actor, filter, options ?? {}) })),
   }),
   retestCreate: t.field({
-    ...needs('triage'),
+    authScopes: { permission: 'triage' },
     type: RetestPayload,
     description: 'Runs any template against any target in scope. It creates no finding. For members.',
     args: {

@@ -12,7 +12,6 @@ import { describedEnum } from '../enums.js';
 import { addDescriptionFields } from '../findings/definition.js';
 import { SeverityEnum, VerdictEnum } from '../findings/enums.js';
 import { FindingType, loadFindings } from '../findings/finding.js';
-import { needs } from '../guard.js';
 import { defineConnection } from '../lists/connections.js';
 import { FILTER_RULES, TimeRangeInput } from '../lists/inputs.js';
 import { loadTunnels, TunnelType } from '../network/tunnel.js';
@@ -121,7 +120,7 @@ RetestType.implement({
       description: 'Why, and what to do. Null for a match.',
     }),
     completed: t.field({
-      ...needs('read'),
+      authScopes: { permission: 'read' },
       type: RetestType,
       description: `This retest once it has finished. The answer waits for that, up to ${LIMITS.verdictWaitMs / 1000} seconds.`,
       async resolve(retest, _args, context) {

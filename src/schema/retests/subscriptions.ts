@@ -7,13 +7,12 @@ import { notFound } from '../../primitives/errors.js';
 import { builder } from '../builder.js';
 import { ChangeType } from '../findings/change.js';
 import { loadFindings } from '../findings/finding.js';
-import { needs } from '../guard.js';
 import { subscribeTo } from '../subscriptions.js';
 import { requireRetest, RetestType } from './retest.js';
 
 builder.subscriptionFields((t) => ({
   retestCompleted: t.field({
-    ...needs('read'),
+    authScopes: { permission: 'read' },
     type: RetestType,
     description: "Each of the team's retests as it finishes.",
     args: {
@@ -29,7 +28,7 @@ builder.subscriptionFields((t) => ({
     resolve: (retest) => retest,
   }),
   findingChanged: t.field({
-    ...needs('read'),
+    authScopes: { permission: 'read' },
     type: ChangeType,
     description: "Each new entry in a finding's history, whoever or whatever made it.",
     args: { id: t.arg.id({ description: 'Just those of this finding.' }) },

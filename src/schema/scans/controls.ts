@@ -12,7 +12,6 @@ import {
 import { deleteSchedule, setSchedule } from '../../domain/scans/schedules.js';
 import { notFound } from '../../primitives/errors.js';
 import { builder, type SchemaTypes } from '../builder.js';
-import { needs } from '../guard.js';
 import { attempt, type Payload } from '../payloads.js';
 import { subscribeTo } from '../subscriptions.js';
 import { EnumerationType } from './enumeration.js';
@@ -24,14 +23,14 @@ import { loadScheduleOf, ScheduleInput, ScheduleType } from './schedule.js';
 function addRunLinks(kind: RunKind, type: ObjectRef<SchemaTypes, { id: string }>): void {
   builder.objectFields(type, (t) => ({
     latestExecution: t.field({
-      ...needs('read'),
+      authScopes: { permission: 'read' },
       type: ExecutionType,
       nullable: true,
       description: 'The latest time that Glacis ran it. Null if it never has.',
       resolve: ({ id }, _args, context) => loadLatestExecution(context, kind, id),
     }),
     schedule: t.field({
-      ...needs('read'),
+      authScopes: { permission: 'read' },
       type: ScheduleType,
       nullable: true,
       description: 'Null if it has none.',
@@ -52,7 +51,7 @@ function addControls(kind: RunKind, type: typeof ScanPayload, startName: string)
   ): void =>
     builder.mutationField(name, (t) =>
       t.field({
-        ...needs('triage'),
+        authScopes: { permission: 'triage' },
         type,
         description: `${description} For members.`,
         args: { id: t.arg.id(ID) },
@@ -64,7 +63,7 @@ function addControls(kind: RunKind, type: typeof ScanPayload, startName: string)
   byId(`${table}Unschedule`, 'Deletes its schedule.', deleteSchedule);
   builder.mutationField(`${table}Schedule`, (t) =>
     t.field({
-      ...needs('triage'),
+      authScopes: { permission: 'triage' },
       type,
       description: `Does \`${startName}\` again and again, in place of any earlier schedule. For members.`,
       args: { id: t.arg.id(ID), input: t.arg({ type: ScheduleInput, required: true, description: 'When.' }) },
@@ -73,7 +72,7 @@ function addControls(kind: RunKind, type: typeof ScanPayload, startName: string)
   );
   builder.subscriptionField(`${table}Progressed`, (t) =>
     t.field({
-      ...needs('read'),
+      authScopes: { permission: 'read' },
       type: ExecutionType,
       description:
         'Its latest execution as it stands, and again at each step. The subscription ends with it.',
@@ -103,7 +102,7 @@ const RouteInput = builder.inputType('RefreshRoute', {
 
 builder.mutationFields((t) => ({
   scanRun: t.field({
-    ...needs('triage'),
+    authScopes: { permission: 'triage' },
     type: ScanPayload,
     description: 'Runs a scan again. One that was imported retests its live and fixed findings. For members.',
     args: { id: t.arg.id({ required: true, description: 'The scan.' }) },
@@ -111,7 +110,7 @@ builder.mutationFields((t) => ({
       attempt(() => runNow(actor, { kind: SCAN, id }).then(() => ({ id }))),
   }),
   enumerationRefresh: t.field({
-    ...needs('triage'),
+    authScopes: { permission: 'triage' },
     type: EnumerationPayload,
     description:
       "Probes an enumeration's assets again, and records what changed. It looks for no new ones. For members.",

@@ -1,9 +1,8 @@
-import { Prisma, type Enumeration } from '../../db/generated/prisma/client.js';
+import { type Enumeration, Prisma } from '../../db/generated/prisma/client.js';
 import { rowFinder } from '../../db/model-rows.js';
 import { ENUMERATION_LIST, type EnumerationFilter } from '../../domain/scans/run-lists.js';
 import { ENUMERATION_SUMMARY, type EnumerationSummary } from '../../domain/scans/run-summaries.js';
 import { builder } from '../builder.js';
-import { needs } from '../guard.js';
 import { defineConnection } from '../lists/connections.js';
 import { FILTER_RULES } from '../lists/inputs.js';
 import { computeFor, sqlRowLoader } from '../rows.js';
@@ -36,7 +35,7 @@ export const EnumerationType = builder.prismaObject('Enumeration', {
   fields: (t) => ({
     isStanding: t.exposeBoolean('isStanding', { description: STANDING }),
     summary: t.field({
-      ...needs('read'),
+      authScopes: { permission: 'read' },
       type: SummaryType,
       description: 'The enumeration in figures.',
       resolve: async ({ id }, _args, context) =>

@@ -1,9 +1,8 @@
 import type { Actor } from '../../domain/access/actor.js';
-import { ENUMERATION, SCAN, type RunKind } from '../../domain/imports/runs.js';
+import { ENUMERATION, type RunKind, SCAN } from '../../domain/imports/runs.js';
 import { deleteEnumeration, deleteScans, renameRun } from '../../domain/scans/manage-runs.js';
 import { builder } from '../builder.js';
-import { needs } from '../guard.js';
-import { attempt, DeletePayload, payloadType, type Payload } from '../payloads.js';
+import { attempt, DeletePayload, type Payload, payloadType } from '../payloads.js';
 import { EnumerationType, loadEnumerations } from './enumeration.js';
 import { loadScans, ScanType } from './scan.js';
 
@@ -45,14 +44,14 @@ const NAME = { required: true, description: 'The new name.' } as const;
 
 builder.mutationFields((t) => ({
   scanRename: t.field({
-    ...needs('triage'),
+    authScopes: { permission: 'triage' },
     type: ScanPayload,
     description: 'Renames a scan. For members.',
     args: { id: t.arg.id(ID), name: t.arg.string(NAME) },
     resolve: (_root, args, { actor }) => rename(actor, SCAN, args),
   }),
   scanDelete: t.field({
-    ...needs('triage'),
+    authScopes: { permission: 'triage' },
     type: DeletePayload,
     description: 'Deletes a scan. Its findings stay, with their statuses. For members.',
     args: { id: t.arg.id(ID) },
@@ -60,7 +59,7 @@ builder.mutationFields((t) => ({
       attempt(async () => ({ deletedCount: await deleteScans(actor, [id]) })),
   }),
   scansDelete: t.field({
-    ...needs('administer'),
+    authScopes: { permission: 'administer' },
     type: DeletePayload,
     description: 'Deletes several scans: all of them, or none if one does not exist. For admins.',
     args: { ids: t.arg.idList({ required: true, description: 'Which ones.' }) },
@@ -68,14 +67,14 @@ builder.mutationFields((t) => ({
       attempt(async () => ({ deletedCount: await deleteScans(actor, ids) })),
   }),
   enumerationRename: t.field({
-    ...needs('triage'),
+    authScopes: { permission: 'triage' },
     type: EnumerationPayload,
     description: 'Renames an enumeration. For members.',
     args: { id: t.arg.id(ID), name: t.arg.string(NAME) },
     resolve: (_root, args, { actor }) => rename(actor, ENUMERATION, args),
   }),
   enumerationDelete: t.field({
-    ...needs('triage'),
+    authScopes: { permission: 'triage' },
     type: DeletePayload,
     description: 'Deletes an enumeration. Its assets stay. For members.',
     args: { id: t.arg.id(ID) },

@@ -1,7 +1,6 @@
 import { createScan, type ScanRequest } from '../../domain/scans/create-scan.js';
 import { builder } from '../builder.js';
 import { AssetFilterInput } from '../filters/filters.js';
-import { needs } from '../guard.js';
 import { attempt } from '../payloads.js';
 import { FileInput } from '../templates/mutations.js';
 import { TemplateFilterInput } from '../templates/queries.js';
@@ -46,7 +45,7 @@ const ScanInput = builder.inputRef<ScanRequest>('ScanInput').implement({
 
 builder.mutationField('scanCreate', (t) =>
   t.field({
-    ...needs('triage'),
+    authScopes: { permission: 'triage' },
     type: ScanPayload,
     description: "Starts a scan, which connects only within the team's scope. For members.",
     args: { input: t.arg({ type: ScanInput, required: true, description: 'The scan.' }) },

@@ -5,7 +5,6 @@ import { SCAN_SUMMARY, type ScanSummary } from '../../domain/scans/run-summaries
 import { SEVERITIES, type Severity } from '../../primitives/vocabulary.js';
 import { builder } from '../builder.js';
 import { SeverityEnum } from '../findings/enums.js';
-import { needs } from '../guard.js';
 import { defineConnection } from '../lists/connections.js';
 import { FILTER_RULES } from '../lists/inputs.js';
 import { computeFor, sqlRowLoader } from '../rows.js';
@@ -59,7 +58,7 @@ export const ScanType = builder.prismaObject('Scan', {
       resolve: ({ plan }) => plan === null,
     }),
     summary: t.field({
-      ...needs('read'),
+      authScopes: { permission: 'read' },
       type: ScanSummaryType,
       description: 'The scan in figures.',
       resolve: async ({ id }, _args, context) =>

@@ -1,15 +1,14 @@
 import type { Template } from '../../db/generated/prisma/client.js';
 import {
   importTemplates,
-  uploadTemplates,
   type UploadResult,
+  uploadTemplates,
 } from '../../domain/templates/import-templates.js';
 import { deleteTemplate } from '../../domain/templates/private-templates.js';
 import type { Refusal } from '../../importers/templates/template-files.js';
 import { indexBy } from '../../primitives/collections.js';
 import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
-import { needs } from '../guard.js';
 import { ImportPayload } from '../imports/mutations.js';
 import { loadReceipts, ReceiptType } from '../imports/receipt.js';
 import { attempt, DeletePayload, payloadType } from '../payloads.js';
@@ -71,7 +70,7 @@ export const FileInput = builder.inputType('TemplateFile', {
 
 builder.mutationFields((t) => ({
   templatesUpload: t.field({
-    ...needs('import'),
+    authScopes: { permission: 'import' },
     type: UploadPayload,
     description: "Stores the team's own templates. One with a known id is updated. For members.",
     args: {
@@ -84,7 +83,7 @@ builder.mutationFields((t) => ({
     resolve: (_root, { files }, { actor }) => attempt(() => uploadTemplates(actor, files)),
   }),
   templatesImport: t.field({
-    ...needs('import'),
+    authScopes: { permission: 'import' },
     type: ImportPayload,
     description: 'Loads one template or, through the upload route, an archive of them. For members.',
     args: {
@@ -99,7 +98,7 @@ builder.mutationFields((t) => ({
       attempt(async () => ({ id: await importTemplates(actor, request) })),
   }),
   templateDelete: t.field({
-    ...needs('triage'),
+    authScopes: { permission: 'triage' },
     type: DeletePayload,
     description: "Deletes one of the team's own templates, and its share. Findings stay. For members.",
     args: { id: t.arg.id({ required: true, description: 'Its id or its slug.' }) },

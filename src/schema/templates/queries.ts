@@ -1,4 +1,4 @@
-import { templateFacets, type Facet } from '../../domain/templates/facets.js';
+import { type Facet, templateFacets } from '../../domain/templates/facets.js';
 import {
   TEMPLATE_LIST,
   type TemplateFilter,
@@ -7,7 +7,6 @@ import {
 import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
 import { SeverityEnum } from '../findings/enums.js';
-import { needs } from '../guard.js';
 import { defineConnection } from '../lists/connections.js';
 import { FILTER_RULES, TimeRangeInput } from '../lists/inputs.js';
 import { loadTemplates, TemplateType } from './template.js';
@@ -88,7 +87,7 @@ const FacetType = builder.objectRef<Facet>('TemplateFacet').implement({
 
 builder.queryField('templateFacets', (t) =>
   t.field({
-    ...needs('read'),
+    authScopes: { permission: 'read' },
     type: [FacetType],
     description: 'Ten facets of the templates that a filter selects.',
     args: {

@@ -3,14 +3,13 @@ import {
   readSharedTemplate,
   revokeShare,
   SHARE_LIST,
-  shareTemplate,
-  updateShare,
   type SharedTemplate,
   type ShareFilter,
+  shareTemplate,
+  updateShare,
 } from '../../domain/templates/shares.js';
 import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
-import { needs } from '../guard.js';
 import { defineConnection } from '../lists/connections.js';
 import { FILTER_RULES } from '../lists/inputs.js';
 import { attempt, DeletePayload, payloadType } from '../payloads.js';
@@ -60,7 +59,7 @@ defineConnection({
 
 builder.queryField('sharedTemplate', (t) =>
   t.field({
-    ...needs('read'),
+    authScopes: { permission: 'read' },
     type: ShareType,
     nullable: true,
     description: 'A share by its id. Null if it is revoked, expired or not for you.',
@@ -92,7 +91,7 @@ const SHARE_ID = { required: true, description: "The share's id, or its template
 
 builder.mutationFields((t) => ({
   templateShare: t.field({
-    ...needs('triage'),
+    authScopes: { permission: 'triage' },
     type: SharePayload,
     description:
       "Shares one of the team's own templates. A share that is in force keeps its id. For members.",
@@ -104,7 +103,7 @@ builder.mutationFields((t) => ({
       attempt(async () => ({ share: await shareTemplate(actor, id, terms) })),
   }),
   templateShareUpdate: t.field({
-    ...needs('triage'),
+    authScopes: { permission: 'triage' },
     type: SharePayload,
     description: 'Changes a share that is in force. Without a ttl, its end stays. For members.',
     args: { id: t.arg.id(SHARE_ID), terms: t.arg(TERMS) },
@@ -112,7 +111,7 @@ builder.mutationFields((t) => ({
       attempt(async () => ({ share: await updateShare(actor, id, terms) })),
   }),
   templateShareRevoke: t.field({
-    ...needs('triage'),
+    authScopes: { permission: 'triage' },
     type: DeletePayload,
     description: 'Ends a share at once. Sharing again gives a new id. For members.',
     args: { id: t.arg.id(SHARE_ID) },

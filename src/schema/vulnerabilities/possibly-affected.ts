@@ -10,7 +10,6 @@ import { AssetType, loadAssets } from '../assets/asset.js';
 import { builder } from '../builder.js';
 import type { Context } from '../context.js';
 import { AssetFilterInput } from '../filters/filters.js';
-import { needs } from '../guard.js';
 import { PageInfo } from '../lists/connections.js';
 import { AffectedProductType } from './vulnerability-parts.js';
 import { VulnerabilityType } from './vulnerability.js';
@@ -87,7 +86,7 @@ const ConnectionType = builder.objectRef<PossiblyAffected>('PossiblyAffectedAsse
 
 builder.objectField(VulnerabilityType, 'possiblyAffectedAssets', (t) =>
   t.field({
-    ...needs('read'),
+    authScopes: { permission: 'read' },
     type: ConnectionType,
     description:
       "The team's assets that run an affected product, in an affected version where both are known, and have no finding for it. Newest first.",

@@ -4,7 +4,6 @@ import {
 } from '../../domain/vulnerabilities/vulnerability-list.js';
 import { builder } from '../builder.js';
 import { SeverityEnum } from '../findings/enums.js';
-import { needs } from '../guard.js';
 import { defineConnection } from '../lists/connections.js';
 import { FILTER_RULES, TimeRangeInput } from '../lists/inputs.js';
 import { loadVulnerabilities, loadVulnerabilityByCveId, VulnerabilityType } from './vulnerability.js';
@@ -55,7 +54,7 @@ vulnerabilityConnection.addToQuery('vulnerabilities', 'The CVEs that the loaded 
 
 builder.queryField('vulnerability', (t) =>
   t.field({
-    ...needs('read'),
+    authScopes: { permission: 'read' },
     type: VulnerabilityType,
     nullable: true,
     description: 'One by its CVE id. Null if no loaded feed knows it, and no finding of the team names it.',

@@ -8,7 +8,6 @@ import { SEARCH_FIELDS, type SearchField } from '../../domain/vulnerabilities/se
 import { lowerCased } from '../../primitives/text.js';
 import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
-import { needs } from '../guard.js';
 import { VulnerabilityFilterInput } from './queries.js';
 
 const FieldTypeEnum = describedEnum<SearchField['type']>(
@@ -87,13 +86,13 @@ const RangeInput = builder.inputRef<RangeRequest>('VulnerabilityRange').implemen
 
 builder.queryFields((t) => ({
   vulnerabilitySearchFields: t.field({
-    ...needs('read'),
+    authScopes: { permission: 'read' },
     type: [SearchFieldType],
     description: 'The fields that a query for vulnerabilities may name.',
     resolve: () => Object.entries(SEARCH_FIELDS).map(([name, field]) => ({ name, ...field })),
   }),
   vulnerabilityFacets: t.field({
-    ...needs('read'),
+    authScopes: { permission: 'read' },
     type: [FacetType],
     description: 'Exact counts of the vulnerabilities that a filter matches.',
     args: {

@@ -9,13 +9,12 @@ import {
   deleteWebhook,
   DELIVERIES_OF_WEBHOOK,
   DELIVERY_LIST,
-  listWebhooks,
   type DeliveryFilter,
+  listWebhooks,
 } from '../../domain/webhooks/webhooks.js';
 import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
 import { SeverityEnum } from '../findings/enums.js';
-import { needs } from '../guard.js';
 import { defineConnection } from '../lists/connections.js';
 import { FILTER_RULES } from '../lists/inputs.js';
 import { attempt, DeletePayload, payloadType } from '../payloads.js';
@@ -103,7 +102,7 @@ defineConnection({
 
 builder.queryField('webhooks', (t) =>
   t.field({
-    ...needs('administer'),
+    authScopes: { permission: 'administer' },
     type: [WebhookType],
     description: "The team's webhooks. For admins.",
     resolve: (_root, _args, { actor }) => listWebhooks(actor),
@@ -136,7 +135,7 @@ const WebhookPayload = payloadType<{ webhook: Webhook }>(
 
 builder.mutationFields((t) => ({
   webhookCreate: t.field({
-    ...needs('administer'),
+    authScopes: { permission: 'administer' },
     type: WebhookPayload,
     description: 'Makes a webhook. For admins.',
     args: { input: t.arg({ type: WebhookInput, required: true, description: 'The webhook.' }) },
@@ -144,7 +143,7 @@ builder.mutationFields((t) => ({
       attempt(async () => ({ webhook: await createWebhook(actor, input) })),
   }),
   webhookDelete: t.field({
-    ...needs('administer'),
+    authScopes: { permission: 'administer' },
     type: DeletePayload,
     description: 'Deletes a webhook, with its log and whatever was still to be sent. For admins.',
     args: { id: t.arg.id({ required: true, description: 'The webhook.' }) },
