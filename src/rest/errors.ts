@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { ErrorCode, GlacisError } from '../primitives/errors.js';
+import type { ErrorCode } from '../primitives/errors.js';
 
 /** The one place where an error becomes an HTTP status. */
 export const HTTP_STATUSES = {
@@ -21,7 +21,3 @@ export const HTTP_STATUSES = {
 export const ErrorBody = z
   .object({ message: z.string(), code: z.string(), param: z.string().optional() })
   .meta({ id: 'Error' });
-
-export function toErrorBody({ message, code, param }: GlacisError): z.output<typeof ErrorBody> {
-  return { message, code, param };
-}

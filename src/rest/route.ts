@@ -9,7 +9,7 @@ export interface RestRequest {
   /** The value of the path's one `{parameter}`, if it has one. */
   id: string;
   searchParams: URLSearchParams;
-  json(maxBytes?: number): Promise<unknown>;
+  json(): Promise<unknown>;
   stream(): AsyncIterable<Uint8Array>;
   execute: Execute;
   naming: WireNaming;
@@ -116,7 +116,7 @@ export function defineRoute<Query extends z.ZodObject, Body extends z.ZodType, R
     ...definition,
     async answer(request) {
       const givenQuery = queryObject(request.searchParams);
-      const givenBody = method === 'GET' || upload ? {} : await request.json(definition.maxBodyBytes);
+      const givenBody = method === 'GET' || upload ? {} : await request.json();
       const query = parseOrRefuse(definition.query ?? NOTHING, givenQuery);
       const body = parseOrRefuse(definition.body ?? NOTHING, givenBody);
       if (isStrict) {

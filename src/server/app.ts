@@ -1,12 +1,11 @@
 import type { ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
-import type { HttpBindings } from '@hono/node-server';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { Hono, type Context } from 'hono';
+import { requestId } from 'hono/request-id';
 import type { Database } from '../db/database.js';
-import { authenticate } from '../domain/access/authenticate.js';
-import { codeOf, GlacisError } from '../primitives/errors.js';
-import { LIMITS } from '../primitives/limits.js';
+import { requirePermission } from '../domain/access/actor.js';
+import { codeOf, GlacisError, invalidInput } from '../primitives/errors.js';
 import { log } from '../primitives/log.js';
 import { HTTP_STATUSES } from '../rest/errors.js';
 import { buildOpenApi } from '../rest/openapi.js';
@@ -14,21 +13,27 @@ import { Download } from '../rest/route.js';
 import { ROUTES } from '../rest/routes.js';
 import { toWireJson } from '../rest/shapes.js';
 import type { WireNaming } from '../rest/wire-names.js';
-import { mountBackup } from './backup-route.js';
+import { sendBackup } from './backup-route.js';
 import { credentialsIn } from './credentials.js';
 import { graphiqlPage } from './graphiql.js';
-import { refusalBody, toPublicError } from './public-errors.js';
-import { readJsonBody, readTextBody, streamBody } from './request-body.js';
+import { createMetrics } from './metrics.js';
+import { limitBody, observeRequests, requireKey, type Environment } from './middleware.js';
+import { toPublicError } from './public-errors.js';
+import { RateLimitError, type RateLimit } from './rate-limit.js';
+import { CUT_OFF, parseJsonBody, streamImport } from './request-body.js';
 import { createRestExecutor } from './rest-executor.js';
 import type { Yoga } from './yoga.js';
 
-interface Environment {
-  Bindings: HttpBindings;
-}
-
 function refuse(c: Context<Environment>, cause: unknown): Response {
-  const error = toPublicError(cause, c.env.incoming.headers['x-request-id']?.toString());
-  return c.json(refusalBody(error, c.req.path), HTTP_STATUSES[error.code]);
+  // A client that left in the middle of its body is no fault of ours.
+  const error = c.env.incoming.readableAborted
+    ? invalidInput(CUT_OFF)
+    : toPublicError(cause, c.var.requestId);
+  const { message, code, param } = error;
+  if (error instanceof RateLimitError) c.header('Retry-After', String(error.retryAfterSeconds));
+  const body =
+    c.req.path === '/graphql' ? { errors: [{ message, extensions: { code } }] } : { message, code, param };
+  return c.json(body, HTTP_STATUSES[code]);
 }
 
 /** A failure on the way cuts the connection, so that part of a file never passes for the whole. */
@@ -47,11 +52,20 @@ async function sendDownload(
   return RESPONSE_ALREADY_SENT;
 }
 
-export function createApp(database: Database, yoga: Yoga, naming: WireNaming): Hono<Environment> {
+export function createApp(
+  database: Database,
+  yoga: Yoga,
+  limitRate: RateLimit,
+  naming: WireNaming,
+): Hono<Environment> {
   const app = new Hono<Environment>({ strict: false });
+  const metrics = createMetrics(database);
+  const withKey = requireKey(database);
   const executorFor = createRestExecutor();
   let openApi: object | undefined;
 
+  app.use(requestId({ limitLength: 64 }), observeRequests(metrics));
+  app.use((c, next) => limitRate(credentialsIn(c.env.incoming.headers).secret).then(next));
   app.onError((error, c) => refuse(c, error));
   app.notFound((c) => refuse(c, new GlacisError('NOT_FOUND', 'No such route. /openapi.json lists them.')));
 
@@ -62,48 +76,41 @@ export function createApp(database: Database, yoga: Yoga, naming: WireNaming): H
     return c.json({ status: 'ok' });
   });
   app.get('/openapi.json', (c) => c.json((openApi ??= buildOpenApi(ROUTES))));
+  app.get('/metrics', withKey, async (c) => {
+    requirePermission(c.var.actor, 'monitor');
+    const { contentType, text } = await metrics.render();
+    return c.body(text, 200, { 'Content-Type': contentType });
+  });
+  app.get('/backup', withKey, (c) => sendBackup(database, c.var.actor, c.env.outgoing));
 
-  app.all('/graphql', async (c) => {
-    const { incoming } = c.env;
-    const credentials = credentialsIn(incoming.headers);
-    const isApiCall = credentials.secret !== undefined && c.req.query('query') !== undefined;
-    if (
-      c.req.method === 'GET' &&
-      !isApiCall &&
-      (c.req.header('accept')?.includes('text/html') || c.req.url.endsWith('/graphql'))
-    ) {
-      return graphiqlPage(c.req.header('accept-encoding'));
-    }
-    const actor = await authenticate(database, credentials);
-    const body = c.req.method === 'POST' ? await readTextBody(incoming) : undefined;
-    return yoga.fetch(
-      c.req.url,
-      { method: c.req.method, headers: c.req.header(), body, signal: c.req.raw.signal },
-      { actor },
-    );
+  app.get('/graphql', (c, next) => {
+    const isApiCall =
+      credentialsIn(c.req.header()).secret !== undefined && c.req.query('query') !== undefined;
+    const wantsPage = c.req.header('accept')?.includes('text/html') || c.req.url.endsWith('/graphql');
+    return wantsPage && !isApiCall ? graphiqlPage(c.req.header('accept-encoding')) : next();
+  });
+  app.all('/graphql', withKey, limitBody(), async (c) => {
+    const { method, url, raw } = c.req;
+    const headers = { ...c.req.header(), 'x-request-id': c.var.requestId };
+    const body = method === 'POST' ? await c.req.text() : undefined;
+    return yoga.fetch(url, { method, headers, body, signal: raw.signal }, { actor: c.var.actor });
   });
 
-  mountBackup(app, database);
-
   for (const route of ROUTES) {
-    app.on(route.method, route.path.replace(/\{\w+\}/, ':id'), async (c) => {
-      const { incoming } = c.env;
-      const actor = await authenticate(database, credentialsIn(incoming.headers));
+    const path = route.path.replace(/\{(\w+)\}/, ':$1');
+    app.on(route.method, path, withKey);
+    if (route.method !== 'GET' && !route.upload) app.on(route.method, path, limitBody(route.maxBodyBytes));
+    app.on(route.method, path, async (c) => {
       const answer = await route.answer({
-        id: c.req.param('id') ?? '',
+        id: Object.values<string>(c.req.param())[0] ?? '',
         searchParams: new URL(c.req.url).searchParams,
-        json: (maxBytes) => readJsonBody(incoming, maxBytes),
-        stream: () => streamBody(incoming, LIMITS.importBytes, 'An import'),
-        execute: executorFor(actor),
+        json: async () => parseJsonBody(await c.req.text()),
+        stream: () => streamImport(c.env.incoming),
+        execute: executorFor(c.var.actor),
         naming,
       });
       if (answer instanceof Download) return sendDownload(c.env.outgoing, answer);
-      const body = Buffer.from(toWireJson(answer));
-      // A Response would first turn it into a stream.
-      c.env.outgoing
-        .writeHead(200, { 'Content-Type': 'application/json', 'Content-Length': body.length })
-        .end(body);
-      return RESPONSE_ALREADY_SENT;
+      return c.body(toWireJson(answer), 200, { 'Content-Type': 'application/json' });
     });
   }
   return app;

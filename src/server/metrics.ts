@@ -1,28 +1,10 @@
 import { collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
 import type { Database } from '../db/database.js';
-import { ROUTES } from '../rest/routes.js';
 
 export interface Metrics {
-  observe(method: string, path: string, status: number, seconds: number): void;
-  /** In Prometheus's text format. */
+  requests: Histogram<'method' | 'route' | 'status'>;
+  /** Gives all metrics in Prometheus's text format. */
   render(): Promise<{ contentType: string; text: string }>;
-}
-
-const PATTERNS = [
-  '/graphql',
-  '/openapi.json',
-  '/healthz',
-  '/readyz',
-  '/metrics',
-  ...ROUTES.map(({ path }) => path),
-].map((path) => ({
-  path,
-  pattern: new RegExp(`^${path.replace(/\{\w+\}/, '[^/]+')}/?$`),
-}));
-
-/** The route that a path belongs to. A path itself may hold an id, and there is no end to them. */
-export function routeOf(path: string): string {
-  return PATTERNS.find(({ pattern }) => pattern.test(path))?.path ?? 'other';
 }
 
 export function createMetrics({ pool }: Database): Metrics {
@@ -48,8 +30,7 @@ export function createMetrics({ pool }: Database): Metrics {
   });
 
   return {
-    observe: (method, path, status, seconds) =>
-      requests.observe({ method, route: routeOf(path), status }, seconds),
+    requests,
     async render() {
       const { rows } = await pool.query<{ kind: string; state: string; count: number }>(`
         SELECT task_identifier AS kind, count(*)::int,

@@ -1,9 +1,7 @@
 import { GraphQLError } from 'graphql';
 import { isAfterShutdown, isConnectionFailure } from '../db/failures.js';
 import { GlacisError, INTERNAL_ERROR_MESSAGE } from '../primitives/errors.js';
-import { LIMITS } from '../primitives/limits.js';
 import { log } from '../primitives/log.js';
-import { toErrorBody } from '../rest/errors.js';
 
 /** One failed statement fails a field in every row that it served. */
 const logged = new WeakSet<object>();
@@ -15,13 +13,6 @@ export function toPublicError(error: unknown, requestId?: string): GlacisError {
     if (error.originalError) return toPublicError(error.originalError, requestId);
     // Raised by GraphQL itself, over the request's own text or variables.
     return new GlacisError('INVALID_INPUT', error.message);
-  }
-  // The parser recurses, so it overflows before any limit on depth can be checked.
-  if (error instanceof RangeError && error.stack?.includes('graphql/language/')) {
-    return new GlacisError(
-      'TOO_LARGE',
-      `The query is nested far over the limit of ${LIMITS.queryDepth} deep.`,
-    );
   }
   if (isAfterShutdown(error)) return new GlacisError('UNAVAILABLE', 'Glacis is stopping.');
   if (!(error instanceof Error && logged.has(error)))
@@ -43,10 +34,4 @@ export function toGraphQLError(error: unknown): GraphQLError {
     path: located?.path,
     extensions: { code, ...(param && { param }) },
   });
-}
-
-/** The body of a request's refusal, in the form that its path's clients read. */
-export function refusalBody(error: GlacisError, path: string): object {
-  const { message, code } = error;
-  return path === '/graphql' ? { errors: [{ message, extensions: { code } }] } : toErrorBody(error);
 }

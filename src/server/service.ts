@@ -6,7 +6,6 @@ import { setUpInstance } from '../domain/access/first-operator.js';
 import { failInterruptedImports } from '../domain/imports/receipts.js';
 import { createApp } from './app.js';
 import { guardEgress, startBackground } from './background.js';
-import { createFront } from './front.js';
 import { createRateLimit } from './rate-limit.js';
 import type { Settings } from './settings.js';
 import { serveWebSockets } from './websocket.js';
@@ -31,14 +30,11 @@ export async function startService(
   const { address: host, port } = server.address() as AddressInfo;
   guardEgress(settings, { host, port });
   const yoga = createGraphQLHandler();
-  const listener = getRequestListener(createApp(database, yoga, settings.wireNaming).fetch, {
-    overrideGlobalObjects: false,
-  });
+  const limitRate = createRateLimit(settings.rateLimit);
+  const listener = getRequestListener(createApp(database, yoga, limitRate, settings.wireNaming).fetch);
   const firstKey = await setUpInstance(database, settings);
   const stopBackground = runsJobs ? await startBackground(database, settings) : undefined;
 
-  const limitRate = createRateLimit(settings.rateLimit);
-  const front = createFront(database, limitRate, listener);
   const webSockets = serveWebSockets(server, database, yoga, limitRate);
   const eventStreams = new Set<ServerResponse>();
   return {
@@ -47,7 +43,7 @@ export async function startService(
     answer(request, response) {
       if (request.headers.accept?.includes('text/event-stream'))
         eventStreams.add(response.once('close', () => eventStreams.delete(response)));
-      front(request, response);
+      void listener(request, response);
     },
     async endSubscriptions() {
       for (const stream of eventStreams) stream.destroy();

@@ -1,7 +1,7 @@
 import { maxAliasesPlugin } from '@escape.tech/graphql-armor-max-aliases';
 import { maxDepthPlugin } from '@escape.tech/graphql-armor-max-depth';
 import { maxTokensPlugin } from '@escape.tech/graphql-armor-max-tokens';
-import type { GraphQLError } from 'graphql';
+import { Lexer, Source, TokenKind, type GraphQLError } from 'graphql';
 import {
   createYoga,
   isAsyncIterable,
@@ -10,13 +10,35 @@ import {
   type YogaServerInstance,
 } from 'graphql-yoga';
 import type { Actor } from '../domain/access/actor.js';
-import { codeOf } from '../primitives/errors.js';
+import { codeOf, GlacisError } from '../primitives/errors.js';
 import { LIMITS } from '../primitives/limits.js';
 import { createContext, type Context } from '../schema/context.js';
 import { schema } from '../schema/index.js';
 import { toGraphQLError, toPublicError } from './public-errors.js';
 
 export type Yoga = YogaServerInstance<{ actor: Actor }, Context>;
+
+const MAX_OPEN_BRACKETS = 100;
+
+/** The parser recurses, so it would overflow the stack before the limit on depth could be checked. */
+const limitNesting: Plugin = {
+  onParse: ({ parseFn, setParseFn }) =>
+    setParseFn((query: string): unknown => {
+      const lexer = new Lexer(new Source(query));
+      let open = 0;
+      for (let count = 0; count <= LIMITS.queryTokens && lexer.advance().kind !== TokenKind.EOF; count++) {
+        const { kind } = lexer.token;
+        if (kind === TokenKind.BRACE_L || kind === TokenKind.BRACKET_L) open++;
+        if (kind === TokenKind.BRACE_R || kind === TokenKind.BRACKET_R) open--;
+        if (open > MAX_OPEN_BRACKETS)
+          throw new GlacisError(
+            'TOO_LARGE',
+            `The query is nested far over the limit of ${LIMITS.queryDepth} deep.`,
+          );
+      }
+      return parseFn(query);
+    }),
+};
 
 /** Over the row limit, every remaining field fails alike. One error says it, and a torn answer is of no use. */
 const refuseOversizeAnswer: Plugin = {
@@ -30,7 +52,7 @@ const refuseOversizeAnswer: Plugin = {
   }),
 };
 
-/** Before they are masked, since masking does not know the request. */
+/** Faults are logged before they are masked, since masking does not know the request. */
 const logFaults: Plugin = {
   onExecute: ({ args }) => ({
     onExecuteDone({ result }) {
@@ -60,6 +82,7 @@ export function createGraphQLHandler(): Yoga {
     fetchAPI: { Response, ReadableStream, TextEncoder },
     plugins: [
       maxTokensPlugin({ n: LIMITS.queryTokens }),
+      limitNesting,
       maxDepthPlugin({ n: LIMITS.queryDepth, flattenFragments: true }),
       maxAliasesPlugin({ n: LIMITS.queryAliases }),
       logFaults,

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { request } from 'node:http';
 import { gzipSync } from 'node:zlib';
 import { createClient as createSocketClient } from 'graphql-ws';
@@ -42,6 +43,15 @@ test('/openapi.json describes every route, and its references resolve', async ()
   });
 });
 
+test.each(['/v1/scans', '/v1/nothing', '/v1/scans/results/export', '/graphql?query={__typename}'])(
+  '%s answers with the id of its request',
+  async (path) => {
+    const response = await fetch(team.url + path, { headers: { ...team.headers, 'X-Request-Id': 'ours' } });
+    expect(response.headers.get('x-request-id')).toBe('ours');
+    await response.body.cancel();
+  },
+);
+
 test.each(['/healthz', '/readyz'])('%s needs no key', async (path) => {
   expect((await fetch(team.url + path)).status).toBe(200);
 });
@@ -73,6 +83,7 @@ describe('limits', () => {
       `{ findings(filter: ${'['.repeat(4900)}${']'.repeat(4900)}) { totalCount } }`,
       /nested far over the limit/,
     ],
+    ['nested fields', '{ a '.repeat(3000), /nested far over the limit/],
     [
       'aliases',
       `{ ${hosts(101)
@@ -110,6 +121,20 @@ describe('limits', () => {
       status: 413,
       body: { message: expect.stringContaining('10 MB') },
     });
+  });
+
+  test('a client that sends all of an oversize body before it reads still gets the refusal', async () => {
+    const sending = request(`${team.url}/v1/scans/vulns`, { method: 'PATCH', headers: team.headers });
+    const [[response]] = await Promise.all([
+      once(sending, 'response'),
+      once(sending.end(Buffer.alloc(20 * 2 ** 20, ' ')), 'finish'),
+    ]);
+    expect(response.resume().statusCode).toBe(413);
+  });
+
+  test('a body of unknown length is read when it is within the limit, even after a byte order mark', async () => {
+    const body = new Blob(['\uFEFF{"host": ["a.example.com"]}']).stream();
+    expect(await team.rest('POST', '/v1/scans/results/export', body)).toHaveLength(50);
   });
 
   test('a compressed JSON body is not unpacked', async () => {
