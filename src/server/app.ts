@@ -65,7 +65,10 @@ export function createApp(
   let openApi: object | undefined;
 
   app.use(requestId({ limitLength: 64 }), observeRequests(metrics));
-  app.use((c, next) => limitRate(credentialsIn(c.env.incoming.headers).secret).then(next));
+  app.use(async (c, next) => {
+    await limitRate(credentialsIn(c.env.incoming.headers).secret);
+    await next();
+  });
   app.onError((error, c) => refuse(c, error));
   app.notFound((c) => refuse(c, new GlacisError('NOT_FOUND', 'No such route. /openapi.json lists them.')));
 
