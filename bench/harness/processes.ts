@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { Client } from './client.js';
 
-export const ADMIN_KEY = 'invented-key-of-the-benchmark';
+const ADMIN_KEY = 'invented-key-of-the-benchmark';
 
 export function projectPath(path: string): string {
   return fileURLToPath(new URL(`../../../${path}`, import.meta.url));

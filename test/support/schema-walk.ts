@@ -11,7 +11,7 @@ import {
 } from 'graphql';
 
 /** Everything that can be selected under a type, to a depth. Connections and their nodes do not count as a level. */
-export function selectAll(type, depth) {
+function selectAll(type, depth) {
   const named = getNamedType(type);
   if (isLeafType(named)) return '';
   // Its members' fields may conflict in one selection, so each needs an operation of its own.
