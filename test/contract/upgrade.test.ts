@@ -12,13 +12,19 @@ import { GLACIS, projectPath, run } from '../support/processes.js';
 
 const RELEASES = projectPath('test/fixtures/releases');
 
-/** Where today's answers are meant to differ from a release's. Each matches lines of `differences`. */
+/** Where today's answers are meant to differ from a release's. Each must match a line of `differences`. */
 const INTENDED = {
   '0.1.0-e20d989': [
     // A stopped scan was shown as failed.
     /^Estate scans.nodes.\d+.status: "FAILED" → "STOPPED"$/,
     // A finding lacked its template's CVEs.
     /^Estate findings.nodes.\d+.cveIds: \[\] → \["CVE-2099-0001"\]$/,
+    /^Estate \/v1\/scans\/results.data.\d+.event.0.info.classification.cve-id: \[\] → \["CVE-2099-0001"\]$/,
+    // Running a scan was counted as records that it had imported.
+    /^Estate scans.nodes.(1.summary.recordCount: 4 → 0|2.summary.recordCount: 4 → 2)$/,
+    /^Estate \/v1\/scans.data.2.total_scan: 4 → 2$/,
+    // An event said true even where the finding's last conclusive check had shown it gone.
+    /^Estate \/v1\/scans\/results.data.(0|7|10|11|17).event.0.matcher-status: true → false$/,
   ],
 };
 
@@ -75,6 +81,14 @@ describe.each(
     }
     const intended = INTENDED[release] ?? [];
     expect(found.filter((line) => !intended.some((pattern) => pattern.test(line)))).toEqual([]);
+    expect(intended.filter((pattern) => !found.some((line) => pattern.test(line)))).toEqual([]);
+  });
+
+  test('shows a stopped scan as stopped', async () => {
+    const { nodes } = await clientOf(record.answers[0].teamId).graphql(
+      '{ scans(filter: {statuses: [STOPPED]}) { nodes { name status } } }',
+    );
+    expect(nodes).toEqual([{ name: 'Stopped', status: 'STOPPED' }]);
   });
 
   test('keeps what each key may do', async () => {
