@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import { SHORT_LIVED } from './test/support/processes.js';
 
 /** These need no shared server. */
 const UNIT_TESTS = 'test/{engine,importers,primitives}/**/*.test.ts';
@@ -15,7 +16,12 @@ export default defineConfig({
     // Generous on purpose: no test is about speed, and a loaded machine must not fail one.
     testTimeout: 180_000,
     hookTimeout: 180_000,
-    maxWorkers: 2,
+    // Many tests wait on a timer or another process, so two workers would leave two cores idle.
+    maxWorkers: 3,
+    // Loading the server's modules takes longer than most files' tests, so a worker does it once.
+    isolate: false,
+    restoreMocks: true,
+    execArgv: [SHORT_LIVED],
     expect: { requireAssertions: true, poll: { timeout: 60_000 } },
     projects: [
       { extends: true, test: { name: 'unit', include: [UNIT_TESTS] } },

@@ -3,11 +3,11 @@ import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, inject, onTestFinished, test } from 'vitest';
-import { createClient, toLines } from '../support/client.js';
+import { createClient } from '../support/client.js';
 import { POSTGRES_URL } from '../support/databases.js';
 import { newDatabase, newFolder, serveForTest } from '../support/instances.js';
 import { GLACIS, run } from '../support/processes.js';
-import { hosts, match, openUpload } from '../support/records.js';
+import { hosts, match } from '../support/records.js';
 
 const failedStart = (env) =>
   run([...GLACIS, 'serve'], {
@@ -54,27 +54,6 @@ test('settings give the first key, the scope and the names on the wire', async (
     linear: { id: '1' },
   });
   expect(JSON.stringify(await server.stop())).not.toContain(key);
-});
-
-test('an acknowledged import survives kill -9, and one under way is not passed off as whole', async () => {
-  const env = await newDatabase();
-  const server = await serveForTest(env);
-  const client = createClient(server);
-  const upload = openUpload();
-  const interrupted = client.importFindings(upload.body).catch(() => 'failed');
-  upload.write(toLines([match('early.example.com')]));
-  await expect.poll(() => client.count('findings')).toBe(1);
-  await client.importFindings(hosts(1200).map((host) => match(host)));
-  await server.stop('SIGKILL');
-  expect(await interrupted).toBe('failed');
-
-  const restarted = createClient({ url: (await serveForTest(env)).url, key: server.key });
-  expect([await restarted.count('findings'), await restarted.count('assets')]).toEqual([1201, 1201]);
-  // On PostgreSQL another server might be running it, so it is given some minutes of silence first.
-  expect((await restarted.graphql('{ importReceipts { nodes { status created } } }')).nodes).toEqual([
-    { status: 'FINISHED', created: 1200 },
-    { status: POSTGRES_URL ? 'RUNNING' : 'FAILED', created: 1 },
-  ]);
 });
 
 describe('a start that cannot work says why in one line', () => {

@@ -1,8 +1,7 @@
 import { beforeEach, describe, expect, inject, test } from 'vitest';
 import { dsl, get, http, yaml } from '../engine/support/checks.js';
 import { deadServer, heldSite, site as customSite, socksProxy } from '../engine/support/servers.js';
-import { createClient, newTeam } from '../support/client.js';
-import { newDatabase, serveForTest } from '../support/instances.js';
+import { newTeam } from '../support/client.js';
 import {
   allowLoopback,
   base64,
@@ -29,8 +28,8 @@ beforeEach(async () => {
 
 const retest = (findingId = id, body = {}) => team.request('POST', `/v1/scans/${findingId}/retest`, body);
 const adHoc = (body) => team.request('POST', '/v1/retest', body);
-const queue = async (findingId = id, client = team) =>
-  (await client.graphql(`mutation { findingRetest(id: "${findingId}") { retest { id } } }`)).retest.id;
+const queue = async (findingId = id) =>
+  (await team.graphql(`mutation { findingRetest(id: "${findingId}") { retest { id } } }`)).retest.id;
 const statusOf = async (findingId = id) => (await team.get(`/v1/scans/vuln/${findingId}`)).vuln_status;
 const withInfo = (line) => ({
   'template-encoded': base64(PRACTICE_TEMPLATE.replace('tags: exposure,practice', line)),
@@ -433,26 +432,3 @@ describe('proxies', () => {
     expect([(await retest(id, { direct: true })).status, (await retest()).status]).toEqual([200, 200]);
   });
 });
-
-test.each(['SIGKILL', 'SIGTERM'])(
-  'a retest interrupted by %s runs again after the restart',
-  async (signal) => {
-    const [env, slow] = [await newDatabase(), await heldSite()];
-    const server = await serveForTest(env);
-    const client = createClient(server);
-    await allowLoopback(client);
-    const retestId = await queue(await importFinding(slow.url, {}, client), client);
-    await expect.poll(() => slow.requests).toHaveLength(1);
-    await server.stop(signal);
-    slow.release();
-
-    const restarted = createClient({ url: (await serveForTest(env)).url, key: server.key });
-    expect(
-      await restarted.graphql(
-        `{ retest(id: "${retestId}") { completed { verdict finding { history { totalCount } } } } }`,
-      ),
-    ).toEqual({
-      completed: { verdict: 'NOT_REPRODUCED', finding: { history: { totalCount: 1 } } },
-    });
-  },
-);

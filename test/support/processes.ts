@@ -4,7 +4,10 @@ import { fileURLToPath } from 'node:url';
 
 export const projectPath = (path = '') => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
-export const GLACIS = [process.execPath, projectPath('dist/cli/main.js')];
+/** A short-lived embedded database would spend longer optimising its WebAssembly than running it. */
+export const SHORT_LIVED = '--wasm-tiering-budget=1000000000';
+
+export const GLACIS = [process.execPath, SHORT_LIVED, projectPath('dist/cli/main.js')];
 
 /** Whoever runs the tests may have settings that point at a real instance. */
 const inherited = Object.fromEntries(
