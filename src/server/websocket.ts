@@ -1,9 +1,8 @@
 import type { Server } from 'node:http';
-import type { Duplex } from 'node:stream';
 import type { ExecutionArgs } from 'graphql';
 import type { Disposable } from 'graphql-ws';
 import { useServer } from 'graphql-ws/use/ws';
-import { WebSocketServer, type WebSocket } from 'ws';
+import { WebSocketServer } from 'ws';
 import type { Database } from '../db/database.js';
 import { authenticate } from '../domain/access/authenticate.js';
 import { GlacisError } from '../primitives/errors.js';
@@ -17,20 +16,6 @@ type Enveloped = ReturnType<Yoga['getEnveloped']>;
 
 function envelopedOf(args: ExecutionArgs): Enveloped {
   return args.rootValue as Enveloped;
-}
-
-/** Messages sent in one turn of the event loop share one write. A sender still waits once the buffer is full. */
-function gatherWrites(socket: WebSocket, connection: Duplex): void {
-  const send = socket.send.bind(socket);
-  socket.send = ((message: string, done: () => void) => {
-    if (!connection.writableCorked) {
-      connection.cork();
-      setImmediate(() => connection.uncork());
-    }
-    if (connection.writableNeedDrain) return send(message, done);
-    send(message);
-    done();
-  }) as WebSocket['send'];
 }
 
 /** Operations go through Yoga's own pipeline, so that its limits and error masking hold here too. */
@@ -58,7 +43,7 @@ export function serveWebSockets(
         try {
           const credentials = credentialsIn({ ...extra.request.headers, ...connectionParams });
           await limitRate(credentials.secret);
-          // Again for each operation: a key may be revoked while its socket is open.
+          // The key is checked for each operation, since it may be revoked while its socket is open.
           const actor = await authenticate(database, credentials);
           const enveloped = yoga.getEnveloped({ actor, params });
           const args: ExecutionArgs = {
@@ -78,7 +63,6 @@ export function serveWebSockets(
     },
     sockets,
   );
-  sockets.on('connection', (socket, request) => gatherWrites(socket, request.socket));
   // A bad frame is the client's fault, and closes its socket. The library would print it as a fault of ours.
   sockets.on('connection', (socket) => socket.removeAllListeners('error').on('error', () => {}));
   return served;
