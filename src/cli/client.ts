@@ -143,3 +143,8 @@ export async function connect(command: Command): Promise<Client> {
   if (another) throw new Error(`Several of your teams are named ${excerpt(wanted)}. Give the id.`);
   return createClient({ 'X-API-Key': key, 'X-Team-Id': team.id });
 }
+
+/** Runs one document on the running server, for a command that needs no more. */
+export async function graphql<Value>(command: Command, query: string, variables?: object): Promise<Value> {
+  return (await connect(command)).graphql<Value>(query, variables);
+}

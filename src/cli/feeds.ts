@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { excerpt, plural } from '../primitives/text.js';
 import { memberNamed } from '../primitives/vocabulary.js';
-import { connect } from './client.js';
+import { connect, graphql } from './client.js';
 import { report, table, warn } from './output.js';
 
 interface Feed {
@@ -38,7 +38,7 @@ function reportFeeds(command: Command, feeds: Feed[]): void {
 }
 
 async function list(_options: unknown, command: Command): Promise<void> {
-  reportFeeds(command, await (await connect(command)).graphql<Feed[]>(`{ feeds { ${FIELDS} } }`));
+  reportFeeds(command, await graphql<Feed[]>(command, `{ feeds { ${FIELDS} } }`));
 }
 
 function toKind(name: string): string {

@@ -1,7 +1,7 @@
 import { Option, type Command } from 'commander';
 import { excerpt } from '../primitives/text.js';
 import { DAY_MS, parseTimestamp } from '../primitives/time.js';
-import { connect } from './client.js';
+import { graphql } from './client.js';
 import { exitWith, report, table, warn } from './output.js';
 
 interface ApiKey {
@@ -40,7 +40,7 @@ function stateOf({ revokedAt, expiresAt }: ApiKey): string {
 }
 
 async function list(_options: unknown, command: Command): Promise<void> {
-  const keys = await (await connect(command)).graphql<ApiKey[]>(`{ apiKeys { ${KEY} } }`);
+  const keys = await graphql<ApiKey[]>(command, `{ apiKeys { ${KEY} } }`);
   const rows = keys.map((key) => [
     key.id,
     key.name,
@@ -66,9 +66,8 @@ async function create(
     userEmail: user,
     expiresAt: expires === undefined ? undefined : parseExpiry(expires),
   };
-  const { apiKey, secret } = await (
-    await connect(command)
-  ).graphql<{ apiKey: ApiKey; secret: string }>(
+  const { apiKey, secret } = await graphql<{ apiKey: ApiKey; secret: string }>(
+    command,
     `mutation ($input: ApiKeyInput!) { apiKeyCreate(input: $input) { apiKey { ${KEY} } secret userErrors { message } } }`,
     { input },
   );
@@ -78,9 +77,8 @@ async function create(
 }
 
 async function revoke(id: string, _options: unknown, command: Command): Promise<void> {
-  const { apiKey } = await (
-    await connect(command)
-  ).graphql<{ apiKey: ApiKey }>(
+  const { apiKey } = await graphql<{ apiKey: ApiKey }>(
+    command,
     `mutation ($id: ID!) { apiKeyRevoke(id: $id) { apiKey { ${KEY} } userErrors { message } } }`,
     { id },
   );

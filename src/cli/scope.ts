@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { splitList } from '../primitives/text.js';
-import { connect } from './client.js';
+import { graphql } from './client.js';
 import { report } from './output.js';
 
 interface ScopeEntry {
@@ -14,13 +14,12 @@ function reportScope(command: Command, scope: ScopeEntry[]): void {
 }
 
 async function list(_options: unknown, command: Command): Promise<void> {
-  reportScope(command, await (await connect(command)).graphql<ScopeEntry[]>('{ scope { value kind } }'));
+  reportScope(command, await graphql<ScopeEntry[]>(command, '{ scope { value kind } }'));
 }
 
 async function change(command: Command, mutation: string, entries: string[]): Promise<void> {
-  const { scope } = await (
-    await connect(command)
-  ).graphql<{ scope: ScopeEntry[] }>(
+  const { scope } = await graphql<{ scope: ScopeEntry[] }>(
+    command,
     `mutation ($entries: [String!]!) { ${mutation}(entries: $entries) { scope { value kind } userErrors { message } } }`,
     { entries: entries.flatMap(splitList) },
   );

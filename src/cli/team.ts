@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { connect, listTeams } from './client.js';
+import { connect, graphql, listTeams } from './client.js';
 import { report, table } from './output.js';
 
 interface Member {
@@ -23,9 +23,8 @@ async function list(_options: unknown, command: Command): Promise<void> {
 }
 
 async function nameTeam(command: Command, mutation: string, name: string, verb: string): Promise<void> {
-  const { team } = await (
-    await connect(command)
-  ).graphql<{ team: { id: string; name: string } }>(
+  const { team } = await graphql<{ team: { id: string; name: string } }>(
+    command,
     `mutation ($name: String!) { ${mutation}(name: $name) { team { id name } userErrors { message } } }`,
     { name },
   );
@@ -33,7 +32,7 @@ async function nameTeam(command: Command, mutation: string, name: string, verb: 
 }
 
 async function listMembers(_options: unknown, command: Command): Promise<void> {
-  const members = await (await connect(command)).graphql<Member[]>(`{ members { ${MEMBER} } }`);
+  const members = await graphql<Member[]>(command, `{ members { ${MEMBER} } }`);
   const rows = members.map(({ user, role }) => [
     user.email,
     user.name ?? '',
@@ -50,9 +49,8 @@ async function changeMember(
   variables: object,
   outcome: string,
 ): Promise<void> {
-  const { member } = await (
-    await connect(command)
-  ).graphql<{ member: Member }>(
+  const { member } = await graphql<{ member: Member }>(
+    command,
     `mutation ($email: String! ${declarations}) { ${call} { member { ${MEMBER} } userErrors { message } } }`,
     variables,
   );

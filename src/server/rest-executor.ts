@@ -1,5 +1,7 @@
 import { validate } from 'graphql';
 import type { Actor } from '../domain/access/actor.js';
+import { GlacisError } from '../primitives/errors.js';
+import type { UserErrorFragment } from '../rest/generated/operations.js';
 import { readStoredDocuments, type Execute } from '../rest/stored-documents.js';
 import { createContext } from '../schema/context.js';
 import { schema } from '../schema/index.js';
@@ -18,6 +20,9 @@ export function createRestExecutor(): (actor: Actor) => Execute {
     const run = (compiled[name] ??= compileDocument(document));
     const { data, errors } = await run(createContext(actor), variables);
     if (errors?.[0]) throw errors[0].originalError ?? errors[0];
+    const payloads = Object.values(data ?? {}) as ({ userErrors?: UserErrorFragment[] } | null)[];
+    const [refusal] = payloads.flatMap((payload) => payload?.userErrors ?? []);
+    if (refusal) throw new GlacisError(refusal.code, refusal.message, refusal.field ?? undefined);
     return data as never;
   };
 }

@@ -37,13 +37,11 @@ export const userRoutes: Route[] = [
         name: user.name,
         role: role.toLowerCase(),
         plan: PLAN,
-        workspaces: teams.map((access) => ({
-          name: access.team.name,
-          team_id: access.team.id,
+        workspaces: teams.map(({ team, ...access }) => ({
+          ...access,
+          name: team.name,
+          team_id: team.id,
           role: access.role.toLowerCase(),
-          active: access.isCurrent,
-          default: access.isDefault,
-          member_count: access.memberCount,
           plan: PLAN,
         })),
       };

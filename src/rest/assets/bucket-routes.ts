@@ -63,10 +63,8 @@ async function bucketAssets(
     first: query.limit,
     offset: query.offset,
   });
-  const buckets = assetBuckets.nodes.map(({ technologyCount, faviconBody, ...bucket }) => ({
+  const buckets = assetBuckets.nodes.map((bucket) => ({
     ...bucket,
-    technologies: technologyCount,
-    favicon_body: faviconBody,
     labels: query.group_by === 'LABELS' ? bucket.value : undefined,
     port: query.group_by === 'PORT' ? Number(bucket.value) : undefined,
   }));

@@ -5,7 +5,6 @@ import type { LabelMode } from '../generated/operations.js';
 import { flag, wordFor } from '../parameters.js';
 import { defineRoute, type Route } from '../route.js';
 import { texts } from '../shapes.js';
-import { succeeded } from '../stored-documents.js';
 
 const BulkAnswer = z.object({
   message: z.string(),
@@ -31,7 +30,7 @@ export const assetBulkRoutes: Route[] = [
         filter: toAssetFilter(body.filters),
         isDryRun,
       });
-      const count = succeeded(assetsDelete).deletedCount ?? 0;
+      const count = assetsDelete.deletedCount ?? 0;
       const message = isDryRun
         ? `This would delete ${plural(count, 'asset')}. Nothing was deleted.`
         : `Deleted ${plural(count, 'asset')}. The findings stay.`;
@@ -53,7 +52,7 @@ export const assetBulkRoutes: Route[] = [
         labels: body.labels,
         mode: query.update_type ?? body.update_type ?? 'ADD',
       });
-      const { matchedCount, changedCount } = succeeded(assetsLabel);
+      const { matchedCount, changedCount } = assetsLabel;
       return {
         message: `Changed the labels of ${plural(changedCount ?? 0, 'asset')}.`,
         asset_count: matchedCount ?? 0,

@@ -3,7 +3,7 @@ import { AssetFiltersBody, FILTERS_PARAMS, toAssetFilter } from '../filters/asse
 import { word } from '../parameters.js';
 import { defineRoute, type Route } from '../route.js';
 import { Message } from '../shapes.js';
-import { found, succeeded } from '../stored-documents.js';
+import { found } from '../stored-documents.js';
 
 const UpdateType = word(['APPEND', 'REPLACE'])
   .optional()
@@ -22,7 +22,7 @@ export const groupRoutes: Route[] = [
     response: z.object({ id: z.string(), message: z.string() }),
     async handle({ body, execute }) {
       const input = { name: body.name || 'Unnamed group', filter: toAssetFilter(body.filters) };
-      const { group } = succeeded((await execute('CreateAssetGroup', { input })).assetGroupCreate);
+      const { group } = (await execute('CreateAssetGroup', { input })).assetGroupCreate;
       return { id: found(group, 'group').id, message: 'Saved the group.' };
     },
   }),
@@ -43,7 +43,7 @@ export const groupRoutes: Route[] = [
         filter: body.filters && toAssetFilter(body.filters),
         mode: query.update_type ?? body.update_type,
       };
-      succeeded((await execute('UpdateAssetGroup', { id, input })).assetGroupUpdate);
+      await execute('UpdateAssetGroup', { id, input });
       return { message: 'Updated the group.' };
     },
   }),
@@ -54,7 +54,7 @@ export const groupRoutes: Route[] = [
     summary: 'Delete a group, keeping its assets',
     response: Message,
     async handle({ id, execute }) {
-      succeeded((await execute('DeleteAssetGroup', { id })).assetGroupDelete);
+      await execute('DeleteAssetGroup', { id });
       return { message: 'Deleted the group. Its assets stay.' };
     },
   }),

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { AssetFilters, findAssetSet, toAssetFilter } from '../filters/asset-filters.js';
-import type { AssetOrderField, ListAssetsVariables } from '../generated/operations.js';
+import type { AssetOrderField } from '../generated/operations.js';
 import { orderOf, pageOf, PAGING, sorting, toPage } from '../lists/paging.js';
-import { defineRoute, type Route } from '../route.js';
+import { defineRoute, type Draft, type RestRequest, type Route } from '../route.js';
 import { AssetRecord, toAssetRecord } from './asset-record.js';
 
 const SORT_FIELDS: Record<string, AssetOrderField> = {
@@ -31,16 +31,20 @@ const SORT_FIELDS: Record<string, AssetOrderField> = {
 
 const ContentsQuery = AssetFilters.extend({ ...PAGING, ...sorting(SORT_FIELDS) });
 
-function listVariables(
-  query: z.output<typeof ContentsQuery>,
-  searchParams: URLSearchParams,
-): ListAssetsVariables {
-  return {
+const AssetsPage = pageOf(AssetRecord);
+
+async function listAssets(
+  { query, searchParams, execute }: RestRequest & { query: z.output<typeof ContentsQuery> },
+  enumeration?: { id: string; name: string },
+): Promise<Draft<z.output<typeof AssetsPage>>> {
+  const { assets } = await execute('ListAssets', {
     first: query.limit,
     offset: query.offset,
     orderBy: orderOf(searchParams, SORT_FIELDS),
-    filter: toAssetFilter(query),
-  };
+    filter: toAssetFilter({ enumeration_id: enumeration?.id, ...query }),
+  });
+  const records = assets.nodes.map((asset) => toAssetRecord(asset, enumeration));
+  return toPage(records, assets.totalCount, query);
 }
 
 export const assetListRoutes: Route[] = [
@@ -51,15 +55,8 @@ export const assetListRoutes: Route[] = [
     summary: "List the team's assets",
     query: ContentsQuery,
     params: { query: 'custom_filter' },
-    response: pageOf(AssetRecord),
-    async handle({ query, searchParams, execute }) {
-      const { nodes, totalCount } = (await execute('ListAssets', listVariables(query, searchParams))).assets;
-      return toPage(
-        nodes.map((asset) => toAssetRecord(asset)),
-        totalCount,
-        query,
-      );
-    },
+    response: AssetsPage,
+    handle: (request) => listAssets(request),
   }),
   defineRoute({
     method: 'GET',
@@ -68,16 +65,7 @@ export const assetListRoutes: Route[] = [
     summary: 'List the assets of one enumeration or group',
     query: ContentsQuery.omit({ enumeration_id: true }),
     params: { query: 'custom_filter' },
-    response: pageOf(AssetRecord),
-    async handle({ id, query, searchParams, execute }) {
-      const variables = listVariables({ ...query, enumeration_id: id }, searchParams);
-      const enumeration = await findAssetSet(execute, id);
-      const { assets } = await execute('ListAssets', variables);
-      return toPage(
-        assets.nodes.map((asset) => toAssetRecord(asset, enumeration)),
-        assets.totalCount,
-        query,
-      );
-    },
+    response: AssetsPage,
+    handle: async (request) => listAssets(request, await findAssetSet(request.execute, request.id)),
   }),
 ];

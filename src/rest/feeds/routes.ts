@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { Receipt, toReceipt } from '../imports/receipt.js';
+import { Receipt } from '../imports/receipt.js';
 import { text } from '../parameters.js';
 import { defineRoute, type Route } from '../route.js';
-import { found, succeeded } from '../stored-documents.js';
+import { found } from '../stored-documents.js';
 
 export const feedRoutes: Route[] = [
   defineRoute({
@@ -20,7 +20,7 @@ export const feedRoutes: Route[] = [
         content: request.stream(),
         filename: request.query.filename,
       });
-      return toReceipt(found(succeeded(data.feedImport).receipt, 'receipt'));
+      return found(data.feedImport.receipt, 'receipt');
     },
   }),
 ];

@@ -72,24 +72,15 @@ export const findingCountRoutes: Route[] = [
       }),
     }),
     async handle({ query, execute }) {
-      const stats = (await execute('GetFindingStats', { filter: toFindingFilter(query) })).findingStats;
+      const { findingStats } = await execute('GetFindingStats', { filter: toFindingFilter(query) });
+      const { severities, statuses, ...totals } = findingStats;
       return {
         message: 'OK',
         stats: {
-          total_count: stats.findingCount,
-          matched: stats.findingCount - stats.goneCount,
-          not_matched: stats.goneCount,
-          cves: stats.cveCount,
-          severity: Object.fromEntries(
-            stats.severities.map((each) => [each.severity.toLowerCase(), each.count]),
-          ),
-          vuln_status: Object.fromEntries(
-            stats.statuses.map((each) => [each.status.toLowerCase(), each.count]),
-          ),
-          total_scan: stats.scanCount,
-          total_target: stats.targetCount,
-          total_template: stats.templateCount,
-          total_regression: stats.regressionCount,
+          ...totals,
+          matched: totals.total_count - totals.not_matched,
+          severity: Object.fromEntries(severities.map((each) => [each.severity.toLowerCase(), each.count])),
+          vuln_status: Object.fromEntries(statuses.map((each) => [each.status.toLowerCase(), each.count])),
         },
       };
     },

@@ -6,7 +6,6 @@ import type { FindingFilter, LabelMode } from '../generated/operations.js';
 import { either, nonBlankText, word, wordFor } from '../parameters.js';
 import { defineRoute, type Route } from '../route.js';
 import { texts } from '../shapes.js';
-import { succeeded } from '../stored-documents.js';
 
 const Selectors = z.object({
   ids: texts.nullish(),
@@ -78,7 +77,7 @@ export const findingTriageRoutes: Route[] = [
         status: body.vuln_status,
         reason: body.reason,
       });
-      return toOutcome('Updated', succeeded(data.findingsSetStatus).matchedCount, filter);
+      return toOutcome('Updated', data.findingsSetStatus.matchedCount, filter);
     },
   }),
   defineRoute({
@@ -92,7 +91,7 @@ export const findingTriageRoutes: Route[] = [
     async handle({ body, execute }) {
       const filter = toFilter(body);
       const data = await execute('DeleteFindings', { filter });
-      return toOutcome('Deleted', succeeded(data.findingsDelete).deletedCount, filter);
+      return toOutcome('Deleted', data.findingsDelete.deletedCount, filter);
     },
   }),
   defineRoute({
@@ -116,7 +115,7 @@ export const findingTriageRoutes: Route[] = [
         mode: body.type ?? 'ADD',
         reason: body.reason,
       });
-      return toOutcome('Updated', succeeded(data.findingsLabel).matchedCount, filter);
+      return toOutcome('Updated', data.findingsLabel.matchedCount, filter);
     },
   }),
 ];

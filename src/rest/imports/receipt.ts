@@ -1,6 +1,4 @@
 import { z } from 'zod';
-import type { ReceiptFragment } from '../generated/operations.js';
-import type { Draft } from '../route.js';
 import { optionalText } from '../shapes.js';
 
 export const Receipt = z.object({
@@ -19,26 +17,3 @@ export const Receipt = z.object({
   rejected_count: z.int(),
   rejected: z.array(z.object({ file: optionalText, line: z.int(), reason: z.string() })),
 });
-
-export function toReceipt(
-  receipt: ReceiptFragment,
-  id: string = receipt.id,
-): Draft<z.output<typeof Receipt>> {
-  const { message, warning, read, created, updated, unchanged, skipped, reopened, fixed, rejected } = receipt;
-  return {
-    id,
-    receipt_id: receipt.id,
-    message,
-    warning,
-    read,
-    created,
-    updated,
-    unchanged,
-    skipped,
-    reopened,
-    fixed,
-    new_assets: receipt.newAssets,
-    rejected_count: receipt.rejectedCount,
-    rejected,
-  };
-}

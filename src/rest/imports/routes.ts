@@ -4,8 +4,8 @@ import type { ImportAssetsVariables, ImportFindingsVariables } from '../generate
 import { text, wordFor } from '../parameters.js';
 import { defineRoute, type Draft, type RestRequest, type Route } from '../route.js';
 import { timestamp, wireTime } from '../shapes.js';
-import { found, succeeded } from '../stored-documents.js';
-import { Receipt, toReceipt } from './receipt.js';
+import { found } from '../stored-documents.js';
+import { Receipt } from './receipt.js';
 
 const FINDINGS_BODY = 'nuclei results, as JSON Lines or a JSON array, plain or gzipped.';
 const ASSETS_BODY =
@@ -27,9 +27,9 @@ async function uploadFindings(
   into: Omit<ImportFindingsVariables, 'content'>,
 ): Promise<Draft<z.output<typeof FindingsReceipt>>> {
   const data = await request.execute('ImportFindings', { ...into, content: request.stream() });
-  const receipt = found(succeeded(data.findingsImport).receipt, 'receipt');
-  const { id } = found(receipt.scan, 'scan');
-  return { ...toReceipt(receipt, id), scan_id: id };
+  const { scan, ...receipt } = found(data.findingsImport.receipt, 'receipt');
+  const { id } = found(scan, 'scan');
+  return { ...receipt, id, scan_id: id };
 }
 
 async function uploadAssets(
@@ -37,15 +37,16 @@ async function uploadAssets(
   into: Omit<ImportAssetsVariables, 'content'>,
 ): Promise<Draft<z.output<typeof AssetsReceipt>>> {
   const data = await request.execute('ImportAssets', { ...into, content: request.stream() });
-  const receipt = found(succeeded(data.assetsImport).receipt, 'receipt');
-  const { id, name } = found(receipt.enumeration, 'enumeration');
+  const { enumeration, createdAt, ...receipt } = found(data.assetsImport.receipt, 'receipt');
+  const { id, name } = found(enumeration, 'enumeration');
   return {
-    ...toReceipt(receipt, id),
+    ...receipt,
+    id,
     asset_id: id,
     name,
     upload_status: 'success',
     update_status: 'success',
-    uploaded_at: wireTime(receipt.createdAt),
+    uploaded_at: wireTime(createdAt),
   };
 }
 

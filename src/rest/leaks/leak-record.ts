@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { LeakFragment } from '../generated/operations.js';
+import type { LeakFragment, LeakSampleFragment } from '../generated/operations.js';
 import type { Draft } from '../route.js';
 import { optionalText, timestamp, wireTime } from '../shapes.js';
 
@@ -23,22 +23,10 @@ export const LeakRecord = LeakSample.extend({
   status: z.string().describe('`fixed` or `unfixed`.'),
 }).meta({ id: 'LeakRecord' });
 
-export function toLeakSample(leak: LeakFragment): Draft<z.output<typeof LeakSample>> {
-  const { url, username, password, country } = leak;
-  return { url, username, password, country, log_date: wireTime(leak.loggedAt) };
+export function toLeakSample(leak: LeakSampleFragment): Draft<z.output<typeof LeakSample>> {
+  return { ...leak, log_date: wireTime(leak.log_date) };
 }
 
 export function toLeakRecord(leak: LeakFragment): Draft<z.output<typeof LeakRecord>> {
-  return {
-    id: leak.id,
-    ...toLeakSample(leak),
-    device_ip: leak.deviceIp,
-    host_username: leak.hostUsername,
-    os: leak.os,
-    malware_path: leak.malwarePath,
-    hardware_id: leak.hardwareId,
-    hostname: leak.hostname,
-    source: leak.source,
-    status: leak.status.toLowerCase(),
-  };
+  return { ...leak, ...toLeakSample(leak), status: leak.status.toLowerCase() };
 }

@@ -2,11 +2,11 @@ import { z } from 'zod';
 import { invalidInput, notFound } from '../../primitives/errors.js';
 import { plural } from '../../primitives/text.js';
 import type { DateOrder } from '../generated/operations.js';
-import { Receipt, toReceipt } from '../imports/receipt.js';
+import { Receipt } from '../imports/receipt.js';
 import { either, nonBlankText, wordFor } from '../parameters.js';
 import { defineRoute, type Route } from '../route.js';
 import { optionalText, texts } from '../shapes.js';
-import { found, succeeded } from '../stored-documents.js';
+import { found } from '../stored-documents.js';
 import { LeakRecord, toLeakRecord } from './leak-record.js';
 import { leakListRoute, leakStatus } from './list-route.js';
 import { leakStatisticsRoutes } from './statistics-routes.js';
@@ -35,7 +35,7 @@ export const leakRoutes: Route[] = [
         content: request.stream(),
         dateOrder: request.query.date_order,
       });
-      return toReceipt(found(succeeded(leaksImport).receipt, 'receipt'));
+      return found(leaksImport.receipt, 'receipt');
     },
   }),
   defineRoute({
@@ -84,7 +84,7 @@ export const leakRoutes: Route[] = [
         search: body.search,
       };
       const data = await execute('SetLeakStatus', { filter, status: body.status });
-      const count = succeeded(data.leaksSetStatus).matchedCount ?? 0;
+      const count = data.leaksSetStatus.matchedCount ?? 0;
       if (filter.ids && count === 0) throw notFound('leak');
       const newStatus = body.status.toLowerCase();
       const missed = ids.length > count ? ` ${plural(ids.length - count, 'id')} matched none.` : '';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { LeakGroupFragment, LeakStatisticsFragment } from '../generated/operations.js';
+import type { LeakStatisticsFragment } from '../generated/operations.js';
 import { defineRoute, type Draft, type Route } from '../route.js';
 import { LeakSample, toLeakSample } from './leak-record.js';
 
@@ -27,14 +27,6 @@ const LeakStatistics = z
   })
   .meta({ id: 'LeakStatistics' });
 
-function toTopUrls({ topUrls }: LeakGroupFragment): z.output<typeof TopUrls> {
-  return topUrls.map(({ url, count }) => ({ Occurrences: count, url }));
-}
-
-function toTimeline({ timeline }: LeakGroupFragment): z.output<typeof Timeline> {
-  return timeline.map(({ year, month, count }) => ({ CredentialsCount: count, Month: month, Year: year }));
-}
-
 function toStatistics(statistics: LeakStatisticsFragment): Draft<z.output<typeof LeakStatistics>> {
   const { subject, user, employees, customers } = statistics;
   return {
@@ -43,16 +35,13 @@ function toStatistics(statistics: LeakStatisticsFragment): Draft<z.output<typeof
     leak_user_count: [{ user: user.count }],
     leak_employees_count: [{ employees: employees.count }],
     combolist_exposure: [{ combolist_exposure: subject.combolistCount }],
-    leak_country_stats: subject.countries.map(({ country, count }) => ({
-      Country: country,
-      CredentialsCount: count,
-    })),
-    top_used_urls_by_customers: toTopUrls(customers),
-    top_used_urls_by_employees: toTopUrls(employees),
-    top_used_urls_by_user: toTopUrls(user),
-    leak_customers_timeline: toTimeline(customers),
-    leak_employees_timeline: toTimeline(employees),
-    leak_user_timeline: toTimeline(user),
+    leak_country_stats: subject.countries,
+    top_used_urls_by_customers: customers.topUrls,
+    top_used_urls_by_employees: employees.topUrls,
+    top_used_urls_by_user: user.topUrls,
+    leak_customers_timeline: customers.timeline,
+    leak_employees_timeline: employees.timeline,
+    leak_user_timeline: user.timeline,
     customers_sample_data: customers.samples.map(toLeakSample),
     employees_sample_data: employees.samples.map(toLeakSample),
     user_sample_data: user.samples.map(toLeakSample),

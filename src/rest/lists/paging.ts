@@ -66,6 +66,19 @@ export function pageOf<Item extends z.ZodType>(
   return z.object({ ...PAGE_COUNTERS, data: z.array(item) });
 }
 
+const RESULT_COUNTERS = {
+  message: z.string(),
+  count: z.int().describe('Rows on this page.'),
+  total: z.int(),
+};
+
+/** The routes of templates have this envelope in place of a page's. */
+export function resultsOf<Item extends z.ZodType>(
+  item: Item,
+): z.ZodObject<typeof RESULT_COUNTERS & { results: z.ZodArray<Item> }> {
+  return z.object({ ...RESULT_COUNTERS, results: z.array(item) });
+}
+
 export function toPage<Item>(
   data: Item[],
   total: number,

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { parseLocation } from '../../primitives/hosts.js';
+import type { ListTunnels } from '../generated/operations.js';
 import { defineRoute, type Route } from '../route.js';
 import { Message, optionalText, timestamp, wireTime } from '../shapes.js';
-import { succeeded } from '../stored-documents.js';
 
 const Tunnel = z.object({
   id: z.string(),
@@ -13,6 +13,23 @@ const Tunnel = z.object({
   last_update: timestamp,
 });
 
+function toTunnel({
+  url,
+  isHealthy,
+  checkedAt,
+  createdAt,
+  ...tunnel
+}: ListTunnels['tunnels'][number]): z.output<typeof Tunnel> {
+  const proxy = parseLocation(url);
+  return {
+    ...tunnel,
+    status: isHealthy === null ? 'unchecked' : isHealthy ? 'online' : 'offline',
+    tunnel_ip: proxy?.host,
+    tunnel_port: proxy?.port?.toString(),
+    last_update: wireTime(checkedAt ?? createdAt),
+  };
+}
+
 export const tunnelRoutes: Route[] = [
   defineRoute({
     method: 'GET',
@@ -22,21 +39,7 @@ export const tunnelRoutes: Route[] = [
     response: z.object({ message: z.string(), tunnels: z.array(Tunnel) }),
     handle: async ({ execute }) => ({
       message: 'OK',
-      tunnels: (await execute('ListTunnels', {})).tunnels.map(
-        ({ id, name, url, isHealthy, checkedAt, createdAt }) => ({
-          id,
-          name,
-          status:
-            isHealthy === null
-              ? ('unchecked' as const)
-              : isHealthy
-                ? ('online' as const)
-                : ('offline' as const),
-          tunnel_ip: parseLocation(url)?.host,
-          tunnel_port: parseLocation(url)?.port?.toString(),
-          last_update: wireTime(checkedAt ?? createdAt),
-        }),
-      ),
+      tunnels: (await execute('ListTunnels', {})).tunnels.map(toTunnel),
     }),
   }),
   defineRoute({
@@ -47,7 +50,7 @@ export const tunnelRoutes: Route[] = [
     body: z.object({ id: z.string(), name: z.string() }),
     response: Message,
     async handle({ body, execute }) {
-      succeeded((await execute('RenameTunnel', body)).tunnelRename);
+      await execute('RenameTunnel', body);
       return { message: 'Renamed the tunnel.' };
     },
   }),

@@ -109,13 +109,8 @@ async function exportResultRows({ execute }: RestRequest, filter: FindingFilter)
     async (after) => (await execute('ExportResultRows', { filter, after })).findings,
     (finding) => ({
       ...finding,
-      vuln_id: finding.id,
-      template_id: finding.templateSlug,
-      matcher_name: finding.matcherName,
       severity: finding.severity.toLowerCase(),
       vuln_status: finding.status.toLowerCase(),
-      is_regression: finding.isRegression,
-      cve_ids: finding.cveIds,
       created_at: wireTime(finding.firstSeenAt),
       last_seen_at: wireTime(finding.lastSeenAt),
       check_verdict: finding.lastCheck.verdict.toLowerCase(),

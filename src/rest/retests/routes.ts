@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { GlacisError } from '../../primitives/errors.js';
 import type { RetestFragment, RetestOptions } from '../generated/operations.js';
 import { defineRoute, type Route } from '../route.js';
-import { found, succeeded } from '../stored-documents.js';
+import { found } from '../stored-documents.js';
 import { FindingRetestResult, RetestResult, toFindingRetestResult, toRetestResult } from './retest-result.js';
 
 const Options = z.object({
@@ -67,7 +67,7 @@ export const retestRoutes: Route[] = [
     response: z.object({ message: z.string(), results: FindingRetestResult }),
     async handle({ id, body, execute, naming }) {
       const retest = supported(
-        succeeded((await execute('RetestFinding', { id, options: toOptions(body) })).findingRetest).retest,
+        (await execute('RetestFinding', { id, options: toOptions(body) })).findingRetest.retest,
       );
       return { message: messageFor(retest), results: toFindingRetestResult(retest, naming) };
     },
@@ -95,7 +95,7 @@ export const retestRoutes: Route[] = [
         findingId: body.vuln_id || undefined,
         options: toOptions(body),
       });
-      const retest = supported(succeeded(data.retestCreate).retest);
+      const retest = supported(data.retestCreate.retest);
       return { message: messageFor(retest), results: toRetestResult(retest, naming) };
     },
   }),

@@ -4,7 +4,6 @@ import { pageOf, toPage } from '../lists/paging.js';
 import { word } from '../parameters.js';
 import { defineRoute, type Draft, type RestRequest, type Route } from '../route.js';
 import { freeForm, Message, texts, timestamp, wireTime } from '../shapes.js';
-import { succeeded } from '../stored-documents.js';
 import { NewName, runListVariables, RunsQuery } from './run-parameters.js';
 import { ScheduleRecord, toScheduleRecord } from './schedule-record.js';
 
@@ -109,7 +108,7 @@ export const enumerationRoutes: Route[] = [
     body: NewName,
     response: Message,
     async handle({ id, body, execute }) {
-      succeeded((await execute('RenameEnumeration', { id, name: body.name })).enumerationRename);
+      await execute('RenameEnumeration', { id, name: body.name });
       return { message: 'Renamed the enumeration.' };
     },
   }),
@@ -120,7 +119,7 @@ export const enumerationRoutes: Route[] = [
     summary: 'Delete an enumeration, keeping its assets',
     response: Message,
     async handle({ id, execute }) {
-      succeeded((await execute('DeleteEnumeration', { id })).enumerationDelete);
+      await execute('DeleteEnumeration', { id });
       return { message: 'Deleted the enumeration. Its assets stay.' };
     },
   }),

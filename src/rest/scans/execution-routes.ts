@@ -3,7 +3,7 @@ import { AssetFiltersBody, toAssetFilter } from '../filters/asset-filters.js';
 import { BLANK, nonBlankText } from '../parameters.js';
 import { defineRoute, type Route } from '../route.js';
 import { texts } from '../shapes.js';
-import { found, succeeded } from '../stored-documents.js';
+import { found } from '../stored-documents.js';
 
 const ScanBody = z
   .object({
@@ -80,7 +80,7 @@ export const executionRoutes: Route[] = [
         allowIntrusive: body.allow_intrusive,
         isDeferred: body.schedule_only,
       };
-      const { scan } = succeeded((await execute('CreateScan', { input })).scanCreate);
+      const { scan } = (await execute('CreateScan', { input })).scanCreate;
       return {
         id: found(scan, 'scan').id,
         message: body.schedule_only ? 'Saved the scan.' : 'Started the scan.',
@@ -94,7 +94,7 @@ export const executionRoutes: Route[] = [
     summary: 'Run a scan again',
     response: Started,
     async handle({ id, execute }) {
-      succeeded((await execute('RunScan', { id })).scanRun);
+      await execute('RunScan', { id });
       return { id, message: 'Started the scan again.' };
     },
   }),
@@ -105,7 +105,7 @@ export const executionRoutes: Route[] = [
     summary: 'Stop a scan',
     response: Stopped,
     async handle({ id, execute }) {
-      succeeded((await execute('StopScan', { id })).scanStop);
+      await execute('StopScan', { id });
       return { message: 'Glacis is no longer running the scan.', ok: true };
     },
   }),
@@ -122,7 +122,7 @@ export const executionRoutes: Route[] = [
     response: Started,
     async handle({ id, body, execute }) {
       const route = { tunnelId: body.tunnel_id, isDirect: body.direct };
-      succeeded((await execute('RefreshEnumeration', { id, route })).enumerationRefresh);
+      await execute('RefreshEnumeration', { id, route });
       return { id, message: 'Started the refresh.' };
     },
   }),
@@ -133,7 +133,7 @@ export const executionRoutes: Route[] = [
     summary: 'Stop a refresh',
     response: Stopped,
     async handle({ id, execute }) {
-      succeeded((await execute('StopEnumeration', { id })).enumerationStop);
+      await execute('StopEnumeration', { id });
       return { message: 'Glacis is no longer refreshing the enumeration.', ok: true };
     },
   }),

@@ -4,7 +4,7 @@ import type { ScanRecordFragment } from '../generated/operations.js';
 import { pageOf, toPage } from '../lists/paging.js';
 import { defineRoute, type Draft, type Route } from '../route.js';
 import { Message, texts, timestamp, wireTime } from '../shapes.js';
-import { found, succeeded } from '../stored-documents.js';
+import { found } from '../stored-documents.js';
 import { NewName, runListVariables, RunsQuery } from './run-parameters.js';
 import { ScheduleRecord, toScheduleRecord } from './schedule-record.js';
 
@@ -112,7 +112,7 @@ export const scanRoutes: Route[] = [
     body: NewName,
     response: Message,
     async handle({ id, body, execute }) {
-      succeeded((await execute('RenameScan', { id, name: body.name })).scanRename);
+      await execute('RenameScan', { id, name: body.name });
       return { message: 'Renamed the scan.' };
     },
   }),
@@ -123,7 +123,7 @@ export const scanRoutes: Route[] = [
     summary: 'Delete a scan, keeping its findings',
     response: Deleted,
     async handle({ id, execute }) {
-      succeeded((await execute('DeleteScan', { id })).scanDelete);
+      await execute('DeleteScan', { id });
       return { message: 'Deleted the scan. Its findings stay.', ok: true };
     },
   }),
@@ -136,7 +136,7 @@ export const scanRoutes: Route[] = [
     params: { ids: 'scan_ids' },
     response: Deleted,
     async handle({ body, execute }) {
-      const { deletedCount } = succeeded((await execute('DeleteScans', { ids: body.scan_ids })).scansDelete);
+      const { deletedCount } = (await execute('DeleteScans', { ids: body.scan_ids })).scansDelete;
       return { message: `Deleted ${plural(deletedCount ?? 0, 'scan')}. The findings stay.`, ok: true };
     },
   }),

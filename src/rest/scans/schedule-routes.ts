@@ -4,7 +4,6 @@ import { pagesOf } from '../lists/paging.js';
 import { word } from '../parameters.js';
 import { defineRoute, type Route } from '../route.js';
 import { Message } from '../shapes.js';
-import { succeeded } from '../stored-documents.js';
 import { ScheduleRecord, toScheduleRecord } from './schedule-record.js';
 
 /** A time of day stands for that time today. */
@@ -66,7 +65,7 @@ function scheduleRoutesOf(name: 'Scan' | 'Enumeration', path: string): Route[] {
           everyHours: body.hourly_frequency,
           weekdays: body.custom_weekdays,
         };
-        succeeded((await execute(`Schedule${name}`, { id: idIn(body), input })).change);
+        await execute(`Schedule${name}`, { id: idIn(body), input });
         return { message: `Scheduled the ${noun}.` };
       },
     }),
@@ -78,7 +77,7 @@ function scheduleRoutesOf(name: 'Scan' | 'Enumeration', path: string): Route[] {
       query: z.object({ [idKey]: z.string() }),
       response: Message,
       async handle({ query, execute }) {
-        succeeded((await execute(`Unschedule${name}`, { id: idIn(query) })).change);
+        await execute(`Unschedule${name}`, { id: idIn(query) });
         return { message: 'Deleted the schedule.' };
       },
     }),

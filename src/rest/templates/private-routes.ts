@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { LIMITS } from '../../primitives/limits.js';
 import type { TemplateRefusalKind } from '../generated/operations.js';
-import { Receipt, toReceipt } from '../imports/receipt.js';
-import { paging } from '../lists/paging.js';
+import { Receipt } from '../imports/receipt.js';
+import { paging, resultsOf } from '../lists/paging.js';
 import { text, wordFor } from '../parameters.js';
 import { defineRoute, type Route } from '../route.js';
 import { Message, picked } from '../shapes.js';
-import { found, succeeded } from '../stored-documents.js';
+import { found } from '../stored-documents.js';
 import { FIELDS, TemplateRecord, toTemplateRecord } from '../template-record.js';
 
 const UploadedFile = z.object({
@@ -56,7 +56,7 @@ export const privateTemplateRoutes: Route[] = [
         filename: file.filename,
         aiMeta: file.ai_meta,
       }));
-      const upload = succeeded((await execute('UploadTemplates', { files })).templatesUpload);
+      const upload = (await execute('UploadTemplates', { files })).templatesUpload;
       const [templates, refusals] = [upload.templates ?? [], upload.refusals ?? []];
       const countOf = (kind: TemplateRefusalKind): number =>
         refusals.filter((refusal) => refusal.kind === kind).length;
@@ -94,7 +94,7 @@ export const privateTemplateRoutes: Route[] = [
         filename,
         release,
       });
-      return toReceipt(found(succeeded(data.templatesImport).receipt, 'receipt'));
+      return found(data.templatesImport.receipt, 'receipt');
     },
   }),
   defineRoute({
@@ -103,12 +103,7 @@ export const privateTemplateRoutes: Route[] = [
     operationId: 'listPrivateTemplates',
     summary: "List the team's own templates",
     query: z.object({ ...FIELDS, ...paging() }),
-    response: z.object({
-      message: z.string(),
-      count: z.int(),
-      total: z.int(),
-      results: z.array(TemplateRecord),
-    }),
+    response: resultsOf(TemplateRecord),
     async handle({ query, execute, naming }) {
       const variables = { filter: { scope: 'PRIVATE' as const }, first: query.limit, offset: query.offset };
       const { nodes, totalCount } = (await execute('ListTemplates', variables)).templates;
@@ -136,7 +131,7 @@ export const privateTemplateRoutes: Route[] = [
     summary: "Delete one of the team's own templates",
     response: Message,
     async handle({ id, execute }) {
-      succeeded((await execute('DeleteTemplate', { id })).templateDelete);
+      await execute('DeleteTemplate', { id });
       return { message: 'Deleted the template.' };
     },
   }),

@@ -3,7 +3,8 @@ import { notFound } from '../../primitives/errors.js';
 import { LIMITS } from '../../primitives/limits.js';
 import { SEVERITIES } from '../../primitives/vocabulary.js';
 import type { SearchTemplatesVariables, TemplateOrderField, TemplateScope } from '../generated/operations.js';
-import { orderOf, paging, sorting } from '../lists/paging.js';
+import { Facet, toFacets } from '../lists/facets.js';
+import { orderOf, paging, resultsOf, sorting } from '../lists/paging.js';
 import { dateBound, flag, list, text, wholeNumber, wordFor, wordList } from '../parameters.js';
 import { defineRoute, type Draft, type RestRequest, type Route } from '../route.js';
 import { picked, texts } from '../shapes.js';
@@ -34,18 +35,10 @@ const SCOPES: Record<string, TemplateScope> = {
   public_private: 'EFFECTIVE',
 };
 
-const Facet = z
-  .object({ buckets: z.record(z.string(), z.int()), missing: z.int(), other: z.int(), total: z.int() })
-  .meta({ id: 'TemplateFacet' });
-
-const Results = z.object({
-  message: z.string(),
-  results: z.array(
-    TemplateRecord.extend({ highlight: z.record(z.string(), texts).optional().describe('HTML, by field.') }),
-  ),
-  count: z.int().describe('Rows on this page.'),
-  total: z.int(),
-  facets: z.record(z.string(), Facet),
+const Results = resultsOf(
+  TemplateRecord.extend({ highlight: z.record(z.string(), texts).optional().describe('HTML, by field.') }),
+).extend({
+  facets: z.record(z.string(), Facet.meta({ id: 'TemplateFacet' })),
 });
 
 const ResultsQuery = z.object({
@@ -79,12 +72,7 @@ async function search(
     })),
     count: templates.nodes.length,
     total: templates.totalCount,
-    facets: Object.fromEntries(
-      templateFacets.map(({ name, buckets, ...counts }) => [
-        name,
-        { buckets: Object.fromEntries(buckets.map(({ value, count }) => [value, count])), ...counts },
-      ]),
-    ),
+    facets: toFacets(templateFacets),
   };
 }
 
@@ -137,12 +125,7 @@ export const templateSearchRoutes: Route[] = [
       created_at_gte: dateBound('from', 'First loaded at or after this.'),
       created_at_lte: dateBound('to', 'First loaded at or before this.'),
     }),
-    response: z.object({
-      message: z.string(),
-      count: z.int(),
-      total: z.int(),
-      results: z.array(Contributor),
-    }),
+    response: resultsOf(Contributor),
     async handle({ query, execute }) {
       const templates = {
         severities: query.severity,

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import type { ShareAudience, ShareFragment, ShareTerms } from '../generated/operations.js';
-import { paging } from '../lists/paging.js';
+import { paging, resultsOf } from '../lists/paging.js';
 import { nonBlankText, wordFor } from '../parameters.js';
 import { defineRoute, type Draft, type Route } from '../route.js';
 import { Message, optionalText, picked, texts, timestamp, wireTime } from '../shapes.js';
-import { found, succeeded } from '../stored-documents.js';
+import { found } from '../stored-documents.js';
 import { FIELDS, TemplateRecord, toTemplateRecord } from '../template-record.js';
 
 const SHARE_TYPES: Record<ShareAudience, string> = {
@@ -44,13 +44,8 @@ const Terms = z.object({
 
 const TERM_PARAMS = { teams: 'organizations', email: 'emails' };
 
-function toTerms({
-  share_type: audience,
-  ttl,
-  emails,
-  organizations: teams,
-}: z.output<typeof Terms>): ShareTerms {
-  return { audience, ttl, emails, teams };
+function toTerms(body: z.output<typeof Terms>): ShareTerms {
+  return { audience: body.share_type, ttl: body.ttl, emails: body.emails, teams: body.organizations };
 }
 
 function toGrant({ audience, ttl, emails, teamIds }: ShareFragment): Draft<z.output<typeof Grant>> {
@@ -92,7 +87,7 @@ export const shareRoutes: Route[] = [
     operationId: 'listShares',
     summary: 'List what the team has shared',
     query: z.object(paging()),
-    response: z.object({ message: z.string(), count: z.int(), total: z.int(), results: z.array(Share) }),
+    response: resultsOf(Share),
     async handle({ query, execute }) {
       const { nodes, totalCount } = (
         await execute('ListShares', { first: query.limit, offset: query.offset })
@@ -112,7 +107,7 @@ export const shareRoutes: Route[] = [
       const data = await execute('ShareTemplate', { id: body.template_id, terms: toTerms(body) });
       return {
         message: 'Shared the template.',
-        result: toShare(found(succeeded(data.templateShare).share, 'share')),
+        result: toShare(found(data.templateShare.share, 'share')),
       };
     },
   }),
@@ -128,7 +123,7 @@ export const shareRoutes: Route[] = [
       const data = await execute('UpdateShare', { id, terms: toTerms(body) });
       return {
         message: 'Changed the share.',
-        result: toShare(found(succeeded(data.templateShareUpdate).share, 'share')),
+        result: toShare(found(data.templateShareUpdate.share, 'share')),
       };
     },
   }),
@@ -139,7 +134,7 @@ export const shareRoutes: Route[] = [
     summary: 'Revoke a share',
     response: Message,
     async handle({ id, execute }) {
-      succeeded((await execute('RevokeShare', { id })).templateShareRevoke);
+      await execute('RevokeShare', { id });
       return { message: 'Revoked the share.' };
     },
   }),

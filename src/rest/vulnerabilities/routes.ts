@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { invalidInput } from '../../primitives/errors.js';
-import { formatCount, LIMITS } from '../../primitives/limits.js';
+import { LIMITS } from '../../primitives/limits.js';
 import { excerpt } from '../../primitives/text.js';
+import { Facet, toFacets } from '../lists/facets.js';
 import { orderOf, PAGING, sorting } from '../lists/paging.js';
-import { list, text } from '../parameters.js';
+import { list, text, wholeNumber } from '../parameters.js';
 import { defineRoute, type Route } from '../route.js';
 import { picked, texts } from '../shapes.js';
 import { found } from '../stored-documents.js';
@@ -31,13 +32,6 @@ const SORT_FIELDS = {
   'exposure.max_hosts': 'EXPOSED_HOSTS',
 } as const;
 
-const Facet = z.object({
-  buckets: z.record(z.string(), z.int()),
-  missing: z.int(),
-  other: z.int(),
-  total: z.int(),
-});
-
 const SearchResult = z
   .object({
     count: z.int(),
@@ -59,17 +53,6 @@ const Filter = z
     enum_values: texts,
   })
   .meta({ id: 'VulnerabilityFilter' });
-
-function size(largest: number, description: string): z.ZodDefault<z.ZodCoercedNumber> {
-  const error = `expected a whole number from 1 to the limit of ${formatCount(largest)}`;
-  return z.coerce
-    .number(error)
-    .int(error)
-    .min(1, error)
-    .max(largest, error)
-    .default(10)
-    .describe(description);
-}
 
 function toTermFacet(item: string, defaultSize: number): { field: string; size: number } {
   const [, field, count] = /^([^:=]+)(?:[:=](\d{1,9}))?$/.exec(item) ?? [];
@@ -114,14 +97,16 @@ export const vulnerabilityRoutes: Route[] = [
     query: z.object({
       q: text('In the query language, over the fields that /v2/vulnerability/filters lists.'),
       offset: PAGING.offset,
-      limit: size(LIMITS.vulnerabilityPageSize, 'Rows to return.'),
+      limit: wholeNumber(1, LIMITS.vulnerabilityPageSize).default(10).describe('Rows to return.'),
       ...sorting(SORT_FIELDS),
       fields: list('The fields to return'),
       term_facets: list('Fields to count by value, each as `field` or `field:size`'),
       range_facets: list(
         'Ranges to count, each as `numeric:field:name:from:to` or `date:field:name:from:to`',
       ),
-      facet_size: size(LIMITS.pageSize, 'Buckets in a term facet that gives no size.'),
+      facet_size: wholeNumber(1, LIMITS.pageSize)
+        .default(10)
+        .describe('Buckets in a term facet that gives no size.'),
     }),
     params: { query: 'q', terms: 'term_facets', ranges: 'range_facets' },
     response: SearchResult,
@@ -140,12 +125,7 @@ export const vulnerabilityRoutes: Route[] = [
         results: vulnerabilities.nodes.map((node) =>
           picked(toVulnerabilityRecord(node, naming), query.fields),
         ),
-        facets: Object.fromEntries(
-          vulnerabilityFacets.map(({ field, buckets, ...counts }) => [
-            field,
-            { buckets: Object.fromEntries(buckets.map(({ value, count }) => [value, count])), ...counts },
-          ]),
-        ),
+        facets: toFacets(vulnerabilityFacets),
       };
     },
   }),
