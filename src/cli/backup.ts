@@ -18,7 +18,7 @@ async function download(file: FileHandle, command: Command): Promise<string> {
   return 'the running server';
 }
 
-/** From the database if it can be opened, and else from the server. Returns which it was. */
+/** Reads the database if it can be opened, and else asks the server. Returns which it was. */
 async function fill(file: FileHandle, command: Command): Promise<string> {
   const key = setting('GLACIS_API_KEY');
   const isDatabaseNamed = setting('DATABASE_URL') ?? setting('GLACIS_DATA_DIR');
@@ -26,7 +26,7 @@ async function fill(file: FileHandle, command: Command): Promise<string> {
 
   const settings = (await import('../server/settings.js')).readSettings(process.env);
   try {
-    return await (await import('../server/backup.js')).backUpDatabase(settings, file, exitWith);
+    return await (await import('../server/maintenance.js')).backUpDatabase(settings, file, exitWith);
   } catch (error) {
     const isInUse = codeOf(error) === 'CONFLICT';
     if (key && (isInUse || (codeOf(error) === 'NOT_FOUND' && !isDatabaseNamed)))
@@ -54,7 +54,7 @@ async function backup(path: string, _options: unknown, command: Command): Promis
   if (path === '' || path === '-' || statSync(path, { throwIfNoEntry: false })?.isFile() === false) {
     throw new Error('Name a file for the backup, not a folder or a stream.');
   }
-  // Under another name until it is whole, so that a failure never costs the last good backup.
+  // The file has another name until it is whole, so that a failure never costs the last good backup.
   const draft = `${path}.${randomUUID().slice(0, 8)}.partial`;
   const file = await open(draft, 'wx', 0o600).catch((error: unknown) => {
     throw new Error(`Cannot write in ${dirname(path)} (${codeOf(error)}).`);
@@ -66,7 +66,7 @@ async function backup(path: string, _options: unknown, command: Command): Promis
   const source = await fill(file, command);
   await file.sync();
   await file.close();
-  const contents = await (await import('../server/backup.js')).verifyBackup(draft);
+  const contents = await (await import('../server/maintenance.js')).verifyBackup(draft);
   await rename(draft, path);
   await syncFolderOf(path);
   report(command, { ...contents, file: path, source, bytes: statSync(path).size }, [

@@ -51,7 +51,7 @@ async function readReply(response: IncomingMessage, origin: string): Promise<unk
 
 function createClient(headers: Record<string, string>): Client {
   const base = serverUrl();
-  // Not `fetch`: it gives up on a reply after five minutes, and a large import takes longer.
+  // `fetch` would give up on a reply after five minutes, and a large import takes longer.
   const open = (
     method: string,
     path: string,
@@ -59,7 +59,7 @@ function createClient(headers: Record<string, string>): Client {
     contentType: string,
   ): Promise<IncomingMessage> =>
     new Promise((resolve, reject) => {
-      // Kept alive, so that a server that refuses early reads on instead of resetting the connection.
+      // On a connection that is kept alive, a server that refuses early reads on instead of resetting it.
       const options = {
         method,
         headers: { ...headers, 'Content-Type': contentType, Connection: 'keep-alive' },

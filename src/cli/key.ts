@@ -87,7 +87,7 @@ async function revoke(id: string, _options: unknown, command: Command): Promise<
 
 async function recover({ user }: { user?: string }, command: Command): Promise<void> {
   const settings = (await import('../server/settings.js')).readSettings(process.env);
-  const key = await (await import('../server/recover-key.js')).recoverKey(settings, user, exitWith);
+  const key = await (await import('../server/maintenance.js')).recoverKey(settings, user, exitWith);
   warn(
     `Made a key for the operator ${key.email}. Their other keys still work until revoked. It is shown only this once:`,
   );

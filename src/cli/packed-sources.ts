@@ -30,7 +30,7 @@ function tarOf(files: Source[], root: string): Readable {
   return Readable.from(tar, { objectMode: false });
 }
 
-/** One source for each path. Of a folder, only the files whose names match are sent. */
+/** Gives one source for each path. Of a folder, only the files whose names match are sent. */
 export function packedSourcesOf(paths: string[], wanted: RegExp): Source[] {
   return (paths.length > 0 ? paths : [undefined]).flatMap((path) => {
     const sources = sourcesOf(path === undefined ? [] : [path]);

@@ -7,7 +7,7 @@ async function restore(path: string, _options: unknown, command: Command): Promi
   // It is read twice, which a pipe does not allow.
   if (!statSync(path, { throwIfNoEntry: false })?.isFile()) throw new Error(`There is no file at ${path}.`);
   const settings = (await import('../server/settings.js')).readSettings(process.env);
-  const restored = await (await import('../server/backup.js')).restoreDatabase(settings, path, exitWith);
+  const restored = await (await import('../server/maintenance.js')).restoreDatabase(settings, path, exitWith);
   const { leftOut, rowCount, createdAt, target } = restored;
   if (leftOut.length > 0) warn(`Left out tables that are not Glacis's own: ${leftOut.join(', ')}.`);
   report(command, restored, [

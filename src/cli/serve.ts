@@ -11,7 +11,7 @@ function shellWord(text: string): string {
 /** `isKeyGiven`: the operator chose the key, and has no need to see it in a log. */
 function greeting({ url, firstKey }: RunningServer, isKeyGiven: boolean): string {
   const shownKey = isKeyGiven ? undefined : firstKey;
-  // Full paths, so that it works in any folder, and whether or not `glacis` is on the PATH.
+  // The paths are whole, so that the command works in any folder, and whether or not `glacis` is on the PATH.
   const command = [
     'node',
     packagePath('dist/cli/main.js'),
@@ -33,7 +33,7 @@ function greeting({ url, firstKey }: RunningServer, isKeyGiven: boolean): string
 async function serve({ jobs }: { jobs: boolean }): Promise<void> {
   // Left alone, V8 lets garbage pile up to four times what is in use, as it does in a long export.
   setFlagsFromString('--heap-growing-percent=40');
-  // Loaded here, so that the client commands start without the server's weight.
+  // The server is loaded only here, so that the client commands start without its weight.
   const settings = (await import('../server/settings.js')).readSettings(process.env);
   if (!jobs && 'dataDir' in settings.database)
     throw new Error('--no-jobs needs DATABASE_URL: no worker can share the embedded database.');

@@ -5,7 +5,7 @@ import { excerpt, splitList } from '../primitives/text.js';
 import { DAY_MS, parseTimestamp } from '../primitives/time.js';
 import { memberNamed } from '../primitives/vocabulary.js';
 
-export const LARGEST_INT = 2 ** 31 - 1;
+export const MAX_INT = 2 ** 31 - 1;
 
 export type Parameter<Value> = z.ZodOptional<z.ZodType<Value>>;
 
@@ -37,7 +37,7 @@ export function list(description: string): Parameter<string[]> {
   return commaSeparated.optional().describe(`${description}, comma-separated.`);
 }
 
-/** For values that may hold a comma: a text counts both whole and in its parts, and an array's items only whole. */
+/** These values may hold a comma, so a text counts both whole and in its parts, and an array's items only whole. */
 export function phraseList(description: string): Parameter<string[]> {
   return z
     .union([z.string().transform((value) => [value, ...splitList(value)]), z.array(z.coerce.string())])
@@ -45,38 +45,38 @@ export function phraseList(description: string): Parameter<string[]> {
     .describe(`${description}, comma-separated.`);
 }
 
-export function numberList(description: string, largest: number = LARGEST_INT): Parameter<number[]> {
-  const error = `expected whole numbers from 0 to ${formatCount(largest)}`;
-  const number = z.string().regex(/^\d+$/, error).transform(Number).pipe(z.number(error).max(largest, error));
+export function numberList(description: string, max: number = MAX_INT): Parameter<number[]> {
+  const error = `expected whole numbers from 0 to ${formatCount(max)}`;
+  const number = z.string().regex(/^\d+$/, error).transform(Number).pipe(z.number(error).max(max, error));
   return commaSeparated.pipe(z.array(number)).optional().describe(`${description}, comma-separated.`);
 }
 
-export function spell(members: readonly string[]): string {
+export function listNames(members: readonly string[]): string {
   return members.join(', ').toLowerCase();
 }
 
-/** A member of a closed set, in any letter case. */
-export function word<Member extends string>(members: readonly Member[]): z.ZodType<Member, string> {
+/** Reads a member of a closed set, in any letter case. */
+export function oneOf<Member extends string>(members: readonly Member[]): z.ZodType<Member, string> {
   return z
     .string()
     .transform((value, context) => {
       const member = memberNamed(members, value);
-      if (!member) context.addIssue(`${excerpt(value)} is not one of ${spell(members)}`);
+      if (!member) context.addIssue(`${excerpt(value)} is not one of ${listNames(members)}`);
       return member ?? z.NEVER;
     })
     .meta({ enum: members.map((member) => member.toLowerCase()) });
 }
 
-/** One of a table's keys, in any letter case, read as its value. */
-export function wordFor<Value>(meanings: Record<string, Value>): z.ZodType<Value, string> {
-  return word(Object.keys(meanings)).transform((key) => meanings[key] as Value);
+/** Reads one of a table's keys, in any letter case, as its value. */
+export function oneOfKeys<Value>(meanings: Record<string, Value>): z.ZodType<Value, string> {
+  return oneOf(Object.keys(meanings)).transform((key) => meanings[key] as Value);
 }
 
-export function wordList<Member extends string>(members: readonly Member[]): Parameter<Member[]> {
+export function listOf<Member extends string>(members: readonly Member[]): Parameter<Member[]> {
   return commaSeparated
-    .pipe(z.array(word(members)))
+    .pipe(z.array(oneOf(members)))
     .optional()
-    .describe(`Comma-separated: ${spell(members)}.`);
+    .describe(`Comma-separated: ${listNames(members)}.`);
 }
 
 export const DAYS_BACK = {
@@ -90,7 +90,7 @@ export const DAYS_BACK = {
 };
 
 export function timeSpan(description: string): Parameter<{ from: string } | undefined> {
-  return wordFor(DAYS_BACK)
+  return oneOfKeys(DAYS_BACK)
     .transform((days) =>
       days === 0 ? undefined : { from: new Date(Date.now() - days * DAY_MS).toISOString() },
     )
@@ -112,9 +112,9 @@ export function dateBound(end: 'from' | 'to', description: string): Parameter<st
     .describe(description);
 }
 
-export function wholeNumber(least: number, most: number): z.ZodCoercedNumber {
-  const error = `expected a whole number from ${least} to the limit of ${formatCount(most)}`;
-  return z.coerce.number(error).int(error).min(least, error).max(most, error);
+export function wholeNumber(min: number, max: number): z.ZodCoercedNumber {
+  const error = `expected a whole number from ${min} to the limit of ${formatCount(max)}`;
+  return z.coerce.number(error).int(error).min(min, error).max(max, error);
 }
 
 /** Unites the two spellings of one parameter. It is absent only if both are. */

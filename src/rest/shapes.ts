@@ -9,7 +9,7 @@ export const timestamp = z.iso.datetime();
 
 export const Message = z.object({ message: z.string() }).meta({ id: 'Message' });
 
-/** To the second, so that all timestamps are equally wide and compare as text. */
+/** Cuts a time to the second, so that all timestamps are equally wide and compare as text. */
 export function wireTime(time: string): string;
 export function wireTime(time: string | null | undefined): string | undefined;
 export function wireTime(time: string | null | undefined): string | undefined {
@@ -33,7 +33,7 @@ export function toWireJson(answer: unknown): string {
 }
 
 /** Spells a record's own keys as the server is set to. */
-export function named<Record extends object>(record: Record, naming: WireNaming): Record {
+export function renameKeys<Record extends object>(record: Record, naming: WireNaming): Record {
   if (naming === 'neutral') return record;
   return Object.fromEntries(
     Object.entries(record).map(([key, value]) => [wireName(key, naming), value]),
@@ -41,7 +41,10 @@ export function named<Record extends object>(record: Record, naming: WireNaming)
 }
 
 /** Keeps the keys that a `fields` parameter names, in either naming. A dotted name keeps its whole object. */
-export function picked<Record extends object>(record: Record, fields: string[] | undefined): Partial<Record> {
+export function pickFields<Record extends object>(
+  record: Record,
+  fields: string[] | undefined,
+): Partial<Record> {
   if (!fields?.length || fields.includes('*')) return record;
   const wanted = new Set(fields.map((field) => wireName(field.toLowerCase().replace(/\..*/, ''), 'neutral')));
   return Object.fromEntries(

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { TemplateRecordFragment } from './generated/operations.js';
 import { list } from './parameters.js';
 import type { Draft } from './route.js';
-import { freeForm, named, optionalText, texts, timestamp, wireTime } from './shapes.js';
+import { freeForm, optionalText, renameKeys, texts, timestamp, wireTime } from './shapes.js';
 import type { WireNaming } from './wire-names.js';
 
 export const FIELDS = { fields: list('Return only these fields') };
@@ -118,5 +118,5 @@ export function toTemplateRecord(template: TemplateRecordFragment, naming: WireN
     is_svcteam: isPublic && authors.includes('pdteam'),
     is_svctemplate: isPublic,
   };
-  return named(record, naming);
+  return renameKeys(record, naming);
 }

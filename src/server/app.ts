@@ -13,7 +13,7 @@ import { Download } from '../rest/route.js';
 import { ROUTES } from '../rest/routes.js';
 import { toWireJson } from '../rest/shapes.js';
 import type { WireNaming } from '../rest/wire-names.js';
-import { sendBackup } from './backup-route.js';
+import { sendBackup } from './backup.js';
 import { credentialsIn } from './credentials.js';
 import { graphiqlPage } from './graphiql.js';
 import { createMetrics } from './metrics.js';

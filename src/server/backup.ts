@@ -1,41 +1,43 @@
-// Backup and restore on the database itself, for the command line.
-import { existsSync } from 'node:fs';
-import type { FileHandle } from 'node:fs/promises';
+import { randomUUID } from 'node:crypto';
+import { open, rm } from 'node:fs/promises';
+import type { ServerResponse } from 'node:http';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { dump } from '../db/backup/dump.js';
-import { tooNew, verifyBackup, type Contents } from '../db/backup/format.js';
-import { load } from '../db/backup/load.js';
-import { describeLocation, withUnmigrated } from '../db/database.js';
-import { latestMigration } from '../db/migrate.js';
-import { GlacisError } from '../primitives/errors.js';
-import type { Settings } from './settings.js';
+import type { Database } from '../db/database.js';
+import { requirePermission, type Actor } from '../domain/access/actor.js';
+import { recordAudit } from '../domain/access/record-audit.js';
 
-export { verifyBackup };
+/** The snapshot goes to a file first, so that the database is free again however slowly the client reads. */
+export async function sendBackup(
+  database: Database,
+  actor: Actor,
+  outgoing: ServerResponse,
+): Promise<Response> {
+  const gone = new AbortController();
+  outgoing.once('close', () => gone.abort());
+  requirePermission(actor, 'operate');
+  await recordAudit(actor, 'BACKUP_MADE', {});
 
-/** It migrates nothing, so a new release can back up an old one's database. Returns what was backed up. */
-export async function backUpDatabase(
-  { database: location }: Settings,
-  file: FileHandle,
-  onLost: (error: Error) => void,
-): Promise<string> {
-  if ('dataDir' in location && !existsSync(join(location.dataDir, 'postgres'))) {
-    throw new GlacisError(
-      'NOT_FOUND',
-      `There is no database in ${location.dataDir}. Set GLACIS_DATA_DIR or DATABASE_URL, or GLACIS_URL and GLACIS_API_KEY.`,
-    );
+  const path = join(tmpdir(), `glacis-backup-${randomUUID()}`);
+  const spool = await open(path, 'wx+', 0o600);
+  try {
+    // Without a name, it is gone as soon as it is closed, even by a crash.
+    await rm(path);
+    await dump(database.pool, spool, gone.signal);
+    outgoing.writeHead(200, {
+      'Content-Type': 'application/gzip',
+      'Content-Length': (await spool.stat()).size,
+      'Cache-Control': 'no-store',
+    });
+    // Past the headers, a failure can only end the connection, and the client finds its file cut off.
+    await pipeline(spool.createReadStream({ start: 0 }), outgoing).catch(() => {});
+  } catch (error) {
+    if (!gone.signal.aborted) throw error;
+  } finally {
+    await spool.close();
   }
-  await withUnmigrated(location, onLost, (pool) => dump(pool, file));
-  return describeLocation(location);
-}
-
-export async function restoreDatabase(
-  { database: location }: Settings,
-  path: string,
-  onLost: (error: Error) => void,
-): Promise<Contents & { target: string; leftOut: string[] }> {
-  // The whole file is checked first, so that a bad one does not even create a data folder.
-  const contents = await verifyBackup(path);
-  if (contents.migration > latestMigration()) throw tooNew();
-  const leftOut = await withUnmigrated(location, onLost, (pool) => load(pool, path, contents.migration));
-  return { ...contents, target: describeLocation(location), leftOut };
+  return RESPONSE_ALREADY_SENT;
 }

@@ -1,6 +1,6 @@
 import type { Credentials } from '../domain/access/authenticate.js';
 
-/** From HTTP headers or a WebSocket's `connectionParams`, whose names count in any letter case. */
+/** Reads HTTP headers or a WebSocket's `connectionParams`, whose names count in any letter case. */
 export function credentialsIn(fields: Record<string, unknown>): Credentials {
   const valueOf = (name: string): string | undefined => {
     const value = Object.entries(fields).find(([key]) => key.toLowerCase() === name)?.[1];

@@ -30,7 +30,7 @@ const TABS = [
 
 let demoKey: string | undefined;
 
-/** Only for the demo: anyone who can load the page then has the key. */
+/** Only the demo may call this, since anyone who can load the page then has the key. */
 export function presetGraphiql(key: string): void {
   demoKey = key;
   rendered = undefined;

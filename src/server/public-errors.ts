@@ -6,7 +6,7 @@ import { log } from '../primitives/log.js';
 /** One failed statement fails a field in every row that it served. */
 const logged = new WeakSet<object>();
 
-/** What the caller may be told of an error. Anything unforeseen is logged, and not described. */
+/** Gives what the caller may be told of an error. Anything unforeseen is logged, and not described. */
 export function toPublicError(error: unknown, requestId?: string): GlacisError {
   if (error instanceof GlacisError) return error;
   if (error instanceof GraphQLError) {

@@ -7,6 +7,7 @@ import type { Database } from '../db/database.js';
 import { authenticate } from '../domain/access/authenticate.js';
 import { GlacisError } from '../primitives/errors.js';
 import { LIMITS } from '../primitives/limits.js';
+import { storableValue } from '../primitives/text.js';
 import { credentialsIn } from './credentials.js';
 import { toGraphQLError } from './public-errors.js';
 import type { RateLimit } from './rate-limit.js';
@@ -50,7 +51,7 @@ export function serveWebSockets(
             schema: enveloped.schema as ExecutionArgs['schema'],
             document: enveloped.parse(params.query) as ExecutionArgs['document'],
             operationName: params.operationName,
-            variableValues: params.variables,
+            variableValues: storableValue(params.variables) as typeof params.variables,
             contextValue: await enveloped.contextFactory(),
             rootValue: enveloped,
           };

@@ -12,6 +12,7 @@ import {
 import type { Actor } from '../domain/access/actor.js';
 import { codeOf, GlacisError } from '../primitives/errors.js';
 import { LIMITS } from '../primitives/limits.js';
+import { storableValue } from '../primitives/text.js';
 import { createContext, type Context } from '../schema/context.js';
 import { schema } from '../schema/index.js';
 import { toGraphQLError, toPublicError } from './public-errors.js';
@@ -22,6 +23,8 @@ const MAX_OPEN_BRACKETS = 100;
 
 /** The parser recurses, so it would overflow the stack before the limit on depth could be checked. */
 const limitNesting: Plugin = {
+  // The coercion of variables recurses too. `storableValue` refuses what is nested too deep.
+  onParams: ({ params }) => void storableValue(params.variables),
   onParse: ({ parseFn, setParseFn }) =>
     setParseFn((query: string): unknown => {
       const lexer = new Lexer(new Source(query));

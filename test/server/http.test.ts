@@ -99,6 +99,13 @@ describe('limits', () => {
     expect(Boolean(data)).toBe(false);
   });
 
+  test('deeply nested variables are refused as bad input', async () => {
+    const filter = `${'{"asset":{"findings":'.repeat(20_000)}{}${'}}'.repeat(20_000)}`;
+    const body = `{"query": "query ($f: FindingFilter) { findings(filter: $f) { totalCount } }", "variables": {"f": ${filter}}}`;
+    const reply = await team.request('POST', '/graphql', body, { 'Content-Type': 'application/json' });
+    expect(reply.body.errors).toMatchObject([{ extensions: { code: 'INVALID_INPUT' } }]);
+  });
+
   test.each([
     ['POST', '/graphql', 11 * 2 ** 20],
     ['PATCH', '/v1/scans/vulns', 11 * 2 ** 20],

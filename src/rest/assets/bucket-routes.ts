@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { invalidInput } from '../../primitives/errors.js';
 import { AssetFilters, findAssetSet, toAssetFilter } from '../filters/asset-filters.js';
 import { pageOf, PAGING, toPage } from '../lists/paging.js';
-import { word } from '../parameters.js';
+import { oneOf } from '../parameters.js';
 import { defineRoute, type Draft, type RestRequest, type Route } from '../route.js';
 import { optionalText, texts } from '../shapes.js';
 
@@ -21,11 +21,11 @@ const ASSET_ATTRIBUTES = [
   'LABELS',
 ] as const;
 
-const SortField = word([...ASSET_ATTRIBUTES, 'COUNT']).optional();
+const SortField = oneOf([...ASSET_ATTRIBUTES, 'COUNT']).optional();
 
 const BucketsQuery = AssetFilters.extend({
   ...PAGING,
-  group_by: word(ASSET_ATTRIBUTES).describe('What to count by.'),
+  group_by: oneOf(ASSET_ATTRIBUTES).describe('What to count by.'),
   sort_asc: SortField.describe('Sort by this, rising. The default is by count, falling.'),
   sort_desc: SortField.describe('Sort by this, falling.'),
 });

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { plural } from '../../primitives/text.js';
 import { AssetFiltersBody, FILTERS_PARAMS, toAssetFilter } from '../filters/asset-filters.js';
 import type { LabelMode } from '../generated/operations.js';
-import { flag, wordFor } from '../parameters.js';
+import { flag, oneOfKeys } from '../parameters.js';
 import { defineRoute, type Route } from '../route.js';
 import { texts } from '../shapes.js';
 
@@ -12,7 +12,7 @@ const BulkAnswer = z.object({
   async: z.boolean().describe('Always false: the change is complete when it is answered.'),
 });
 
-const LabelUpdate = wordFor<LabelMode>({ append: 'ADD', replace: 'REPLACE', delete: 'REMOVE' }).optional();
+const LabelUpdate = oneOfKeys<LabelMode>({ append: 'ADD', replace: 'REPLACE', delete: 'REMOVE' }).optional();
 
 export const assetBulkRoutes: Route[] = [
   defineRoute({

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { AssetFiltersBody, FILTERS_PARAMS, toAssetFilter } from '../filters/asset-filters.js';
-import { word } from '../parameters.js';
+import { oneOf } from '../parameters.js';
 import { defineRoute, type Route } from '../route.js';
 import { Message } from '../shapes.js';
 import { found } from '../stored-documents.js';
 
-const UpdateType = word(['APPEND', 'REPLACE'])
+const UpdateType = oneOf(['APPEND', 'REPLACE'])
   .optional()
   .describe(
     '`append`, the default, unites lists and overwrites other keys. `replace` swaps the whole filter.',

@@ -15,16 +15,16 @@ import {
   list,
   nonBlankText,
   numberList,
+  oneOfKeys,
   phraseList,
   text,
   wholeNumber,
-  wordFor,
 } from '../parameters.js';
 import { found, type Execute } from '../stored-documents.js';
 
 export const AssetFilters = z.object({
   search: text("Text within the asset's name."),
-  time: wordFor(DAYS_BACK).optional().describe('Last seen within this span.'),
+  time: oneOfKeys(DAYS_BACK).optional().describe('Last seen within this span.'),
   start_date: dateBound('from', 'Last seen on or after this day.'),
   end_date: dateBound('to', 'Last seen on or before this day.'),
   enumeration_id: text('In this enumeration or group.'),
@@ -99,7 +99,7 @@ export function toAssetFilter(query: z.output<typeof AssetFilters>): AssetFilter
 
 const DAY_END_MS = 1000;
 
-/** A group's filter, as far as the `filters` object has keys for it. */
+/** Gives a group's filter, as far as the `filters` object has keys for it. */
 export function toWireFilters(filter: AssetFilter): Record<string, unknown> {
   const joined = (values: unknown): string | undefined =>
     Array.isArray(values) ? values.join(',') : undefined;
@@ -136,7 +136,7 @@ export function toWireFilters(filter: AssetFilter): Record<string, unknown> {
   };
 }
 
-/** The enumeration or group that a path names. */
+/** Finds the enumeration or group with this id. */
 export async function findAssetSet(execute: Execute, id: string): Promise<{ id: string; name: string }> {
   const { enumeration, assetGroup } = await execute('GetAssetSet', { id });
   return found(enumeration ?? assetGroup, 'enumeration');

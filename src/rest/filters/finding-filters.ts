@@ -2,21 +2,11 @@
 import { z } from 'zod';
 import { FINDING_STATUSES, LIVE_STATUSES, SEVERITIES } from '../../primitives/vocabulary.js';
 import type { FindingFilter } from '../generated/operations.js';
-import {
-  either,
-  flag,
-  ifSet,
-  list,
-  numberList,
-  phraseList,
-  text,
-  timeSpan,
-  wordList,
-} from '../parameters.js';
+import { either, flag, ifSet, list, listOf, numberList, phraseList, text, timeSpan } from '../parameters.js';
 
-export const ResultFilters = z.object({
-  severity: wordList(SEVERITIES),
-  vuln_status: wordList([...FINDING_STATUSES, 'LIVE']),
+export const FiltersWithinScan = z.object({
+  severity: listOf(SEVERITIES),
+  vuln_status: listOf([...FINDING_STATUSES, 'LIVE']),
   search: text("Text within the finding's name, template id or host."),
   host: list('Hosts, `host:port` pairs or URLs'),
   hosts: list('The same as `host`'),
@@ -32,9 +22,9 @@ export const ResultFilters = z.object({
   is_regression: flag('Only those that have, or have not, come back after a fix.'),
 });
 
-export const ScanResultFilters = ResultFilters.extend({ scan_id: text('Matched by this scan.') });
+export const FindingFilters = FiltersWithinScan.extend({ scan_id: text('Matched by this scan.') });
 
-export function toFindingFilter(query: z.output<typeof ScanResultFilters>): FindingFilter {
+export function toFindingFilter(query: z.output<typeof FindingFilters>): FindingFilter {
   return {
     scanId: query.scan_id,
     severities: query.severity,

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { ScanResultFilters, toFindingFilter } from '../filters/finding-filters.js';
+import { FindingFilters, toFindingFilter } from '../filters/finding-filters.js';
 import type { FindingAttribute } from '../generated/operations.js';
 import { pageOf, PAGING, toPage } from '../lists/paging.js';
-import { wordFor } from '../parameters.js';
+import { oneOfKeys } from '../parameters.js';
 import { defineRoute, type Route } from '../route.js';
 
 const FINDING_ATTRIBUTES: Record<string, FindingAttribute> = {
@@ -25,9 +25,9 @@ export const findingCountRoutes: Route[] = [
     path: '/v1/scans/results/filters',
     operationId: 'groupResults',
     summary: 'Count findings by one attribute',
-    query: ScanResultFilters.extend({
+    query: FindingFilters.extend({
       ...PAGING,
-      type: wordFor(FINDING_ATTRIBUTES).describe('What to count by.'),
+      type: oneOfKeys(FINDING_ATTRIBUTES).describe('What to count by.'),
     }),
     response: pageOf(
       z.object({ value: z.string(), name: z.string(), severity: z.string(), count: z.int() }),
@@ -55,7 +55,7 @@ export const findingCountRoutes: Route[] = [
     path: '/v1/scans/results/stats',
     operationId: 'getResultStats',
     summary: 'Sum up findings',
-    query: ScanResultFilters,
+    query: FindingFilters,
     response: z.object({
       message: z.string(),
       stats: z.object({

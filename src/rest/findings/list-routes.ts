@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { ResultFilters, toFindingFilter } from '../filters/finding-filters.js';
+import { FiltersWithinScan, toFindingFilter } from '../filters/finding-filters.js';
 import type {
   FindingChangeKind,
   FindingOrderField,
@@ -7,7 +7,7 @@ import type {
   ListResultsVariables,
 } from '../generated/operations.js';
 import { orderOf, pageOf, PAGING, sorting, toPage } from '../lists/paging.js';
-import { flag, timeSpan, wordFor } from '../parameters.js';
+import { flag, oneOfKeys, timeSpan } from '../parameters.js';
 import { defineRoute, type Draft, type RestRequest, type Route } from '../route.js';
 import { freeForm, optionalText, timestamp, wireTime } from '../shapes.js';
 import { found } from '../stored-documents.js';
@@ -27,7 +27,7 @@ const SORT_FIELDS: Record<string, FindingOrderField> = {
   target: 'TARGET',
 };
 
-const ResultsQuery = ResultFilters.extend({
+const ResultsQuery = FiltersWithinScan.extend({
   ...PAGING,
   ...sorting(SORT_FIELDS),
   asset_metadata: flag("Include each finding's asset."),
@@ -54,7 +54,7 @@ function toResultsPage(
   { nodes, totalCount }: ListResults['findings'],
   request: ResultsRequest,
 ): Draft<z.output<typeof ResultsPage>> {
-  const applied = Object.keys(ResultFilters.shape).filter((name) =>
+  const applied = Object.keys(FiltersWithinScan.shape).filter((name) =>
     request.searchParams.getAll(name).join('').trim(),
   );
   return {
@@ -137,7 +137,7 @@ export const findingListRoutes: Route[] = [
     query: z.object({
       ...PAGING,
       time: timeSpan('Changed within this span.'),
-      event_type: wordFor(CHANGE_KINDS).optional().describe('What changed.'),
+      event_type: oneOfKeys(CHANGE_KINDS).optional().describe('What changed.'),
     }),
     response: pageOf(SingleFinding.extend({ change_event: z.array(ChangeEvent) })),
     async handle({ id, query, execute, naming }) {

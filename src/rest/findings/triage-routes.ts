@@ -3,7 +3,7 @@ import { notFound } from '../../primitives/errors.js';
 import { plural } from '../../primitives/text.js';
 import { FINDING_STATUSES, SEVERITIES } from '../../primitives/vocabulary.js';
 import type { FindingFilter, LabelMode } from '../generated/operations.js';
-import { either, nonBlankText, word, wordFor } from '../parameters.js';
+import { either, nonBlankText, oneOf, oneOfKeys } from '../parameters.js';
 import { defineRoute, type Route } from '../route.js';
 import { texts } from '../shapes.js';
 
@@ -11,7 +11,7 @@ const Selectors = z.object({
   ids: texts.nullish(),
   vuln_ids: texts.nullish().describe('The same as `ids`.'),
   scan_id: nonBlankText.nullish(),
-  severity: z.array(word(SEVERITIES)).nullish(),
+  severity: z.array(oneOf(SEVERITIES)).nullish(),
   host: z.array(nonBlankText).nullish(),
   template: z.array(nonBlankText).nullish(),
   search: nonBlankText.nullish(),
@@ -67,7 +67,7 @@ export const findingTriageRoutes: Route[] = [
     path: '/v1/scans/vulns',
     operationId: 'setFindingStatus',
     summary: 'Set the status of findings, by id or by selectors',
-    body: Selectors.extend({ vuln_status: word(FINDING_STATUSES), reason }),
+    body: Selectors.extend({ vuln_status: oneOf(FINDING_STATUSES), reason }),
     params: NO_SUCH_PARAM,
     response: Outcome,
     async handle({ body, execute }) {
@@ -102,7 +102,7 @@ export const findingTriageRoutes: Route[] = [
     body: z.object({
       ids: texts.min(1, 'give at least one id'),
       labels: texts.nullish(),
-      type: wordFor(LABEL_MODES).nullish().describe('`append` by default.'),
+      type: oneOfKeys(LABEL_MODES).nullish().describe('`append` by default.'),
       reason,
     }),
     params: NO_SUCH_PARAM,

@@ -1,7 +1,7 @@
 // The protocol of `nuclei -dashboard` and `httpx -dashboard`. They take nothing but a 200 for success.
 import { z } from 'zod';
 import type { ImportAssetsVariables, ImportFindingsVariables } from '../generated/operations.js';
-import { text, wordFor } from '../parameters.js';
+import { oneOfKeys, text } from '../parameters.js';
 import { defineRoute, type Draft, type RestRequest, type Route } from '../route.js';
 import { timestamp, wireTime } from '../shapes.js';
 import { found } from '../stored-documents.js';
@@ -61,7 +61,7 @@ const ScannerQuery = z.object({
   name: ignored,
 });
 
-const isReplacing = wordFor({ append: false, replace: true }).optional();
+const isReplacing = oneOfKeys({ append: false, replace: true }).optional();
 
 export const uploadRoutes: Route[] = [
   defineRoute({

@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import type { LeakOrderField, LeakStatus } from '../generated/operations.js';
 import { PAGING } from '../lists/paging.js';
-import { dateBound, list, text, timeSpan, wholeNumber, word, wordFor } from '../parameters.js';
+import { dateBound, list, oneOf, oneOfKeys, text, timeSpan, wholeNumber } from '../parameters.js';
 import { defineRoute, type Route } from '../route.js';
 import { LeakRecord, toLeakRecord } from './leak-record.js';
 
 /** Later clients say `open` for `unfixed`. */
-export const leakStatus = wordFor<LeakStatus>({ fixed: 'FIXED', unfixed: 'UNFIXED', open: 'UNFIXED' });
+export const leakStatus = oneOfKeys<LeakStatus>({ fixed: 'FIXED', unfixed: 'UNFIXED', open: 'UNFIXED' });
 
 const SORT_FIELDS: Record<string, LeakOrderField> = {
   url: 'URL',
@@ -31,8 +31,8 @@ const TIME_RANGES = [
   'last_12_months',
 ] as const;
 
-/** So that the offset of the largest page fits GraphQL's Int. */
-const LAST_PAGE = 2_000_000;
+/** The offset of the last page must fit GraphQL's Int. */
+const MAX_PAGE = 2_000_000;
 
 function startOf(range: (typeof TIME_RANGES)[number] | undefined): string | undefined {
   if (range === 'current_month') return `${new Date().toISOString().slice(0, 7)}-01T00:00:00.000Z`;
@@ -51,11 +51,11 @@ export const leakListRoute: Route = defineRoute({
     status: leakStatus.optional(),
     start_date: dateBound('from', 'Logged on or after this day.'),
     end_date: dateBound('to', 'Logged on or before this day.'),
-    time_range: word(TIME_RANGES).optional().describe('Logged in this span, which ends now.'),
-    sort_by: wordFor(SORT_FIELDS).optional().describe('`log_date` by default.'),
-    sort_order: word(['ASC', 'DESC']).optional().describe('`desc` for `log_date`, else `asc`, by default.'),
+    time_range: oneOf(TIME_RANGES).optional().describe('Logged in this span, which ends now.'),
+    sort_by: oneOfKeys(SORT_FIELDS).optional().describe('`log_date` by default.'),
+    sort_order: oneOf(['ASC', 'DESC']).optional().describe('`desc` for `log_date`, else `asc`, by default.'),
     limit: PAGING.limit,
-    page_number: wholeNumber(1, LAST_PAGE).default(1).describe('From 1.'),
+    page_number: wholeNumber(1, MAX_PAGE).default(1).describe('From 1.'),
   }),
   response: z.object({
     data: z.array(LeakRecord),

@@ -4,13 +4,13 @@ import { invalidInput } from '../../primitives/errors.js';
 import { LIMITS } from '../../primitives/limits.js';
 import { excerpt, splitList } from '../../primitives/text.js';
 import { memberNamed } from '../../primitives/vocabulary.js';
-import { LARGEST_INT, list, spell, wholeNumber, type Parameter } from '../parameters.js';
+import { list, listNames, MAX_INT, wholeNumber, type Parameter } from '../parameters.js';
 
 export function paging(
   defaultLimit: number = LIMITS.defaultPageSize,
 ): Record<keyof Paging, z.ZodDefault<z.ZodCoercedNumber>> {
   return {
-    offset: wholeNumber(0, LARGEST_INT).default(0).describe('Rows to skip.'),
+    offset: wholeNumber(0, MAX_INT).default(0).describe('Rows to skip.'),
     limit: wholeNumber(1, LIMITS.pageSize).default(defaultLimit).describe('Rows to return.'),
   };
 }
@@ -27,7 +27,7 @@ export function sorting(fields: Record<string, string>): {
   sort_desc: Parameter<string[]>;
 } {
   return {
-    sort_asc: list(`Fields to sort by, rising (${spell(Object.keys(fields))})`),
+    sort_asc: list(`Fields to sort by, rising (${listNames(Object.keys(fields))})`),
     sort_desc: list('Fields to sort by, falling'),
   };
 }
@@ -44,7 +44,7 @@ export function orderOf<Field extends string>(
         const field = fields[memberNamed(Object.keys(fields), name) ?? ''];
         if (!field)
           throw invalidInput(
-            `${param} is not valid: ${excerpt(name)} is not one of ${spell(Object.keys(fields))}.`,
+            `${param} is not valid: ${excerpt(name)} is not one of ${listNames(Object.keys(fields))}.`,
             param,
           );
         return { field, direction: param === 'sort_asc' ? 'ASC' : 'DESC' };

@@ -5,11 +5,11 @@ import { normalizeDomain } from '../../primitives/scope.js';
 import { excerpt } from '../../primitives/text.js';
 import { AssetRecord, toAssetRecord } from '../assets/asset-record.js';
 import { AssetFilters, findAssetSet, toAssetFilter } from '../filters/asset-filters.js';
-import { ResultFilters, ScanResultFilters, toFindingFilter } from '../filters/finding-filters.js';
+import { FiltersWithinScan, FindingFilters, toFindingFilter } from '../filters/finding-filters.js';
 import { ScanResult, toScanResult } from '../findings/scan-result.js';
 import type { FindingFilter } from '../generated/operations.js';
 import { pagesOf } from '../lists/paging.js';
-import { bodyLike, word } from '../parameters.js';
+import { bodyLike, oneOf } from '../parameters.js';
 import { defineRoute, type Download, type RestRequest, type Route } from '../route.js';
 import { wireTime } from '../shapes.js';
 import { found } from '../stored-documents.js';
@@ -62,23 +62,23 @@ const RESULT_COLUMNS = [
 ] as const;
 
 const AssetsQuery = AssetFilters.extend({
-  format: word(['json', 'jsonl', 'csv', 'raw'])
+  format: oneOf(['json', 'jsonl', 'csv', 'raw'])
     .optional()
     .describe('`json` by default. `raw` is one `host:port` a line.'),
 });
 
-const ResultFormat = word(['json', 'jsonl', 'csv']).optional();
+const ResultFormat = oneOf(['json', 'jsonl', 'csv']).optional();
 const RESULT_FORMAT = {
   type: ResultFormat.describe('`json` by default. There is no `pdf`.'),
   format: ResultFormat.describe('The same as `type`.'),
 };
 
-/** In a list such a text only matches nothing, but an empty file would pass for a clean estate. */
+/** A mistyped name would match nothing, and the empty file would pass for a clean estate. */
 function requireHostNames({
   host,
   hosts,
   domain,
-}: Pick<z.output<typeof ResultFilters>, 'host' | 'hosts' | 'domain'>): void {
+}: Pick<z.output<typeof FiltersWithinScan>, 'host' | 'hosts' | 'domain'>): void {
   for (const [param, texts = []] of Object.entries({ host, hosts, domain })) {
     const wrong = texts.find(
       (text) => !parseLocation(text) && !(param === 'domain' && normalizeDomain(text)),
@@ -122,7 +122,7 @@ async function exportResultRows({ execute }: RestRequest, filter: FindingFilter)
 
 async function exportResults(
   request: RestRequest & { query: z.output<z.ZodObject<typeof RESULT_FORMAT>> },
-  filters: z.output<typeof ScanResultFilters>,
+  filters: z.output<typeof FindingFilters>,
 ): Promise<Download> {
   requireHostNames(filters);
   if (filters.scan_id) found((await request.execute('GetScan', { id: filters.scan_id })).scan, 'scan');
@@ -176,7 +176,7 @@ export const exportRoutes: Route[] = [
     path: '/v1/scans/results/export',
     operationId: 'exportResults',
     summary: "Export the team's findings",
-    query: ScanResultFilters.extend(RESULT_FORMAT),
+    query: FindingFilters.extend(RESULT_FORMAT),
     handle: (request) => exportResults(request, request.query),
   }),
   defineRoute({
@@ -186,7 +186,7 @@ export const exportRoutes: Route[] = [
     operationId: 'exportFilteredResults',
     summary: "Export the team's findings, with the filters in the body",
     query: z.object(RESULT_FORMAT),
-    body: bodyLike(ScanResultFilters),
+    body: bodyLike(FindingFilters),
     handle: (request) => exportResults(request, request.body),
   }),
   defineRoute({
@@ -195,7 +195,7 @@ export const exportRoutes: Route[] = [
     path: '/v1/scans/{scan_id}/export',
     operationId: 'exportScanResults',
     summary: 'Export the findings of one scan',
-    query: ResultFilters.extend(RESULT_FORMAT),
+    query: FiltersWithinScan.extend(RESULT_FORMAT),
     handle: (request) => exportResults(request, { ...request.query, scan_id: request.id }),
   }),
 ];

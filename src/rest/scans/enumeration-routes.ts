@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { toWireFilters } from '../filters/asset-filters.js';
 import { pageOf, toPage } from '../lists/paging.js';
-import { word } from '../parameters.js';
+import { oneOf } from '../parameters.js';
 import { defineRoute, type Draft, type RestRequest, type Route } from '../route.js';
 import { freeForm, Message, texts, timestamp, wireTime } from '../shapes.js';
 import { NewName, runListVariables, RunsQuery } from './run-parameters.js';
@@ -24,7 +24,7 @@ const EnumerationRecord = z
   .meta({ id: 'Enumeration' });
 
 const EnumerationsQuery = RunsQuery.extend({
-  enum_type: word(['uploaded', 'standing', 'group'])
+  enum_type: oneOf(['uploaded', 'standing', 'group'])
     .optional()
     .describe('`standing` is the one for assets that only findings name.'),
 });

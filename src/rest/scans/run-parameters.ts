@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { ListScansVariables, ScanOrderField } from '../generated/operations.js';
 import { orderOf, PAGING, sorting } from '../lists/paging.js';
-import { text, wordList } from '../parameters.js';
+import { listOf, text } from '../parameters.js';
 
 const SORT_FIELDS: Record<string, ScanOrderField> = {
   created_at: 'CREATED',
@@ -14,7 +14,7 @@ export const RunsQuery = z.object({
   ...PAGING,
   ...sorting(SORT_FIELDS),
   search: text('Text within the name.'),
-  status: wordList(['RUNNING', 'FINISHED', 'FAILED', 'STOPPED']),
+  status: listOf(['RUNNING', 'FINISHED', 'FAILED', 'STOPPED']),
 });
 
 export function runListVariables(

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { parseTimestamp } from '../../primitives/time.js';
 import { pagesOf } from '../lists/paging.js';
-import { word } from '../parameters.js';
+import { oneOf } from '../parameters.js';
 import { defineRoute, type Route } from '../route.js';
 import { Message } from '../shapes.js';
 import { ScheduleRecord, toScheduleRecord } from './schedule-record.js';
@@ -16,7 +16,7 @@ const StartTime = z.string().transform((value, context) => {
 });
 
 const Timing = z.object({
-  scan_frequency: word(['HOURLY', 'DAILY', 'WEEKLY', 'MONTHLY', 'CUSTOM']),
+  scan_frequency: oneOf(['HOURLY', 'DAILY', 'WEEKLY', 'MONTHLY', 'CUSTOM']),
   start_time: StartTime.nullish().describe(
     'A time of day in UTC. A whole timestamp also sets the weekday or day of the month.',
   ),

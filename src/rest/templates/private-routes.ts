@@ -3,9 +3,9 @@ import { LIMITS } from '../../primitives/limits.js';
 import type { TemplateRefusalKind } from '../generated/operations.js';
 import { Receipt } from '../imports/receipt.js';
 import { paging, resultsOf } from '../lists/paging.js';
-import { text, wordFor } from '../parameters.js';
+import { oneOfKeys, text } from '../parameters.js';
 import { defineRoute, type Route } from '../route.js';
-import { Message, picked } from '../shapes.js';
+import { Message, pickFields } from '../shapes.js';
 import { found } from '../stored-documents.js';
 import { FIELDS, TemplateRecord, toTemplateRecord } from '../template-record.js';
 
@@ -77,7 +77,7 @@ export const privateTemplateRoutes: Route[] = [
     operationId: 'importTemplates',
     summary: 'Import a template, or an archive of them',
     query: z.object({
-      scope: wordFor({ private: false, public: true })
+      scope: oneOfKeys({ private: false, public: true })
         .optional()
         .describe('`private` by default. `public` is for operators.'),
       filename: text("A single file's path."),
@@ -107,7 +107,7 @@ export const privateTemplateRoutes: Route[] = [
     async handle({ query, execute, naming }) {
       const variables = { filter: { scope: 'PRIVATE' as const }, first: query.limit, offset: query.offset };
       const { nodes, totalCount } = (await execute('ListTemplates', variables)).templates;
-      const results = nodes.map((template) => picked(toTemplateRecord(template, naming), query.fields));
+      const results = nodes.map((template) => pickFields(toTemplateRecord(template, naming), query.fields));
       return { message: 'OK', count: results.length, total: totalCount, results };
     },
   }),
@@ -121,7 +121,7 @@ export const privateTemplateRoutes: Route[] = [
     async handle({ id, query, execute, naming }) {
       const { templates, template: byUri } = await execute('GetPrivateTemplate', { id, slug: id });
       const template = found(templates.nodes[0] ?? (byUri?.isPublic ? undefined : byUri), 'private template');
-      return { message: 'OK', template: picked(toTemplateRecord(template, naming), query.fields) };
+      return { message: 'OK', template: pickFields(toTemplateRecord(template, naming), query.fields) };
     },
   }),
   defineRoute({

@@ -5,9 +5,9 @@ import { SEVERITIES } from '../../primitives/vocabulary.js';
 import type { SearchTemplatesVariables, TemplateOrderField, TemplateScope } from '../generated/operations.js';
 import { Facet, toFacets } from '../lists/facets.js';
 import { orderOf, paging, resultsOf, sorting } from '../lists/paging.js';
-import { dateBound, flag, list, text, wholeNumber, wordFor, wordList } from '../parameters.js';
+import { dateBound, flag, list, listOf, oneOfKeys, text, wholeNumber } from '../parameters.js';
 import { defineRoute, type Draft, type RestRequest, type Route } from '../route.js';
-import { picked, texts } from '../shapes.js';
+import { pickFields, texts } from '../shapes.js';
 import { found } from '../stored-documents.js';
 import { FIELDS, TemplateRecord, toTemplateRecord } from '../template-record.js';
 
@@ -65,7 +65,7 @@ async function search(
   return {
     message: 'OK',
     results: templates.nodes.map((template) => ({
-      ...picked(toTemplateRecord(template, naming), query.fields),
+      ...pickFields(toTemplateRecord(template, naming), query.fields),
       highlight:
         template.highlights &&
         Object.fromEntries(template.highlights.map(({ field, fragments }) => [field, fragments])),
@@ -90,7 +90,7 @@ export const templateSearchRoutes: Route[] = [
     operationId: 'searchTemplates',
     summary: 'Search templates',
     query: ResultsQuery.extend({
-      scope: wordFor(SCOPES).optional().describe('`public_private` by default.'),
+      scope: oneOfKeys(SCOPES).optional().describe('`public_private` by default.'),
       q: text('In the query language.'),
       highlight: flag("Add to each result where the query's words are."),
     }),
@@ -119,8 +119,8 @@ export const templateSearchRoutes: Route[] = [
     summary: "Rank the public library's authors",
     query: z.object({
       ...paging(),
-      category: wordList(['KEV', 'CVE', 'DAST', 'CLOUD', 'OTHER']),
-      severity: wordList(SEVERITIES),
+      category: listOf(['KEV', 'CVE', 'DAST', 'CLOUD', 'OTHER']),
+      severity: listOf(SEVERITIES),
       type: list('Protocols'),
       created_at_gte: dateBound('from', 'First loaded at or after this.'),
       created_at_lte: dateBound('to', 'First loaded at or before this.'),
@@ -161,7 +161,7 @@ export const templateSearchRoutes: Route[] = [
         .templates;
       return {
         message: 'OK',
-        data: picked(toTemplateRecord(found(nodes[0], 'public template'), naming), query.fields),
+        data: pickFields(toTemplateRecord(found(nodes[0], 'public template'), naming), query.fields),
       };
     },
   }),

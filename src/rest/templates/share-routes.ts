@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { ShareAudience, ShareFragment, ShareTerms } from '../generated/operations.js';
 import { paging, resultsOf } from '../lists/paging.js';
-import { nonBlankText, wordFor } from '../parameters.js';
+import { nonBlankText, oneOfKeys } from '../parameters.js';
 import { defineRoute, type Draft, type Route } from '../route.js';
-import { Message, optionalText, picked, texts, timestamp, wireTime } from '../shapes.js';
+import { Message, optionalText, pickFields, texts, timestamp, wireTime } from '../shapes.js';
 import { found } from '../stored-documents.js';
 import { FIELDS, TemplateRecord, toTemplateRecord } from '../template-record.js';
 
@@ -36,7 +36,7 @@ const ShareReply = z.object({ message: z.string(), result: Share });
 
 const Terms = z.object({
   template_id: z.string().nullish(),
-  share_type: wordFor(AUDIENCES),
+  share_type: oneOfKeys(AUDIENCES),
   ttl: nonBlankText.nullish().describe('Like `30m` (minutes), `12h`, `7d`, `2w` or `3mo`.'),
   emails: texts.nullish(),
   organizations: texts.nullish().describe('Team ids, or the names of your own teams.'),
@@ -74,7 +74,7 @@ export const shareRoutes: Route[] = [
       const record = toTemplateRecord(found(share.template, 'shared template'), naming);
       return {
         message: 'OK',
-        result: picked(
+        result: pickFields(
           { ...record, ...toGrant(share), uri: share.id, template_type: 'shared' },
           query.fields,
         ),

@@ -6,7 +6,7 @@ import { Facet, toFacets } from '../lists/facets.js';
 import { orderOf, PAGING, sorting } from '../lists/paging.js';
 import { list, text, wholeNumber } from '../parameters.js';
 import { defineRoute, type Route } from '../route.js';
-import { picked, texts } from '../shapes.js';
+import { pickFields, texts } from '../shapes.js';
 import { found } from '../stored-documents.js';
 import { wireName, type WireNaming } from '../wire-names.js';
 import { toVulnerabilityRecord, VulnerabilityRecord } from './vulnerability-record.js';
@@ -85,7 +85,7 @@ export const vulnerabilityRoutes: Route[] = [
     async handle({ id, query, execute, naming }) {
       const { vulnerability } = await execute('GetVulnerability', { id });
       return {
-        data: picked(toVulnerabilityRecord(found(vulnerability, 'vulnerability'), naming), query.fields),
+        data: pickFields(toVulnerabilityRecord(found(vulnerability, 'vulnerability'), naming), query.fields),
       };
     },
   }),
@@ -123,7 +123,7 @@ export const vulnerabilityRoutes: Route[] = [
         count: vulnerabilities.nodes.length,
         total: vulnerabilities.totalCount,
         results: vulnerabilities.nodes.map((node) =>
-          picked(toVulnerabilityRecord(node, naming), query.fields),
+          pickFields(toVulnerabilityRecord(node, naming), query.fields),
         ),
         facets: toFacets(vulnerabilityFacets),
       };

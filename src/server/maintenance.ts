@@ -1,0 +1,59 @@
+// What the command line does on the database itself: backup, restore and the recovery of a key.
+import { existsSync } from 'node:fs';
+import type { FileHandle } from 'node:fs/promises';
+import { join } from 'node:path';
+import { dump } from '../db/backup/dump.js';
+import { tooNew, verifyBackup, type Contents } from '../db/backup/format.js';
+import { load } from '../db/backup/load.js';
+import { describeLocation, openDatabase, withUnmigrated, type DatabaseLocation } from '../db/database.js';
+import { latestMigration } from '../db/migrate.js';
+import { recoverOperatorKey } from '../domain/access/first-operator.js';
+import { GlacisError } from '../primitives/errors.js';
+import type { Settings } from './settings.js';
+
+export { verifyBackup };
+
+/** Opening a mistyped data folder would create an empty database in it. */
+function requireDatabase(location: DatabaseLocation, alternative = ''): void {
+  if ('url' in location || existsSync(join(location.dataDir, 'postgres'))) return;
+  const hint = `Set GLACIS_DATA_DIR or DATABASE_URL${alternative}.`;
+  throw new GlacisError('NOT_FOUND', `There is no database in ${location.dataDir}. ${hint}`);
+}
+
+/** It migrates nothing, so a new release can back up an old one's database. Returns what was backed up. */
+export async function backUpDatabase(
+  { database: location }: Settings,
+  file: FileHandle,
+  onLost: (error: Error) => void,
+): Promise<string> {
+  requireDatabase(location, ', or GLACIS_URL and GLACIS_API_KEY');
+  await withUnmigrated(location, onLost, (pool) => dump(pool, file));
+  return describeLocation(location);
+}
+
+export async function restoreDatabase(
+  { database: location }: Settings,
+  path: string,
+  onLost: (error: Error) => void,
+): Promise<Contents & { target: string; leftOut: string[] }> {
+  // The whole file is checked first, so that a bad one does not even create a data folder.
+  const contents = await verifyBackup(path);
+  if (contents.migration > latestMigration()) throw tooNew();
+  const leftOut = await withUnmigrated(location, onLost, (pool) => load(pool, path, contents.migration));
+  return { ...contents, target: describeLocation(location), leftOut };
+}
+
+/** Whoever can open the database may have an operator's key. */
+export async function recoverKey(
+  { database: location }: Settings,
+  email: string | undefined,
+  onLost: (error: Error) => void,
+): Promise<{ email: string; secret: string }> {
+  requireDatabase(location);
+  const database = await openDatabase(location, onLost);
+  try {
+    return await recoverOperatorKey(database, email);
+  } finally {
+    await database.close();
+  }
+}
