@@ -38,3 +38,8 @@ WHERE f."check_verdict" <> 'STILL_PRESENT';
 UPDATE "leak" SET "fingerprint" =
   left(encode(sha256(convert_to("fingerprint"::text || lower("source" COLLATE "C"), 'UTF8')), 'hex'), 32)::uuid
 WHERE "logged_at" IS NULL AND "source" IS NOT NULL;
+
+ALTER TABLE "audit_entry" ALTER COLUMN "user_id" DROP NOT NULL;
+ALTER TABLE "execution" ALTER COLUMN "user_id" DROP NOT NULL;
+ALTER TABLE "import_receipt" ALTER COLUMN "user_id" DROP NOT NULL;
+ALTER TABLE "retest" ALTER COLUMN "user_id" DROP NOT NULL;

@@ -24,7 +24,7 @@ export function isAfterShutdown(error: unknown): boolean {
 const RETRY_AFTER_MS = 500;
 
 /** Tries the work again for as long as the database is out of reach, or until the signal says to give up. */
-export async function outlastingOutage<Result>(
+export async function retryDuringOutage<Result>(
   work: () => Promise<Result>,
   signal: AbortSignal,
 ): Promise<Result> {

@@ -28,3 +28,11 @@ export function anyOf(conditions: readonly Sql[]): Sql {
 export function escapeLike(text: string): string {
   return text.replaceAll(/[\\%_]/g, '\\$&');
 }
+
+/** How many rows a statement gives, without fetching them. */
+export async function countRows(db: TeamSql, statement: Sql): Promise<number> {
+  const [row] = await db.query<{ count: number }>(
+    sql`WITH counted AS (${statement}) SELECT count(*)::int FROM counted`,
+  );
+  return row?.count ?? 0;
+}

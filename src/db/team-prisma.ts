@@ -7,6 +7,14 @@ const INSTANCE_MODELS: ReadonlySet<string> = new Set(['User', 'Team', 'ApiKey', 
 /** The models of a Prisma client, without its raw-SQL and connection methods. */
 export type TeamPrisma = Pick<PrismaClient, Uncapitalize<Prisma.ModelName>>;
 
+/** Outside a transaction there is no way to write, so no change can commit apart from its audit entry or job. */
+export type TeamReader = {
+  [Model in keyof TeamPrisma]: Pick<
+    TeamPrisma[Model],
+    Extract<keyof TeamPrisma[Model], `find${string}` | 'count' | 'aggregate' | 'groupBy'>
+  >;
+};
+
 function withTeam(value: unknown, teamId: string): unknown {
   if (Array.isArray(value)) return value.map((item) => withTeam(item, teamId));
   return { ...(isJsonObject(value) ? value : {}), teamId };
@@ -26,7 +34,7 @@ function confine(model: string, operation: string, args: JsonObject, teamId: str
 }
 
 /** A client that adds the team to every operation on a team's model, whatever team the caller names. */
-export function confineToTeam(prisma: PrismaClient, teamId: string): TeamPrisma {
+export function confineToTeam(prisma: PrismaClient, teamId: string): PrismaClient {
   const confined = prisma.$extends({
     query: {
       $allOperations({ model, operation, args, query }) {
@@ -39,5 +47,10 @@ export function confineToTeam(prisma: PrismaClient, teamId: string): TeamPrisma 
     },
   });
   // A query extension changes no model's type, but Prisma's types for an extended client cannot say so.
-  return confined as unknown as TeamPrisma;
+  return confined as unknown as PrismaClient;
+}
+
+/** A value as a JSON column takes it, and as the database will give it back. */
+export function asJson(value: object): Prisma.InputJsonObject {
+  return JSON.parse(JSON.stringify(value)) as Prisma.InputJsonObject;
 }

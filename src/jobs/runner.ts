@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { runTaskList, type TaskList } from 'graphile-worker';
 import type { Database } from '../db/database.js';
-import { outlastingOutage } from '../db/failures.js';
+import { retryDuringOutage } from '../db/failures.js';
 import { beat, queueOptions, type JobPayload } from '../db/jobs.js';
 import { failInterruptedImports } from '../domain/imports/receipts.js';
 import { runRetest } from '../domain/retests/run-retest.js';
@@ -32,7 +32,7 @@ function toTasks(database: Database, handlers: JobHandlers): TaskList {
     tasks[kind] = (payload, { job, abortSignal: signal }) => {
       let attempt = job.attempts;
       // Failing now would not do: the queue could not record that either, and would leave the job locked.
-      return outlastingOutage(async () => {
+      return retryDuringOutage(async () => {
         // Only once the database is back does it count as another attempt.
         if (attempt > job.attempts) await database.pool.query('SELECT 1');
         return handle({ ...(payload as JobPayload), database, attempt: attempt++, signal });

@@ -1,5 +1,5 @@
 import type { FieldMap, ObjectFieldBuilder, ObjectRef } from '@pothos/core';
-import type { BulkResult } from '../domain/findings/triage.js';
+import type { BulkResult } from '../domain/filters/bulk-guard.js';
 import { GlacisError } from '../primitives/errors.js';
 import { builder, type SchemaTypes } from './builder.js';
 import { describedEnum } from './enums.js';

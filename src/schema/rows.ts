@@ -1,7 +1,7 @@
 // Loading rows in batches, so that a query costs the same number of statements whatever its page size.
 import type { RowFinder } from '../db/model-rows.js';
 import { sql, type Sql } from '../db/sql.js';
-import type { TeamPrisma } from '../db/team-prisma.js';
+import type { TeamReader } from '../db/team-prisma.js';
 import type { TeamStore } from '../db/team-store.js';
 import { evaluateForEach } from '../domain/lists/pages.js';
 import { indexBy } from '../primitives/collections.js';
@@ -29,7 +29,7 @@ function loaderOf<Row extends { id: string }>(
 
 export function rowLoader<Row extends { id: string }>(
   name: string,
-  find: (prisma: TeamPrisma, where: { id: { in: string[] } }) => Promise<Row[]>,
+  find: (prisma: TeamReader, where: { id: { in: string[] } }) => Promise<Row[]>,
 ): RowLoader<Row> {
   const load = loaderOf(name, ({ prisma }, ids) => find(prisma, { id: { in: ids } }));
   return (context, id) => load(context, id);

@@ -9,6 +9,7 @@ import { dump } from '../db/backup/dump.js';
 import type { Database } from '../db/database.js';
 import { requirePermission, type Actor } from '../domain/access/actor.js';
 import { recordAudit } from '../domain/access/record-audit.js';
+import { write } from '../domain/access/transaction.js';
 
 /** The snapshot goes to a file first, so that the database is free again however slowly the client reads. */
 export async function sendBackup(
@@ -19,7 +20,7 @@ export async function sendBackup(
   const gone = new AbortController();
   outgoing.once('close', () => gone.abort());
   requirePermission(actor, 'operate');
-  await recordAudit(actor, 'BACKUP_MADE', {});
+  await write(actor, (tx) => recordAudit(tx, 'BACKUP_MADE', {}));
 
   const path = join(tmpdir(), `glacis-backup-${randomUUID()}`);
   const spool = await open(path, 'wx+', 0o600);

@@ -20,9 +20,17 @@ afterAll(() => database.close());
 
 test("a team's client stays in its team, whatever team it is told", async () => {
   const [one, two] = ['one', 'two'].map((id) => database.storeOf(id).prisma.scopeEntry);
-  await one.create({ data: { teamId: 'two', value: 'example.com', kind: 'DOMAIN' } });
+  await database
+    .storeOf('one')
+    .write((tx) =>
+      tx.prisma.scopeEntry.create({ data: { teamId: 'two', value: 'example.com', kind: 'DOMAIN' } }),
+    );
   expect(await two.findMany({ where: { teamId: 'one' } })).toEqual([]);
-  expect(await two.deleteMany({ where: { OR: [{ teamId: 'one' }] } })).toEqual({ count: 0 });
+  expect(
+    await database
+      .storeOf('two')
+      .write((tx) => tx.prisma.scopeEntry.deleteMany({ where: { OR: [{ teamId: 'one' }] } })),
+  ).toEqual({ count: 0 });
   expect(await one.findMany()).toMatchObject([{ teamId: 'one' }]);
 });
 
@@ -39,11 +47,32 @@ test('a write that fails leaves nothing behind, and is never seen meanwhile', as
     await tx.query(
       sql`INSERT INTO scope_entry (team_id, value, kind) VALUES (${TEAM}, 'example.org', 'DOMAIN')`,
     );
+    await tx.prisma.scopeEntry.create({ data: { value: 'example.net', kind: 'DOMAIN' } });
     reading = Promise.resolve(store.prisma.scopeEntry.count());
     await tx.query(sql`SELECT ${TEAM}::int`);
   });
   await expect(writing).rejects.toThrow('invalid input syntax');
   expect([await reading, await store.prisma.scopeEntry.count()]).toEqual([0, 0]);
+});
+
+test("Prisma and plain SQL share their own team's transaction, while another team's runs beside it", async () => {
+  const seen = await Promise.all(
+    ['one', 'two', 'one', 'two'].map((teamId, index) =>
+      database.storeOf(teamId).write(async (tx) => {
+        const value = `${index}.example`;
+        await tx.prisma.scopeEntry.create({ data: { value, kind: 'DOMAIN' } });
+        return tx.query(
+          sql`DELETE FROM scope_entry WHERE team_id = ${TEAM} AND value = ${value} RETURNING value`,
+        );
+      }),
+    ),
+  );
+  expect(seen).toEqual([0, 1, 2, 3].map((index) => [{ value: `${index}.example` }]));
+});
+
+test('a transaction that has ended runs no more statements', async () => {
+  const tx = await database.storeOf('one').write(async (own) => own);
+  await expect(tx.query(sql`SELECT ${TEAM}::text`)).rejects.toThrow('The transaction is over.');
 });
 
 test('a database from a newer release is refused', async () => {

@@ -2,62 +2,90 @@ import type { KeyAccess, Role } from '../../db/generated/prisma/client.js';
 import type { TeamStore } from '../../db/team-store.js';
 import { GlacisError } from '../../primitives/errors.js';
 
-/** Who is asking, for which team, and the only way to that team's rows. */
-export interface Actor {
-  userId: string;
+/** By what right an actor acts. Only a key can be limited to reading, to uploading or to one team. */
+export interface Credential {
+  kind: 'KEY' | 'SESSION' | 'SYSTEM';
+  /** Null for the system, which is Glacis acting by itself. */
+  id: string | null;
+  access: KeyAccess;
+  isPinned: boolean;
+  expiresAt: Date | null;
+  homeTeamId: string | null;
+}
+
+/** Who is acting, and for which team. */
+export interface Identity {
+  /** Null where the system acts on nobody's behalf. */
+  userId: string | null;
   teamId: string;
   role: Role;
   /** False for an operator's pinned key, which must not reach beyond its team. */
   isOperator: boolean;
-  key: {
-    id: string;
-    access: KeyAccess;
-    isPinned: boolean;
-    expiresAt: Date | null;
-    homeTeamId?: string | null;
-  };
+  credential: Credential;
+}
+
+/** An identity, with the only way to its team's rows. */
+export interface Actor extends Identity {
   store: TeamStore;
 }
 
-const STANDINGS = ['VIEWER', 'MEMBER', 'ADMIN', 'OPERATOR'] as const;
+/** For jobs. What one does for a user who asked for it goes down in history under their name. */
+export function systemActor(store: TeamStore, userId: string | null = null): Actor {
+  const credential: Credential = {
+    kind: 'SYSTEM',
+    id: null,
+    access: 'FULL',
+    isPinned: true,
+    expiresAt: null,
+    homeTeamId: null,
+  };
+  return { userId, teamId: store.teamId, role: 'ADMIN', isOperator: true, credential, store };
+}
+
+export function requireUserId({ userId }: Identity): string {
+  if (userId === null) throw new GlacisError('FORBIDDEN', 'Only a user can do this.');
+  return userId;
+}
+
+const RANKS = ['VIEWER', 'MEMBER', 'ADMIN', 'OPERATOR'] as const;
 
 interface Requirement {
-  standing: (typeof STANDINGS)[number];
+  rank: (typeof RANKS)[number];
   keys: readonly KeyAccess[];
 }
 
 const REQUIREMENTS = {
-  identify: { standing: 'VIEWER', keys: ['FULL', 'READ', 'UPLOAD'] },
-  read: { standing: 'VIEWER', keys: ['FULL', 'READ'] },
-  manageKeys: { standing: 'VIEWER', keys: ['FULL'] },
-  readEvidence: { standing: 'MEMBER', keys: ['FULL', 'READ'] },
-  readLeaks: { standing: 'MEMBER', keys: ['FULL', 'READ'] },
-  readAudit: { standing: 'ADMIN', keys: ['FULL', 'READ'] },
-  import: { standing: 'MEMBER', keys: ['FULL', 'UPLOAD'] },
-  triage: { standing: 'MEMBER', keys: ['FULL'] },
-  administer: { standing: 'ADMIN', keys: ['FULL'] },
-  monitor: { standing: 'OPERATOR', keys: ['FULL', 'READ'] },
-  operate: { standing: 'OPERATOR', keys: ['FULL'] },
+  identify: { rank: 'VIEWER', keys: ['FULL', 'READ', 'UPLOAD'] },
+  read: { rank: 'VIEWER', keys: ['FULL', 'READ'] },
+  manageKeys: { rank: 'VIEWER', keys: ['FULL'] },
+  readEvidence: { rank: 'MEMBER', keys: ['FULL', 'READ'] },
+  readLeaks: { rank: 'MEMBER', keys: ['FULL', 'READ'] },
+  readAudit: { rank: 'ADMIN', keys: ['FULL', 'READ'] },
+  import: { rank: 'MEMBER', keys: ['FULL', 'UPLOAD'] },
+  triage: { rank: 'MEMBER', keys: ['FULL'] },
+  administer: { rank: 'ADMIN', keys: ['FULL'] },
+  monitor: { rank: 'OPERATOR', keys: ['FULL', 'READ'] },
+  operate: { rank: 'OPERATOR', keys: ['FULL'] },
 } satisfies Record<string, Requirement>;
 
 export type Permission = keyof typeof REQUIREMENTS;
 
-function refusalOf(actor: Actor, permission: Permission): string | undefined {
-  const { standing, keys }: Requirement = REQUIREMENTS[permission];
-  if (!keys.includes(actor.key.access)) {
-    return `This key is limited to ${actor.key.access === 'READ' ? 'reading' : 'uploading'}.`;
+function refusalOf(actor: Identity, permission: Permission): string | undefined {
+  const { rank, keys }: Requirement = REQUIREMENTS[permission];
+  if (!keys.includes(actor.credential.access)) {
+    return `This key is limited to ${actor.credential.access === 'READ' ? 'reading' : 'uploading'}.`;
   }
-  if (actor.isOperator || STANDINGS.indexOf(actor.role) >= STANDINGS.indexOf(standing)) return undefined;
-  return standing === 'OPERATOR'
+  if (actor.isOperator || RANKS.indexOf(actor.role) >= RANKS.indexOf(rank)) return undefined;
+  return rank === 'OPERATOR'
     ? "This needs an operator's key that is not pinned to a team."
-    : `This needs the ${standing.toLowerCase()} role, and yours in this team is ${actor.role.toLowerCase()}.`;
+    : `This needs the ${rank.toLowerCase()} role, and yours in this team is ${actor.role.toLowerCase()}.`;
 }
 
-export function can(actor: Actor, permission: Permission): boolean {
+export function can(actor: Identity, permission: Permission): boolean {
   return refusalOf(actor, permission) === undefined;
 }
 
-export function requirePermission(actor: Actor, permission: Permission): void {
+export function requirePermission(actor: Identity, permission: Permission): void {
   const refusal = refusalOf(actor, permission);
   if (refusal) throw new GlacisError('FORBIDDEN', refusal);
 }

@@ -60,7 +60,8 @@ export async function authenticate(database: Database, { secret, teamId }: Crede
     teamId: key.teamId,
     role: key.role,
     isOperator: key.isOperator,
-    key: {
+    credential: {
+      kind: 'KEY',
       id: key.id,
       access: key.access,
       isPinned: key.isPinned,

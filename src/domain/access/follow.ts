@@ -1,5 +1,5 @@
 import type { Topic } from '../../db/events.js';
-import { outlastingOutage } from '../../db/failures.js';
+import { retryDuringOutage } from '../../db/failures.js';
 import type { Actor } from './actor.js';
 import { requireStillAllowed } from './still-allowed.js';
 
@@ -18,8 +18,8 @@ export interface Feed<Item> {
 
 /** An outage only delays: the feed keeps its position, and is read again. */
 async function readAllowed<Item>(actor: Actor, feed: Feed<Item>, signal: AbortSignal): Promise<Item[]> {
-  const items = await outlastingOutage(() => feed.read(), signal);
-  await outlastingOutage(() => requireStillAllowed(actor), signal);
+  const items = await retryDuringOutage(() => feed.read(), signal);
+  await retryDuringOutage(() => requireStillAllowed(actor), signal);
   return items;
 }
 

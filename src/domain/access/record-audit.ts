@@ -1,7 +1,8 @@
-import { sql, TEAM, type Sql } from '../../db/sql.js';
-import type { TeamSql } from '../../db/team-store.js';
+import type { Prisma } from '../../db/generated/prisma/client.js';
+import { sql, TEAM } from '../../db/sql.js';
 import { newId } from '../../primitives/ids.js';
 import type { Actor } from './actor.js';
+import type { Tx } from './transaction.js';
 
 export type AuditAction =
   | 'LEAKS_READ'
@@ -21,34 +22,43 @@ export type AuditAction =
   | 'ENUMERATIONS_DELETED'
   | 'BACKUP_MADE';
 
-const MOST_LISTED = 100;
+const MAX_LISTED = 100;
 
 /** One request must not be able to fill the log. */
 function shortened(_key: string, value: unknown): unknown {
-  if (!Array.isArray(value) || value.length <= MOST_LISTED) return value ?? undefined;
-  return [...(value as unknown[]).slice(0, MOST_LISTED), `and ${value.length - MOST_LISTED} more`];
+  if (!Array.isArray(value) || value.length <= MAX_LISTED) return value ?? undefined;
+  return [...(value as unknown[]).slice(0, MAX_LISTED), `and ${value.length - MAX_LISTED} more`];
 }
 
-function insertion({ userId, key }: Actor, id: string, action: AuditAction, details: object): Sql {
-  return sql`
-    INSERT INTO audit_entry (team_id, id, action, user_id, key_id, details, created_at)
-    VALUES (${TEAM}, ${id}, ${action}, ${userId}, ${key.id}, ${JSON.stringify(details, shortened)}::jsonb, ${new Date()})`;
-}
-
-/** Inside a transaction pass its `tx`, so that the change and its entry stand or fall together. */
+/** It takes the change's own transaction, so that the two stand or fall together. */
 export async function recordAudit(
-  actor: Actor,
+  { prisma, teamId, actor, now }: Tx,
   action: AuditAction,
-  details: object,
-  tx: TeamSql = actor.store,
+  about: object,
 ): Promise<void> {
-  await tx.query(insertion(actor, newId(), action, details));
+  const details = JSON.parse(JSON.stringify(about, shortened)) as Prisma.InputJsonObject;
+  await prisma.auditEntry.create({
+    data: {
+      teamId,
+      id: newId(),
+      action,
+      userId: actor.userId,
+      keyId: actor.credential.id,
+      details,
+      createdAt: now,
+    },
+  });
 }
 
-/** The reads of one operation share an id, and so gather in one entry. */
-export async function recordLeakRead(actor: Actor, entryId: string, read: object): Promise<void> {
-  await actor.store.query(sql`
-    ${insertion(actor, entryId, 'LEAKS_READ', { reads: [read] })}
+/** The reads of one operation share an id, and so one entry. A read must not wait its turn among the team's writes. */
+export async function recordLeakRead(
+  { store, userId, credential }: Actor,
+  entryId: string,
+  read: object,
+): Promise<void> {
+  await store.query(sql`
+    INSERT INTO audit_entry (team_id, id, action, user_id, key_id, details, created_at)
+    VALUES (${TEAM}, ${entryId}, 'LEAKS_READ', ${userId}, ${credential.id}, ${JSON.stringify({ reads: [read] }, shortened)}, ${new Date()})
     ON CONFLICT (team_id, id) DO UPDATE
     SET details = jsonb_build_object('reads', (audit_entry.details->'reads') || (excluded.details->'reads'))`);
 }

@@ -2,7 +2,8 @@ import type { Role, Team } from '../../db/generated/prisma/client.js';
 import { GlacisError } from '../../primitives/errors.js';
 import { newId } from '../../primitives/ids.js';
 import { excerpt, requireText } from '../../primitives/text.js';
-import type { Actor } from './actor.js';
+import { type Actor, requireUserId } from './actor.js';
+import { transactional, type Tx } from './transaction.js';
 
 export interface TeamAccess {
   team: Team;
@@ -18,9 +19,9 @@ export function currentTeam({ store, teamId }: Actor): Promise<Team> {
 
 /** The teams that the actor's key may use, its default first. */
 export async function listTeams(actor: Actor): Promise<TeamAccess[]> {
-  const { userId, isOperator } = actor;
+  const [userId, { isOperator }] = [requireUserId(actor), actor];
   const teams = await actor.store.prisma.team.findMany({
-    where: actor.key.isPinned
+    where: actor.credential.isPinned
       ? { id: actor.teamId }
       : isOperator
         ? {}
@@ -29,7 +30,7 @@ export async function listTeams(actor: Actor): Promise<TeamAccess[]> {
     orderBy: [{ createdAt: 'asc' }, { id: 'asc' }],
   });
   const joinedAt = ({ id, memberships }: (typeof teams)[number]): number =>
-    id === actor.key.homeTeamId ? 0 : (memberships[0]?.createdAt.getTime() ?? Number.MAX_SAFE_INTEGER);
+    id === actor.credential.homeTeamId ? 0 : (memberships[0]?.createdAt.getTime() ?? Number.MAX_SAFE_INTEGER);
   return teams
     .toSorted((first, second) => joinedAt(first) - joinedAt(second))
     .map(({ memberships, _count: counts, ...team }, index) => ({
@@ -42,9 +43,9 @@ export async function listTeams(actor: Actor): Promise<TeamAccess[]> {
 }
 
 /** Commands name teams, so no two may be alike. */
-async function freeName({ store }: Actor, wanted: string, ownerId?: string): Promise<string> {
+async function freeName({ prisma }: Tx, wanted: string, ownerId?: string): Promise<string> {
   const name = requireText(wanted, 'name');
-  const teams = await store.prisma.team.findMany({ select: { id: true, name: true } });
+  const teams = await prisma.team.findMany({ select: { id: true, name: true } });
   if (teams.some((team) => team.id !== ownerId && team.name.toLowerCase() === name.toLowerCase())) {
     throw new GlacisError('CONFLICT', `There is already a team named ${excerpt(name)}.`, 'name');
   }
@@ -52,17 +53,11 @@ async function freeName({ store }: Actor, wanted: string, ownerId?: string): Pro
 }
 
 /** The operator becomes its first admin. */
-export async function createTeam(actor: Actor, name: string): Promise<Team> {
-  const memberships = { create: { userId: actor.userId, role: 'ADMIN' as const } };
-  return actor.store.prisma.team.create({
-    data: { id: newId(), name: await freeName(actor, name), memberships },
-  });
-}
+export const createTeam = transactional(async (tx, name: string): Promise<Team> => {
+  const memberships = { create: { userId: requireUserId(tx.actor), role: 'ADMIN' as const } };
+  return tx.prisma.team.create({ data: { id: newId(), name: await freeName(tx, name), memberships } });
+});
 
-export async function renameTeam(actor: Actor, name: string): Promise<Team> {
-  const { store, teamId } = actor;
-  return store.prisma.team.update({
-    where: { id: teamId },
-    data: { name: await freeName(actor, name, teamId) },
-  });
-}
+export const renameTeam = transactional(async (tx, name: string): Promise<Team> =>
+  tx.prisma.team.update({ where: { id: tx.teamId }, data: { name: await freeName(tx, name, tx.teamId) } }),
+);

@@ -1,15 +1,15 @@
 import { insertRows } from '../../db/bulk-rows.js';
 import { sql, TEAM } from '../../db/sql.js';
-import type { TeamSql } from '../../db/team-store.js';
+import type { TeamSql, TeamTransaction } from '../../db/team-store.js';
 import { assetImporter } from '../../importers/assets/asset-importer.js';
 import type { AssetRecord } from '../../importers/assets/asset-record.js';
 import { later } from '../../primitives/time.js';
-import { requirePermission, type Actor } from '../access/actor.js';
-import { timeOf, type BatchContext } from '../imports/batch-context.js';
-import { tallyOf, type Outcome, type Tally } from '../imports/counts.js';
+import { type Actor, requirePermission } from '../access/actor.js';
+import { type BatchContext, timeOf } from '../imports/batch-context.js';
+import { type Outcome, type Tally, tallyOf } from '../imports/counts.js';
 import { createdRows } from '../imports/fold.js';
-import { withNote, type Progress, type Reckoning } from '../imports/import-progress.js';
-import { runImport, type ImportRequest } from '../imports/run-import.js';
+import { type Progress, type Reckoning, withNote } from '../imports/import-progress.js';
+import { type ImportRequest, runImport } from '../imports/run-import.js';
 import { ENUMERATION } from '../imports/runs.js';
 import { refuseStandingEnumeration, unlinkAssets } from '../scans/manage-runs.js';
 import { STANDING_ENUMERATION_ID } from './enumeration-members.js';
@@ -55,7 +55,7 @@ async function writeAssets(tx: TeamSql, records: AssetRecord[], context: BatchCo
 }
 
 async function dropEarlierContents(
-  tx: TeamSql,
+  tx: TeamTransaction,
   context: BatchContext,
   progress: Reckoning,
 ): Promise<Partial<Progress>> {

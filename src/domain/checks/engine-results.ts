@@ -1,4 +1,5 @@
 // Between what is stored and what the engine takes and gives.
+import { batched } from '../../db/batching.js';
 import { sql, TEAM } from '../../db/sql.js';
 import type { TeamStore } from '../../db/team-store.js';
 import type { CheckExchange, CheckHit, RetestedFinding } from '../../engine/check-types.js';
@@ -7,7 +8,6 @@ import { readNucleiResult } from '../../importers/findings/nuclei.js';
 import { MASK, maskExchange, maskUrlPassword } from '../../importers/mask-credentials.js';
 import { readDefinitionInfo } from '../../importers/templates/read-template.js';
 import { indexBy } from '../../primitives/collections.js';
-import { gathering } from '../../primitives/gather.js';
 import { parseLocation } from '../../primitives/hosts.js';
 import { storableText } from '../../primitives/text.js';
 
@@ -22,7 +22,7 @@ interface LatestMatch extends Record<
   curlCommand: Buffer | null;
 }
 
-const latestMatches = gathering(async (store: TeamStore, ids: string[]) => {
+const latestMatches = batched(async (store: TeamStore, ids: string[]) => {
   const rows = await store.query<LatestMatch>(sql`
     SELECT f.id, f.target, f.matcher_name AS "matcherName", f.extractor_name AS "extractorName", e.* FROM finding f
     LEFT JOIN LATERAL (

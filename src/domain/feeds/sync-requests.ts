@@ -23,7 +23,9 @@ export async function requestSync(
     );
   }
   const kinds = wanted?.length ? wanted : [...SYNCED_FEEDS];
-  await store.prisma.feed.updateMany({ where: { kind: { in: kinds } }, data: { isSyncWanted: true } });
+  await store.write((tx) =>
+    tx.prisma.feed.updateMany({ where: { kind: { in: kinds } }, data: { isSyncWanted: true } }),
+  );
   syncRequests.emit('request');
   return kinds;
 }

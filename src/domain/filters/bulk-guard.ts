@@ -1,10 +1,25 @@
 // The one guard of changes by filter, for findings, assets and leaks: a change is never wider than was asked.
+import { visibleRows } from '../../db/shared-tables.js';
+import { allOf, type Sql } from '../../db/sql.js';
+import type { TeamDb } from '../../db/team-store.js';
 import { invalidInput } from '../../primitives/errors.js';
 import { parseQuery, type Query, type Term } from '../../primitives/query/parse.js';
 import { isJsonObject } from '../../primitives/text.js';
 import { DAY_MS } from '../../primitives/time.js';
 import { ASSET_TYPES, FINDING_STATUSES, SEVERITIES } from '../../primitives/vocabulary.js';
 import { setsNoCondition, type TimeRange } from '../lists/conditions.js';
+import {
+  assetConditions,
+  type AssetFilter,
+  findingConditions,
+  type FindingFilter,
+} from './linked-filters.js';
+import { expandGroups } from './saved-filters.js';
+
+export interface BulkResult {
+  matchedCount: number;
+  changedCount: number;
+}
 
 /** No scanner's report is older, so a span that starts here leaves nothing out. */
 const BEFORE_ALL_REPORTS = new Date('2000-01-01T00:00:00Z');
@@ -80,10 +95,24 @@ export function refuseBlanks(filter: object, param = 'filter'): void {
   }
 }
 
-/** The groups that the filter names must have been expanded. */
+/** The groups that the filter names must have been expanded. The two functions below see to that. */
 export function requireNarrowing(filter: object): void {
   refuseBlanks(filter);
   if (selectsEverything(filter)) {
     throw invalidInput('Give at least one condition: this filter would select everything.', 'filter');
   }
+}
+
+/** The condition over `finding f` for a change by filter. */
+export async function findingsToChange(db: TeamDb, given: FindingFilter): Promise<Sql> {
+  const filter = await expandGroups(db, given);
+  requireNarrowing(filter);
+  return allOf([visibleRows('finding', 'f'), ...findingConditions(filter)]);
+}
+
+/** The condition over `asset a` for a change by filter. */
+export async function assetsToChange(db: TeamDb, given: AssetFilter): Promise<Sql> {
+  const filter = await expandGroups(db, given);
+  requireNarrowing(filter);
+  return allOf([visibleRows('asset', 'a'), ...assetConditions(filter)]);
 }

@@ -14,7 +14,7 @@ export interface FindingFilter extends Optional<FindingFields> {
 export interface AssetFilter extends Optional<AssetFields> {
   hasLiveFindings?: boolean | null;
   findings?: FindingFilter | null;
-  /** The filter of the group that `enumerationId` named, put in its place by `expandGroups`. */
+  /** The filter of the group that `enumerationId` named, put in its place by `withGroups`. */
   group?: AssetFilter | null;
 }
 

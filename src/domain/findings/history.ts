@@ -41,7 +41,7 @@ export function statusChange(
 
 /** Who asked, and the import that did it. */
 export interface Cause {
-  userId: string;
+  userId: string | null;
   receiptId?: string;
 }
 

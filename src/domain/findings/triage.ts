@@ -1,6 +1,6 @@
 // What a person does to findings.
 import type { ChangeKind } from '../../db/generated/prisma/client.js';
-import { allOf, empty, raw, sql, type Sql, TEAM } from '../../db/sql.js';
+import { empty, raw, sql, type Sql, TEAM } from '../../db/sql.js';
 import type { Optional } from '../../primitives/collections.js';
 import { invalidInput } from '../../primitives/errors.js';
 import { LIMITS } from '../../primitives/limits.js';
@@ -8,16 +8,11 @@ import { requireText } from '../../primitives/text.js';
 import { type FindingStatus, isLive, TRACKER_ALIASES } from '../../primitives/vocabulary.js';
 import type { Actor } from '../access/actor.js';
 import { recordAudit } from '../access/record-audit.js';
-import { requireNarrowing } from '../filters/bulk-guard.js';
+import { type BulkResult, findingsToChange } from '../filters/bulk-guard.js';
 import { IS_LIVE } from '../filters/finding-conditions.js';
-import { findingConditions, type FindingFilter } from '../filters/linked-filters.js';
+import type { FindingFilter } from '../filters/linked-filters.js';
 import { changedLabels, type LabelChange } from '../lists/labels.js';
 import { announceFindings } from '../webhooks/announce.js';
-
-export interface BulkResult {
-  matchedCount: number;
-  changedCount: number;
-}
 
 type Reasoned = Optional<{ reason: string }>;
 
@@ -34,8 +29,7 @@ interface Edit extends Reasoned {
 
 /** One statement changes the findings and writes their history, so neither happens without the other. */
 async function editFindings(actor: Actor, filter: FindingFilter, edit: Edit): Promise<BulkResult> {
-  requireNarrowing(filter);
-  const condition = allOf(findingConditions(filter));
+  const condition = await findingsToChange(actor.store, filter);
   const reason = edit.reason?.trim() ? requireText(edit.reason, 'reason', LIMITS.reasonLength) : null;
   const column = raw(edit.column);
   return actor.store.write(async (tx) => {
@@ -158,9 +152,8 @@ export function unlinkTicket(
 }
 
 /** Their evidence and history go with them. Returns how many there were. */
-export function deleteFindings(actor: Actor, filter: FindingFilter): Promise<number> {
-  requireNarrowing(filter);
-  const condition = allOf(findingConditions(filter));
+export async function deleteFindings(actor: Actor, filter: FindingFilter): Promise<number> {
+  const condition = await findingsToChange(actor.store, filter);
   return actor.store.write(async (tx) => {
     const [deleted] = await tx.query<{ count: number }>(sql`
       WITH deleted AS (DELETE FROM finding f WHERE f.team_id = ${TEAM} AND ${condition} RETURNING 1)
@@ -169,7 +162,7 @@ export function deleteFindings(actor: Actor, filter: FindingFilter): Promise<num
       DELETE FROM definition d WHERE d.team_id = ${TEAM}
       AND NOT EXISTS (SELECT 1 FROM finding f WHERE f.team_id = d.team_id AND f.definition_id = d.id)`);
     const count = deleted?.count ?? 0;
-    await recordAudit(actor, 'FINDINGS_DELETED', { filter, count }, tx);
+    await recordAudit({ ...tx, actor, now: new Date() }, 'FINDINGS_DELETED', { filter, count });
     return count;
   });
 }

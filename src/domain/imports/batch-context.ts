@@ -3,7 +3,7 @@ export interface BatchContext {
   /** The scan or the enumeration. An import that has neither is a run of its own. */
   runId: string;
   receiptId: string;
-  userId: string;
+  userId: string | null;
   isFromUploadKey: boolean;
   now: Date;
 }

@@ -53,7 +53,7 @@ export interface ImportIdentity {
   /** The scan or enumeration that it adds to, with a name if it starts that. Templates and feeds have none. */
   run?: { kind: RunKind; id: string; newName?: string };
   receiptId: string;
-  userId: string;
+  userId: string | null;
   startedAt: Date;
 }
 

@@ -1,4 +1,4 @@
-import type { TeamSql } from '../../db/team-store.js';
+import type { TeamTransaction } from '../../db/team-store.js';
 import type { Entry } from '../../importers/entries.js';
 import { GlacisError } from '../../primitives/errors.js';
 import { LIMITS } from '../../primitives/limits.js';
@@ -18,9 +18,9 @@ import { SCAN } from './runs.js';
 
 /** What one kind of import does with its records. */
 export interface RecordSink<Record> {
-  write(tx: TeamSql, records: Record[], context: BatchContext): Promise<Partial<Tally>>;
+  write(tx: TeamTransaction, records: Record[], context: BatchContext): Promise<Partial<Tally>>;
   /** Whatever may be concluded only from input that was read to its end. */
-  finish?(tx: TeamSql, context: BatchContext, progress: Reckoning): Promise<Partial<Progress>>;
+  finish?(tx: TeamTransaction, context: BatchContext, progress: Reckoning): Promise<Partial<Progress>>;
   /** The team's tables that grow with each record created. */
   tables: string[];
 }
@@ -54,7 +54,7 @@ function withEntries(progress: Progress, entries: Entry<unknown>[]): Progress {
 
 /** Nothing is stored, not even the scan, until the first call. Calls must not overlap. */
 export function importWriter<Record>(
-  { store, key }: Actor,
+  { store, credential: key }: Actor,
   identity: ImportIdentity,
   sink: RecordSink<Record>,
 ): ImportWriter<Record> {
@@ -64,7 +64,7 @@ export function importWriter<Record>(
   let nextStatisticsAt = FIRST_STATISTICS_AT;
 
   async function commit(
-    step: (tx: TeamSql, context: BatchContext, progress: Progress) => Promise<Progress>,
+    step: (tx: TeamTransaction, context: BatchContext, progress: Progress) => Promise<Progress>,
   ): Promise<Progress> {
     committed = await store.write(async (tx) => {
       const now = new Date();

@@ -26,7 +26,11 @@ function leakSink(actor: Actor, domains: ReadonlySet<string>): RecordSink<LeakRe
     },
     async finish(tx, { receiptId }, progress) {
       const { read, created, skipped } = progress;
-      await recordAudit(actor, 'LEAKS_IMPORTED', { receiptId, read, created }, tx);
+      await recordAudit({ ...tx, actor, now: new Date() }, 'LEAKS_IMPORTED', {
+        receiptId,
+        read,
+        created,
+      });
       const note = `Skipped ${plural(skipped, 'record')} with neither login nor URL in a scope domain of the team.`;
       return skipped > 0 ? withNote(progress, note) : {};
     },

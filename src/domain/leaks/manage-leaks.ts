@@ -1,36 +1,38 @@
 import type { LeakStatus } from '../../db/generated/prisma/client.js';
-import { allOf, sql, TEAM } from '../../db/sql.js';
-import type { Actor } from '../access/actor.js';
+import { allOf, countRows, type Sql, sql, TEAM } from '../../db/sql.js';
 import { recordAudit } from '../access/record-audit.js';
-import { requireNarrowing } from '../filters/bulk-guard.js';
-import type { BulkResult } from '../findings/triage.js';
+import { transactional } from '../access/transaction.js';
+import { type BulkResult, requireNarrowing } from '../filters/bulk-guard.js';
 import { leakConditions, type LeakFilter, withoutPasswords } from './leak-conditions.js';
 
-export function setLeakStatus(actor: Actor, filter: LeakFilter, status: LeakStatus): Promise<BulkResult> {
+function leaksToChange(filter: LeakFilter): Sql {
   requireNarrowing(filter);
-  const condition = allOf(leakConditions(filter));
-  return actor.store.write(async (tx) => {
-    const now = new Date();
-    const [result = { matchedCount: 0, changedCount: 0 }] = await tx.query<BulkResult>(sql`
-      WITH changed AS (
-        UPDATE leak l SET status = ${status}, fixed_at = ${status === 'FIXED' ? now : null}, updated_at = ${now}
-        WHERE l.team_id = ${TEAM} AND ${condition} AND l.status <> ${status} RETURNING 1)
-      SELECT (SELECT count(*)::int FROM leak l WHERE l.team_id = ${TEAM} AND ${condition}) AS "matchedCount",
-             (SELECT count(*)::int FROM changed) AS "changedCount"`);
-    await recordAudit(actor, 'LEAKS_STATUS_SET', { filter: withoutPasswords(filter), status, ...result }, tx);
-    return result;
-  });
+  return allOf([sql`l.team_id = ${TEAM}`, ...leakConditions(filter)]);
 }
 
+export const setLeakStatus = transactional(
+  async (tx, filter: LeakFilter, status: LeakStatus): Promise<BulkResult> => {
+    const isSelected = leaksToChange(filter);
+    const matchedCount = await countRows(tx, sql`SELECT 1 FROM leak l WHERE ${isSelected}`);
+    const changedCount = await countRows(
+      tx,
+      sql`
+    UPDATE leak l SET status = ${status}, fixed_at = ${status === 'FIXED' ? tx.now : null}, updated_at = ${tx.now}
+    WHERE ${isSelected} AND l.status <> ${status} RETURNING 1`,
+    );
+    await recordAudit(tx, 'LEAKS_STATUS_SET', {
+      filter: withoutPasswords(filter),
+      status,
+      matchedCount,
+      changedCount,
+    });
+    return { matchedCount, changedCount };
+  },
+);
+
 /** Returns how many there were. */
-export function deleteLeaks(actor: Actor, filter: LeakFilter): Promise<number> {
-  requireNarrowing(filter);
-  const condition = allOf(leakConditions(filter));
-  return actor.store.write(async (tx) => {
-    const [{ count } = { count: 0 }] = await tx.query<{ count: number }>(sql`
-      WITH gone AS (DELETE FROM leak l WHERE l.team_id = ${TEAM} AND ${condition} RETURNING 1)
-      SELECT count(*)::int FROM gone`);
-    await recordAudit(actor, 'LEAKS_DELETED', { filter: withoutPasswords(filter), count }, tx);
-    return count;
-  });
-}
+export const deleteLeaks = transactional(async (tx, filter: LeakFilter): Promise<number> => {
+  const count = await countRows(tx, sql`DELETE FROM leak l WHERE ${leaksToChange(filter)} RETURNING 1`);
+  await recordAudit(tx, 'LEAKS_DELETED', { filter: withoutPasswords(filter), count });
+  return count;
+});

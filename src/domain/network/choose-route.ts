@@ -22,7 +22,7 @@ export async function chooseRoute(
   if ([tunnelId, wanted, isDirect].filter(Boolean).length > 1)
     throw invalidInput('Give only one of a tunnel, a proxy and direct.', 'proxy');
   if (isDirect) return {};
-  if (tunnelId) return { tunnelId: (await requireTunnel(actor, tunnelId)).id };
+  if (tunnelId) return { tunnelId: (await requireTunnel(actor.store, tunnelId)).id };
   if (!wanted) return undefined;
 
   const tunnels = await listTunnels(actor);

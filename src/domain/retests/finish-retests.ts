@@ -1,3 +1,4 @@
+import { batched } from '../../db/batching.js';
 import { recordset } from '../../db/bulk-rows.js';
 import { publish } from '../../db/events.js';
 import type { Retest } from '../../db/generated/prisma/client.js';
@@ -6,7 +7,6 @@ import type { TeamSql, TeamStore } from '../../db/team-store.js';
 import type { CheckResult } from '../../engine/check-types.js';
 import type { EvidenceRecord } from '../../importers/findings/finding-record.js';
 import { groupBy, indexBy } from '../../primitives/collections.js';
-import { gathering } from '../../primitives/gather.js';
 import { storableText } from '../../primitives/text.js';
 import { toEvidence } from '../checks/engine-results.js';
 import { applyVerdicts } from '../findings/apply-verdict.js';
@@ -100,7 +100,7 @@ async function record(tx: TeamSql, all: Outcome[]): Promise<void> {
 }
 
 /** A team's writes take turns, so those that would wait for theirs share one. */
-const recordTogether = gathering((store: TeamStore, outcomes: Outcome[]) =>
+const recordTogether = batched((store: TeamStore, outcomes: Outcome[]) =>
   store.write((tx) => record(tx, outcomes)),
 );
 

@@ -55,7 +55,7 @@ function requestKeyOf({
 export async function queueRetests(
   tx: TeamSql,
   plans: PlannedRetest[],
-  userId: string,
+  userId: string | null,
   lane: 'retest' | 'bulk-retest',
 ): Promise<string[]> {
   const keyed = plans.map((plan) => ({ ...plan, requestKey: requestKeyOf(plan), id: newId() }));

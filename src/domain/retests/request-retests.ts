@@ -1,5 +1,5 @@
 import { buffer } from 'node:stream/consumers';
-import { allOf, sql, TEAM } from '../../db/sql.js';
+import { sql, TEAM } from '../../db/sql.js';
 import type { TeamSql } from '../../db/team-store.js';
 import { maskUrlPassword } from '../../importers/mask-credentials.js';
 import { readTemplate } from '../../importers/templates/read-template.js';
@@ -11,8 +11,8 @@ import { formatBytes, formatCount, LIMITS } from '../../primitives/limits.js';
 import { excerpt } from '../../primitives/text.js';
 import type { Actor } from '../access/actor.js';
 import { lookUpTemplate, sourcesOfDefinitions, type TemplateSource } from '../checks/template-sources.js';
-import { requireNarrowing } from '../filters/bulk-guard.js';
-import { findingConditions, type FindingFilter } from '../filters/linked-filters.js';
+import { findingsToChange } from '../filters/bulk-guard.js';
+import type { FindingFilter } from '../filters/linked-filters.js';
 import { isSameTarget } from '../findings/identity.js';
 import { chooseRoute, type RetestOptions } from '../network/choose-route.js';
 import { egressFor, type Route } from '../network/egress.js';
@@ -31,7 +31,6 @@ async function planForFindings(
   route: Route | undefined,
   allowsIntrusive: boolean,
 ): Promise<PlannedRetest[]> {
-  requireNarrowing(filter);
   const findings = await store.query<{
     id: string;
     target: string;
@@ -39,7 +38,7 @@ async function planForFindings(
     tunnelId: string | null;
   }>(sql`
     SELECT f.id, f.target, f.definition_id AS "definitionId", f.tunnel_id AS "tunnelId" FROM finding f
-    WHERE f.team_id = ${TEAM} AND ${allOf(findingConditions(filter))} LIMIT ${LIMITS.retestsAtOnce + 1}`);
+    WHERE ${await findingsToChange(store, filter)} LIMIT ${LIMITS.retestsAtOnce + 1}`);
   if (findings.length > LIMITS.retestsAtOnce) {
     throw new GlacisError(
       'TOO_LARGE',

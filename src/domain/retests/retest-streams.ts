@@ -1,10 +1,10 @@
 // What subscribers follow. Each feed gives rows, from the moment that it is made.
+import { batched } from '../../db/batching.js';
 import { Prisma, type FindingChange, type Retest } from '../../db/generated/prisma/client.js';
 import { rowFinder } from '../../db/model-rows.js';
 import { sql } from '../../db/sql.js';
 import type { TeamStore } from '../../db/team-store.js';
 import { GlacisError, notFound } from '../../primitives/errors.js';
-import { gathering } from '../../primitives/gather.js';
 import { LIMITS } from '../../primitives/limits.js';
 import type { Actor } from '../access/actor.js';
 import { follow, type Feed } from '../access/follow.js';
@@ -24,7 +24,7 @@ export const findRetests = rowFinder<Retest>('retest', Prisma.RetestScalarFieldE
 function sharedAmongEquals<Position, Row>(
   read: (store: TeamStore, position: Position) => Promise<Row[]>,
 ): (actor: Actor, position: Position) => Promise<Row[]> {
-  const shared = gathering(
+  const shared = batched(
     (_key: string, [first]: (() => Promise<Row[]>)[]) => first?.() ?? Promise.resolve([]),
   );
   return ({ store, teamId }, position) =>

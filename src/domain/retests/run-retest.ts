@@ -1,3 +1,4 @@
+import { batched } from '../../db/batching.js';
 import { selectList } from '../../db/bulk-rows.js';
 import { Prisma, type Retest } from '../../db/generated/prisma/client.js';
 import { empty, sql, TEAM, type Sql } from '../../db/sql.js';
@@ -6,7 +7,6 @@ import type { CheckResult } from '../../engine/check-types.js';
 import { runCheck } from '../../engine/run-check.js';
 import { indexBy } from '../../primitives/collections.js';
 import { GlacisError, INTERNAL_ERROR_MESSAGE } from '../../primitives/errors.js';
-import { gathering } from '../../primitives/gather.js';
 import { log } from '../../primitives/log.js';
 import { excerpt } from '../../primitives/text.js';
 import type { Verdict } from '../../primitives/vocabulary.js';
@@ -58,7 +58,7 @@ async function claimAll(store: TeamStore, claims: Claim[], ifLocked: Sql): Promi
 }
 
 /** Waiting for one row while holding others could deadlock with a deletion. */
-const claimTogether = gathering((store: TeamStore, claims: Claim[]) =>
+const claimTogether = batched((store: TeamStore, claims: Claim[]) =>
   claimAll(store, claims, sql`SKIP LOCKED`),
 );
 

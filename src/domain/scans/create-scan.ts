@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
-import { sql, TEAM, type TeamSql } from '../../db/sql.js';
+import { sql, TEAM } from '../../db/sql.js';
+import type { TeamTransaction } from '../../db/team-store.js';
 import { maskUrlPassword } from '../../importers/mask-credentials.js';
 import type { TemplateRecord } from '../../importers/templates/template-files.js';
 import type { Optional } from '../../primitives/collections.js';
@@ -56,7 +57,7 @@ function requireTarget(target: string): string {
 }
 
 /** A misspelt name would otherwise only make the scan smaller, and nobody would notice. */
-async function requireKnown(tx: TeamSql, plan: Plan): Promise<void> {
+async function requireKnown(tx: TeamTransaction, plan: Plan): Promise<void> {
   const {
     setIds,
     templates: [name],

@@ -3,7 +3,7 @@ import { publish } from '../../db/events.js';
 import type { Execution, ExecutionStatus } from '../../db/generated/prisma/client.js';
 import { enqueue } from '../../db/jobs.js';
 import { raw, sql, type Sql, TEAM } from '../../db/sql.js';
-import type { TeamSql } from '../../db/team-store.js';
+import type { TeamTransaction } from '../../db/team-store.js';
 import { GlacisError, invalidInput, notFound } from '../../primitives/errors.js';
 import { newId } from '../../primitives/ids.js';
 import { formatCount } from '../../primitives/limits.js';
@@ -35,7 +35,7 @@ export function runColumn({ table }: RunKind): Sql {
 }
 
 /** Behind any retest that waits in the same lane. */
-export function enqueueSlice(tx: TeamSql, executionId: string): Promise<void> {
+export function enqueueSlice(tx: TeamTransaction, executionId: string): Promise<void> {
   return enqueue(tx, SLICE_JOB, [executionId], 1);
 }
 
@@ -48,7 +48,7 @@ interface Work {
   problems?: string[];
 }
 
-async function workOf(tx: TeamSql, { kind, id }: RunRef, isScheduled: boolean): Promise<Work> {
+async function workOf(tx: TeamTransaction, { kind, id }: RunRef, isScheduled: boolean): Promise<Work> {
   if (kind === ENUMERATION) {
     const subjects = sql`SELECT a.id AS subject FROM asset a WHERE a.team_id = ${TEAM} AND ${inEnumeration(sql`${id}`)}`;
     return { subjects, templateIds: [], lack: 'The enumeration has no assets to probe.' };
@@ -71,7 +71,7 @@ async function workOf(tx: TeamSql, { kind, id }: RunRef, isScheduled: boolean): 
   };
 }
 
-async function runningIn(tx: TeamSql, { kind, id }: RunRef): Promise<string | undefined> {
+async function runningIn(tx: TeamTransaction, { kind, id }: RunRef): Promise<string | undefined> {
   if (!(await runExists(tx, kind, id))) throw notFound(kind.table);
   const [running] = await tx.query<{ id: string }>(
     sql`SELECT id FROM execution WHERE team_id = ${TEAM} AND ${runColumn(kind)} = ${id} AND status = 'RUNNING'`,
@@ -81,7 +81,7 @@ async function runningIn(tx: TeamSql, { kind, id }: RunRef): Promise<string | un
 
 /** A refusal can come after rows were written, so the transaction must not go on after one. */
 export async function startExecution(
-  tx: TeamSql,
+  tx: TeamTransaction,
   run: RunRef,
   { userId, isScheduled }: Pick<Execution, 'userId' | 'isScheduled'>,
 ): Promise<void> {
@@ -121,7 +121,7 @@ export async function startExecution(
 }
 
 export async function endExecution(
-  tx: TeamSql,
+  tx: TeamTransaction,
   id: string,
   status: Exclude<ExecutionStatus, 'RUNNING'>,
   reason: string | null = null,

@@ -1,7 +1,7 @@
 import type { Database } from '../../db/database.js';
 import type { Schedule } from '../../db/generated/prisma/client.js';
 import { sql, TEAM } from '../../db/sql.js';
-import type { TeamSql, TeamStore } from '../../db/team-store.js';
+import type { TeamTransaction, TeamStore } from '../../db/team-store.js';
 import { GlacisError } from '../../primitives/errors.js';
 import { log } from '../../primitives/log.js';
 import { runOf, startExecution } from './executions.js';
@@ -11,7 +11,12 @@ import { nextSlot } from './schedule-slots.js';
  * Moves the schedule on to its first slot after now, however many it has missed. Of all the workers that
  * saw it due, this succeeds for one.
  */
-async function claim(tx: TeamSql, schedule: Schedule, now: Date, failure: string | null): Promise<boolean> {
+async function claim(
+  tx: TeamTransaction,
+  schedule: Schedule,
+  now: Date,
+  failure: string | null,
+): Promise<boolean> {
   const claimed = await tx.query(sql`
     UPDATE schedule SET next_run_at = ${nextSlot(schedule, now)}, last_failure = ${failure},
       last_run_at = ${failure ? schedule.lastRunAt : now}

@@ -1,12 +1,12 @@
 import { publish } from '../../db/events.js';
-import { raw, sql, TEAM, type Sql } from '../../db/sql.js';
-import type { TeamSql } from '../../db/team-store.js';
+import { raw, sql, type Sql, TEAM } from '../../db/sql.js';
+import type { TeamTransaction } from '../../db/team-store.js';
 import { GlacisError, invalidInput, notFound } from '../../primitives/errors.js';
 import { distinct, requireText } from '../../primitives/text.js';
 import type { Actor } from '../access/actor.js';
 import { recordAudit } from '../access/record-audit.js';
 import { shelterAssets } from '../assets/enumeration-members.js';
-import { ENUMERATION, SCAN, type RunKind } from '../imports/runs.js';
+import { ENUMERATION, type RunKind, SCAN } from '../imports/runs.js';
 
 export async function renameRun(
   { store }: Actor,
@@ -21,7 +21,12 @@ export async function renameRun(
 }
 
 /** All of them or none. Their receipts stay, since findings' histories point at those. */
-async function deleteRuns(actor: Actor, tx: TeamSql, { table }: RunKind, ids: string[]): Promise<void> {
+async function deleteRuns(
+  actor: Actor,
+  tx: TeamTransaction,
+  { table }: RunKind,
+  ids: string[],
+): Promise<void> {
   const column = raw(`${table}_id`);
   await tx.query(
     sql`UPDATE import_receipt SET ${column} = NULL WHERE team_id = ${TEAM} AND ${column} = ANY(${ids}::text[])`,
@@ -30,7 +35,11 @@ async function deleteRuns(actor: Actor, tx: TeamSql, { table }: RunKind, ids: st
     sql`DELETE FROM ${raw(table)} WHERE team_id = ${TEAM} AND id = ANY(${ids}::text[]) RETURNING id`,
   );
   if (deleted.length < ids.length) throw notFound(table);
-  await recordAudit(actor, table === 'scan' ? 'SCANS_DELETED' : 'ENUMERATIONS_DELETED', { ids }, tx);
+  await recordAudit(
+    { ...tx, actor, now: new Date() },
+    table === 'scan' ? 'SCANS_DELETED' : 'ENUMERATIONS_DELETED',
+    { ids },
+  );
   // An execution under way hears this, finds itself gone, and stops.
   for (const id of ids) await publish(tx, 'scan', id);
 }
@@ -44,7 +53,11 @@ export async function deleteScans(actor: Actor, scanIds: readonly string[]): Pro
 }
 
 /** Takes out of an enumeration the links `e` that meet a condition. The assets themselves stay. */
-export async function unlinkAssets(tx: TeamSql, enumerationId: string, condition: Sql): Promise<void> {
+export async function unlinkAssets(
+  tx: TeamTransaction,
+  enumerationId: string,
+  condition: Sql,
+): Promise<void> {
   const unlinked = await tx.query<{ id: string }>(sql`
     DELETE FROM enumeration_asset e WHERE e.team_id = ${TEAM} AND e.enumeration_id = ${enumerationId} AND ${condition}
     RETURNING e.asset_id AS id`);

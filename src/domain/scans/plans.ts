@@ -1,7 +1,7 @@
 // What a scan runs against what. A plan is stored as it was given, and worked out anew for every execution.
 import type { Vulnerability } from '../../db/generated/prisma/client.js';
 import { allOf, anyOf, escapeLike, sql, type Sql, TEAM } from '../../db/sql.js';
-import type { TeamSql } from '../../db/team-store.js';
+import type { TeamTransaction } from '../../db/team-store.js';
 import type { Optional } from '../../primitives/collections.js';
 import { invalidInput } from '../../primitives/errors.js';
 import { parseLocation } from '../../primitives/hosts.js';
@@ -9,7 +9,7 @@ import { LIMITS } from '../../primitives/limits.js';
 import { distinct, excerpt, isJsonObject } from '../../primitives/text.js';
 import { findingsForCve } from '../filters/knowledge.js';
 import { assetConditions, type AssetFilter, findingsOfAsset } from '../filters/linked-filters.js';
-import { expandGroups, loadSavedFilters } from '../filters/saved-filters.js';
+import { withGroups, loadSavedFilters } from '../filters/saved-filters.js';
 import type { Route } from '../network/egress.js';
 import { templateConditions, type TemplateFilter } from '../templates/template-list.js';
 import { findPossiblyAffected } from '../vulnerabilities/possibly-affected.js';
@@ -41,7 +41,11 @@ export function namedBy(references: readonly string[]): Sql {
 }
 
 /** Unattended, it leaves out what an upload-only key brought. */
-export async function templateIdsOf(tx: TeamSql, plan: Plan, isUnattended: boolean): Promise<string[]> {
+export async function templateIdsOf(
+  tx: TeamTransaction,
+  plan: Plan,
+  isUnattended: boolean,
+): Promise<string[]> {
   const [inScope = sql`FALSE`, ...narrowing] = templateConditions(plan.templateFilter ?? {});
   if (plan.templates?.length) narrowing.push(namedBy(plan.templates));
   if (narrowing.length === 0 && plan.cveId) narrowing.push(sql`t.cve_ids @> ARRAY[${plan.cveId}::text]`);
@@ -59,7 +63,7 @@ export async function templateIdsOf(tx: TeamSql, plan: Plan, isUnattended: boole
 }
 
 /** With those known to have it, so that running the scan again can show their fix. */
-async function affectedBy(tx: TeamSql, cveId: string): Promise<Sql> {
+async function affectedBy(tx: TeamTransaction, cveId: string): Promise<Sql> {
   const vulnerabilities = await tx.query<Pick<Vulnerability, 'id' | 'status' | 'products'>>(
     sql`SELECT id, status, products FROM vulnerability WHERE id = ${cveId} AND ${TEAM}::text IS NOT NULL`,
   );
@@ -85,11 +89,11 @@ const TARGET_OF_ASSET = sql`CASE
 
 /** The plan's targets. An empty asset filter selects no asset, not all of them. */
 export async function targetsOf(
-  tx: TeamSql,
+  tx: TeamTransaction,
   { targets, excludedTargets, assetFilter, enumerationIds, cveId }: Plan,
 ): Promise<string[]> {
   const saved = await loadSavedFilters(tx);
-  const matching = (filter: AssetFilter): Sql => allOf(assetConditions(expandGroups(filter, saved)));
+  const matching = (filter: AssetFilter): Sql => allOf(assetConditions(withGroups(filter, saved)));
   const conditions = [
     ...(assetFilter && assetConditions(assetFilter).length > 0 ? [matching(assetFilter)] : []),
     ...(enumerationIds?.length
@@ -130,13 +134,13 @@ export interface Unknowns {
 
 /** What a plan names that the team does not have. Each would make the scan smaller. */
 export async function unknownsOf(
-  tx: TeamSql,
+  tx: TeamTransaction,
   { templates, enumerationIds, assetFilter }: Plan,
 ): Promise<Unknowns> {
   const saved = await loadSavedFilters(tx);
   const named = setsNamedBy({
     ...[assetFilter, ...(enumerationIds ?? []).map((enumerationId) => ({ enumerationId }))].map(
-      (filter) => filter && expandGroups(filter, saved),
+      (filter) => filter && withGroups(filter, saved),
     ),
   });
   const [unknowns] = await tx.query<Unknowns>(sql`
@@ -154,7 +158,7 @@ export async function unknownsOf(
 }
 
 /** The rest of the plan still runs, so that one deletion does not leave everything else unscanned. */
-export async function lossesOf(tx: TeamSql, plan: Plan): Promise<string[]> {
+export async function lossesOf(tx: TeamTransaction, plan: Plan): Promise<string[]> {
   const { setIds, templates } = await unknownsOf(tx, plan);
   return [
     ...setIds.map((id) => `The group or enumeration ${id} has been deleted, so its assets were not scanned.`),

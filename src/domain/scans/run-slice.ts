@@ -4,7 +4,7 @@ import { setMaxListeners } from 'node:events';
 import { publish } from '../../db/events.js';
 import type { Execution } from '../../db/generated/prisma/client.js';
 import { sql, TEAM } from '../../db/sql.js';
-import type { TeamSql, TeamStore } from '../../db/team-store.js';
+import type { TeamTransaction, TeamStore } from '../../db/team-store.js';
 import { GlacisError } from '../../primitives/errors.js';
 import { distinct, storableText } from '../../primitives/text.js';
 import { sumOf, type Tally } from '../imports/counts.js';
@@ -61,7 +61,7 @@ async function runChecks(worker: SliceWorker, { checks, signal }: Slice): Promis
   return Promise.all(started);
 }
 
-async function addToReceipt(tx: TeamSql, receiptId: string, tally: Tally, now: Date): Promise<void> {
+async function addToReceipt(tx: TeamTransaction, receiptId: string, tally: Tally, now: Date): Promise<void> {
   const { created, updated, unchanged, reopened, fixed, newAssets } = tally;
   await tx.query(sql`
     UPDATE import_receipt SET read = read + ${created + updated + unchanged}, created = created + ${created},
@@ -72,7 +72,7 @@ async function addToReceipt(tx: TeamSql, receiptId: string, tally: Tally, now: D
 
 /** Writes nothing if the execution was stopped meanwhile, or if another job has done this slice. */
 async function commit(
-  tx: TeamSql,
+  tx: TeamTransaction,
   execution: Execution,
   worker: SliceWorker,
   outcomes: CheckOutcome[],

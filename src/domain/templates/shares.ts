@@ -1,5 +1,10 @@
 import { selectList } from '../../db/bulk-rows.js';
-import type { Prisma, ShareAudience, Template, TemplateShare } from '../../db/generated/prisma/client.js';
+import {
+  Prisma,
+  type ShareAudience,
+  type Template,
+  type TemplateShare,
+} from '../../db/generated/prisma/client.js';
 import { SHARED } from '../../db/shared-tables.js';
 import { sql, TEAM } from '../../db/sql.js';
 import type { Optional } from '../../primitives/collections.js';
@@ -11,10 +16,10 @@ import { DAY_MS } from '../../primitives/time.js';
 import type { Actor } from '../access/actor.js';
 import { normalizeEmail } from '../access/members.js';
 import { listTeams } from '../access/teams.js';
+import { transactional, write } from '../access/transaction.js';
 import { compileFilter } from '../lists/conditions.js';
 import { byTime, type List } from '../lists/list.js';
 import { requirePrivateTemplate } from './private-templates.js';
-import { TEMPLATE_COLUMNS } from './store-templates.js';
 
 export type ShareTerms = { audience: ShareAudience } & Optional<{
   emails: string[];
@@ -107,14 +112,16 @@ export async function shareTemplate(
   slugOrId: string,
   terms: ShareTerms,
 ): Promise<TemplateShare> {
-  const { teamId, store } = actor;
-  const { id: templateId } = await requirePrivateTemplate(actor, slugOrId);
   const settled = await settle(actor, terms);
-  await store.prisma.templateShare.deleteMany({ where: { templateId, expiresAt: { lte: new Date() } } });
-  return store.prisma.templateShare.upsert({
-    where: { teamId_templateId: { teamId, templateId } },
-    create: { ...settled, teamId, templateId, id: newUnguessableId(), createdAt: new Date() },
-    update: settled,
+  return write(actor, async (tx) => {
+    const { prisma, teamId, now } = tx;
+    const { id: templateId } = await requirePrivateTemplate(tx, slugOrId);
+    await prisma.templateShare.deleteMany({ where: { templateId, expiresAt: { lte: now } } });
+    return prisma.templateShare.upsert({
+      where: { teamId_templateId: { teamId, templateId } },
+      create: { ...settled, teamId, templateId, id: newUnguessableId(), createdAt: now },
+      update: settled,
+    });
   });
 }
 
@@ -124,53 +131,42 @@ function named(id: string): Prisma.TemplateShareWhereInput {
 
 /** A share that is given no new ttl keeps its end. */
 export async function updateShare(actor: Actor, id: string, terms: ShareTerms): Promise<TemplateShare> {
-  const { templateShare } = actor.store.prisma;
-  const share = await templateShare.findFirst({ where: named(id) });
-  if (!share || (share.expiresAt && share.expiresAt <= new Date())) throw notFound('share');
   const { ttl, expiresAt, ...recipients } = await settle(actor, terms);
-  return templateShare.update({
-    where: { id: share.id },
-    data: { ...recipients, ...(ttl && { ttl, expiresAt }) },
+  return write(actor, async ({ prisma, now }) => {
+    const share = await prisma.templateShare.findFirst({ where: named(id) });
+    if (!share || (share.expiresAt && share.expiresAt <= now)) throw notFound('share');
+    return prisma.templateShare.update({
+      where: { id: share.id },
+      data: { ...recipients, ...(ttl && { ttl, expiresAt }) },
+    });
   });
 }
 
-export async function revokeShare({ store }: Actor, id: string): Promise<number> {
-  const { count } = await store.prisma.templateShare.deleteMany({ where: named(id) });
+export const revokeShare = transactional(async ({ prisma }, id: string): Promise<number> => {
+  const { count } = await prisma.templateShare.deleteMany({ where: named(id) });
   if (count === 0) throw notFound('share');
   return count;
-}
+});
 
 export type SharedTemplate = TemplateShare & { template: Template };
 
-const SHARE_COLUMNS = {
-  teamId: '',
-  id: '',
-  templateId: '',
-  audience: '',
-  emails: '',
-  teamIds: '',
-  ttl: '',
-  expiresAt: '',
-  createdAt: '',
-};
-
 /**
- * The one read that crosses teams. A pinned key counts only for its own team: any admin can add an
+ * The one read that crosses teams, which the team's Prisma client cannot do. A pinned key counts only for its own team: any admin can add an
  * address to their team and make such a key for it.
  */
 export async function readSharedTemplate(
-  { store, userId, key }: Actor,
+  { store, userId, credential }: Actor,
   id: string,
 ): Promise<SharedTemplate | undefined> {
   const [share] = await store.query<TemplateShare>(sql`
-    SELECT ${selectList('s', SHARE_COLUMNS)} FROM template_share s
+    SELECT ${selectList('s', Prisma.TemplateShareScalarFieldEnum)} FROM template_share s
     WHERE s.id = ${id} AND (s.expires_at IS NULL OR s.expires_at > ${new Date()}) AND (
-      s.team_id = ${TEAM} OR s.audience = 'UNLISTED' OR ${TEAM} = ANY(s.team_ids) OR (${!key.isPinned} AND (
+      s.team_id = ${TEAM} OR s.audience = 'UNLISTED' OR ${TEAM} = ANY(s.team_ids) OR (${!credential.isPinned} AND (
         EXISTS (SELECT 1 FROM app_user u WHERE u.id = ${userId} AND u.email = ANY(s.emails))
         OR EXISTS (SELECT 1 FROM membership m WHERE m.user_id = ${userId} AND m.team_id = ANY(s.team_ids)))))`);
   if (!share) return undefined;
   const [template] = await store.query<Template>(sql`
-    SELECT ${selectList('t', { ...TEMPLATE_COLUMNS, id: '', teamId: '', source: '', createdAt: '' })}
+    SELECT ${selectList('t', Prisma.TemplateScalarFieldEnum)}
     FROM template t WHERE ${SHARED} AND t.id = ${share.templateId}`);
   return template && { ...share, template };
 }

@@ -4,7 +4,7 @@ import type {
   WebhookEvent,
   WebhookFormat,
 } from '../../db/generated/prisma/client.js';
-import { sql, TEAM } from '../../db/sql.js';
+import { sql } from '../../db/sql.js';
 import type { Optional } from '../../primitives/collections.js';
 import { GlacisError, invalidInput, notFound } from '../../primitives/errors.js';
 import { newId } from '../../primitives/ids.js';
@@ -12,6 +12,7 @@ import { LIMITS } from '../../primitives/limits.js';
 import { distinct, requireText } from '../../primitives/text.js';
 import type { Severity } from '../../primitives/vocabulary.js';
 import type { Actor } from '../access/actor.js';
+import { transactional, write } from '../access/transaction.js';
 import { findingConditions } from '../filters/linked-filters.js';
 import { compileFilter } from '../lists/conditions.js';
 import { byTime, type List, type ParentLink } from '../lists/list.js';
@@ -64,35 +65,27 @@ export async function createWebhook(actor: Actor, request: WebhookRequest): Prom
   // Compiled once now, so that a bad filter can never fail an import.
   findingConditions(filter);
   if (request.events.length === 0) throw invalidInput('Give at least one event.', 'events');
-  if ((await listWebhooks(actor)).length >= LIMITS.webhooks) {
-    throw new GlacisError('CONFLICT', `A team is limited to ${LIMITS.webhooks} webhooks.`);
-  }
   const settings = {
     name: requireText(request.name, 'name'),
     secret: requireSecret(request.secret?.trim(), format),
     url: (await requireReceiver(actor, requireText(request.url, 'url', LIMITS.reasonLength))).href,
   };
-  return actor.store.prisma.webhook.create({
-    data: {
-      ...settings,
-      ...filter,
-      format,
-      events: distinct(request.events),
-      teamId: actor.teamId,
-      id: newId(),
-      createdAt: new Date(),
-    },
+  return write(actor, async ({ prisma, teamId, now }) => {
+    if ((await prisma.webhook.count()) >= LIMITS.webhooks)
+      throw new GlacisError('CONFLICT', `A team is limited to ${LIMITS.webhooks} webhooks.`);
+    const events = distinct(request.events);
+    return prisma.webhook.create({
+      data: { ...settings, ...filter, format, events, teamId, id: newId(), createdAt: now },
+    });
   });
 }
 
 /** Its log goes with it, and so does what was still to be sent. */
-export async function deleteWebhook({ store }: Actor, id: string): Promise<number> {
-  const deleted = await store.write((tx) =>
-    tx.query(sql`DELETE FROM webhook WHERE team_id = ${TEAM} AND id = ${id} RETURNING 1`),
-  );
-  if (deleted.length === 0) throw notFound('webhook');
-  return deleted.length;
-}
+export const deleteWebhook = transactional(async ({ prisma }, id: string): Promise<number> => {
+  const { count } = await prisma.webhook.deleteMany({ where: { id } });
+  if (count === 0) throw notFound('webhook');
+  return count;
+});
 
 export type DeliveryFilter = Optional<{ statuses: DeliveryStatus[] }>;
 

@@ -1,5 +1,5 @@
 import type { Team } from '../../db/generated/prisma/client.js';
-import type { Actor } from '../../domain/access/actor.js';
+import { type Actor, requireUserId } from '../../domain/access/actor.js';
 import {
   createTeam,
   currentTeam,
@@ -42,8 +42,8 @@ const ViewerType = builder.objectRef<Actor>('Viewer').implement({
     user: t.prismaField({
       type: UserType,
       description: "The key's owner.",
-      resolve: (query, { store, userId }) =>
-        store.prisma.user.findUniqueOrThrow({ ...query, where: { id: userId } }),
+      resolve: (query, actor) =>
+        actor.store.prisma.user.findUniqueOrThrow({ ...query, where: { id: requireUserId(actor) } }),
     }),
     team: t.field({ type: TeamType, description: 'The team of this request.', resolve: currentTeam }),
     role: t.expose('role', { type: RoleEnum, description: 'Yours in that team.' }),

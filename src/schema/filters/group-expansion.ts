@@ -1,7 +1,7 @@
 // Every `filter` argument has the groups that it names expanded here, so that no list or change can forget to.
 import SchemaBuilder, { BasePlugin, type PothosOutputFieldConfig, type SchemaTypes } from '@pothos/core';
 import type { GraphQLFieldResolver } from 'graphql';
-import { expandGroups, loadSavedFilters, mayNameGroup } from '../../domain/filters/saved-filters.js';
+import { withGroups, loadSavedFilters, mayNameGroup } from '../../domain/filters/saved-filters.js';
 import { isJsonObject } from '../../primitives/text.js';
 import { builder } from '../builder.js';
 import type { Context } from '../context.js';
@@ -26,7 +26,7 @@ export class GroupExpansion<Types extends SchemaTypes> extends BasePlugin<Types>
       return (context as Context)
         .batch('saved filters', 'all', async () => new Map([['all', await loadSavedFilters(actor.store)]]))
         .then((saved) =>
-          resolve(source, { ...args, filter: expandGroups(filter, saved ?? new Map()) }, context, info),
+          resolve(source, { ...args, filter: withGroups(filter, saved ?? new Map()) }, context, info),
         );
     };
   }

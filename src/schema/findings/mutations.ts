@@ -1,5 +1,5 @@
+import type { BulkResult } from '../../domain/filters/bulk-guard.js';
 import {
-  type BulkResult,
   changeLabels,
   deleteFindings,
   linkTicket,

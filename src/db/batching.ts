@@ -10,7 +10,7 @@ interface Round<Item, Result> {
  * Calls with one key that come while work is under way go together into its next round. So work falls into batches
  * when calls come faster than it is done, and no call is given a result that was begun before the call was made.
  */
-export function gathering<Key, Item, Result>(
+export function batched<Key, Item, Result>(
   work: (key: Key, items: Item[]) => Promise<Result>,
 ): (key: Key, item: Item) => Promise<Result> {
   const rounds = new Map<Key, Round<Item, Result>>();

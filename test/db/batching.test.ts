@@ -1,11 +1,11 @@
 import { setImmediate } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { gathering } from '../../src/primitives/gather.js';
+import { batched } from '../../src/db/batching.js';
 
 test('calls share a round only with their own key, and never one that has begun', async () => {
   let finish = () => {};
   const held = new Promise<void>((resolve) => (finish = resolve));
-  const call = gathering(async (key: string, items) => {
+  const call = batched(async (key: string, items) => {
     await held;
     return `${key}: ${items.join('')}`;
   });
@@ -18,7 +18,7 @@ test('calls share a round only with their own key, and never one that has begun'
 
 test('a round that fails does not take the next with it', async () => {
   let next = Promise.resolve<unknown>(undefined);
-  const call = gathering(async (key, [item]) => {
+  const call = batched(async (key, [item]) => {
     if (item === 'good') return item;
     next = call(key, 'good');
     throw new Error('bad');

@@ -1,0 +1,67 @@
+import { EventEmitter } from 'node:events';
+import { PrismaPg } from '@prisma/adapter-pg';
+import pLimit from 'p-limit';
+import { Pool, type PoolClient, type QueryConfig, type QueryResult } from 'pg';
+import { type Prisma, PrismaClient } from './generated/prisma/client.js';
+
+/** One connection, for the length of one transaction. */
+export interface Connection {
+  query(statement: QueryConfig): Promise<QueryResult>;
+}
+
+export interface Transactions {
+  /** It has no connection of its own: use it, or an extension of it, only through `run`. */
+  prisma: PrismaClient;
+  run<Result>(
+    prisma: PrismaClient,
+    work: (tx: Prisma.TransactionClient, connection: Connection) => Promise<Result>,
+  ): Promise<Result>;
+}
+
+/** A bulk change may take minutes, and on the embedded database a transaction waits for every other. */
+const NO_TIME_LIMIT = { maxWait: 2 ** 31 - 1, timeout: 2 ** 31 - 1 };
+
+/** Statements wait their turn. Once one has failed, no other part of the work can go on outside the transaction. */
+function lend(client: PoolClient): Connection & Pick<PoolClient, 'release'> {
+  const inTurn = pLimit(1);
+  let isOver = false;
+  return Object.assign(new EventEmitter(), {
+    query: (statement: QueryConfig) =>
+      inTurn(() =>
+        isOver ? Promise.reject(new Error('The transaction is over.')) : client.query(statement),
+      ),
+    release: () => void (isOver = true),
+  });
+}
+
+/**
+ * Prisma's transactions, on a connection that plain SQL can use as well. Prisma's own raw queries would do,
+ * but take five times the processor time for the parameters of an import's batch.
+ */
+export function createTransactions(pool: Pool): Transactions {
+  const lender = new Pool();
+  const oneAtATime = pLimit(1);
+  return {
+    prisma: new PrismaClient({ adapter: new PrismaPg(lender), errorFormat: 'minimal' }),
+    async run(prisma, work) {
+      const client = await pool.connect();
+      const connection = lend(client);
+      let taken = (): void => {};
+      try {
+        const { result } = await oneAtATime(async () => {
+          lender.connect = (async () => (taken(), connection)) as never;
+          const started = prisma.$transaction((tx) => work(tx, connection), NO_TIME_LIMIT);
+          await Promise.race([started, new Promise<void>((resolve) => (taken = resolve))]);
+          return { result: started };
+        });
+        const value = await result;
+        client.release();
+        return value;
+      } catch (error) {
+        // Closing the connection rolls back, and works whatever state it is in.
+        client.release(true);
+        throw error;
+      }
+    },
+  };
+}
