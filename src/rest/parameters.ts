@@ -17,8 +17,7 @@ export function isBlank(value: unknown): boolean {
 
 export const nonBlankText = z.string().refine((value) => !isBlank(value), BLANK);
 
-/** A body's array reads as its items with commas between them. */
-const commaSeparated = z.coerce.string().transform(splitList);
+const commaSeparated = z.string().transform(splitList);
 
 export function text(description: string): Parameter<string> {
   return z.string().optional().describe(description);
@@ -135,14 +134,17 @@ const BodyValue = z
     error: 'expected text, a number, a boolean or a list',
   })
   .refine((value) => !isBlank(value), BLANK)
-  .nullish()
-  .transform((value) => (Array.isArray(value) ? value : value?.toString()));
+  .nullish();
 
 /** A body object with the keys of these query parameters, read by the same rules so that the two cannot differ. */
 export function bodyLike<Output>(query: z.ZodType<Output> & Pick<z.ZodObject, 'shape'>): z.ZodType<Output> {
-  const keys = Object.entries<z.ZodType>(query.shape).map(([key, { description }]): [string, z.ZodType] => [
-    key,
-    BodyValue.optional().meta({ description }),
-  ]);
+  const keys = Object.entries<z.ZodType>(query.shape).map(([key, parameter]): [string, z.ZodType] => {
+    // A parameter that takes only text gets an array's items with commas between them.
+    const takesArray = parameter.safeParse([]).success;
+    const value = BodyValue.transform((given) =>
+      takesArray && Array.isArray(given) ? given : given?.toString(),
+    );
+    return [key, value.optional().meta({ description: parameter.description })];
+  });
   return z.object(Object.fromEntries(keys)).pipe(query as z.ZodType<Output, Record<string, unknown>>);
 }

@@ -45,6 +45,17 @@ test.each([
   expect((await team.request('GET', `/v1/asset/enumerate/export?${query}`)).status).toBe(status);
 });
 
+test('in a body, a single value may come as an array too', async () => {
+  const body = {
+    scan_id: [scanId],
+    time: ['all_time'],
+    is_ticket: false,
+    port: [443],
+    templates: ['Git config'],
+  };
+  expect(await team.rest('POST', '/v1/scans/results/export', body)).toHaveLength(STATUSES.length);
+});
+
 test('a sound filter that matches nothing gives an empty export', async () => {
   expect(await team.get('/v1/scans/results/export?domain=*.example.org&host=https://[::1]:8443/a')).toEqual(
     [],
