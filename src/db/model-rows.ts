@@ -1,26 +1,50 @@
-// Rows of a Prisma model by plain SQL, for the lists where Prisma's own query would cost as much as all else.
+// Prisma's own query would cost the big lists as much as all their other work, so their rows are read by SQL.
+import type { JsonObject } from '../primitives/text.js';
 import { selectList } from './bulk-rows.js';
+import { getDatamodel } from './generated/pothos.js';
 import { visibleRows } from './shared-tables.js';
-import { commaSeparated, raw, sql, type Sql } from './sql.js';
-import type { TeamSql } from './team-store.js';
+import { commaSeparated, raw, type Sql, sql, type TeamSql } from './sql.js';
 
-/** Gives the team's rows `r` that meet a condition. With `only`, they have just those properties. */
-export type RowFinder<Row> = (store: TeamSql, condition: Sql, only?: string[]) => Promise<Row[]>;
+const TIME_FIELDS = new Set(
+  Object.values(getDatamodel().datamodel.models).flatMap(({ fields }) =>
+    fields.filter(({ type }) => type === 'DateTime').map(({ name }) => name),
+  ),
+);
 
-/** `fields` is the model's `ScalarFieldEnum`, or some of it. Rows lack the `omitted` ones, whatever their type says. */
-export function rowFinder<Row extends object>(
+/** Finds the visible rows `r` that meet a condition. */
+export type RowFinder<Row> = (db: TeamSql, condition: Sql) => Promise<Row[]>;
+
+/**
+ * `fields` is the model's `ScalarFieldEnum`, or some of it, so a new column is read without an edit here.
+ * The compiler refuses a `Row` with a property that is neither read nor computed.
+ */
+export function rowFinder<Row extends object, Computed extends keyof Row = never>(
   table: string,
-  fields: Partial<Record<keyof Row, unknown>>,
-  omitted: Partial<Record<keyof Row, true>> = {},
-  ...computed: Sql[]
+  fields: Record<Exclude<keyof Row, Computed>, unknown>,
+  {
+    omit = {},
+    computed,
+  }: { omit?: Record<string, true> & { [Key in keyof Row]?: never }; computed?: Record<Computed, Sql> } = {},
 ): RowFinder<Row> {
-  const readable = Object.keys(fields).filter((field) => !(field in omitted));
-  const listOf = (some: string[]): Sql =>
-    selectList('r', Object.fromEntries(some.map((field) => [field, true])));
-  const all = commaSeparated([listOf(readable), ...computed]);
+  const stored = Object.fromEntries(Object.entries(fields).filter(([field]) => !(field in omit)));
+  const columns = commaSeparated([
+    selectList('r', stored),
+    ...Object.entries<Sql>(computed ?? {}).map(([name, value]) => sql`${value} AS ${raw(`"${name}"`)}`),
+  ]);
   const visible = sql`${raw(table)} r WHERE ${visibleRows(table, 'r')}`;
-  return (store, condition, only) => {
-    const columns = only?.every((field) => readable.includes(field)) ? listOf(only) : all;
-    return store.query<Row>(sql`SELECT ${columns} FROM ${visible} AND ${condition}`);
+  const times = Object.keys(stored).filter((field) => TIME_FIELDS.has(field));
+  return async (db, condition) => {
+    // One JSON value is decoded several times faster than a row's columns are one by one.
+    const found = await db.query<{ row: JsonObject }>(
+      sql`SELECT to_json(found) AS row FROM (SELECT ${columns} FROM ${visible} AND ${condition}) found`,
+    );
+    return found.map(({ row }) => {
+      for (const field of times) row[field] &&= new Date(row[field] as string);
+      return row as Row;
+    });
   };
+}
+
+export function findByIds<Row>(find: RowFinder<Row>): (db: TeamSql, ids: string[]) => Promise<Row[]> {
+  return (db, ids) => find(db, sql`r.id = ANY(${ids})`);
 }

@@ -1,4 +1,5 @@
 import SchemaBuilder from '@pothos/core';
+import DataloaderPlugin from '@pothos/plugin-dataloader';
 import DirectivesPlugin from '@pothos/plugin-directives';
 import FederationPlugin from '@pothos/plugin-federation';
 import PrismaPlugin from '@pothos/plugin-prisma';
@@ -6,6 +7,7 @@ import ScopeAuthPlugin from '@pothos/plugin-scope-auth';
 import { type default as PrismaTypes, getDatamodel } from '../db/generated/pothos.js';
 import type { PrismaClient } from '../db/generated/prisma/client.js';
 import { type Permission, requirePermission } from '../domain/access/actor.js';
+import type { RetestRow } from '../domain/retests/retest-list.js';
 import type { JsonObject } from '../primitives/text.js';
 import type { Context } from './context.js';
 import { refusalIn } from './permissions.js';
@@ -15,6 +17,12 @@ interface Types {
   Context: Context;
   AuthScopes: { permission: Permission };
   PrismaTypes: PrismaTypes;
+  /** A field can give these types by their names, so that no feature imports a later one. */
+  Objects: {
+    [
+      Model in 'User' | 'Tunnel' | 'ImportReceipt' | 'Scan' | 'Enumeration' | 'Execution'
+    ]: PrismaTypes[Model]['Shape'];
+  } & { Retest: RetestRow | string };
   DefaultFieldNullability: false;
   Scalars: {
     ID: { Input: string; Output: string };
@@ -28,7 +36,14 @@ export type SchemaTypes = PothosSchemaTypes.ExtendDefaultTypes<Types>;
 
 export const builder = new SchemaBuilder<Types>({
   // The first listed wraps the others, so nothing is loaded before the permission is checked.
-  plugins: [ScopeAuthPlugin, StorableArgumentsPlugin, DirectivesPlugin, PrismaPlugin, FederationPlugin],
+  plugins: [
+    ScopeAuthPlugin,
+    StorableArgumentsPlugin,
+    DirectivesPlugin,
+    PrismaPlugin,
+    DataloaderPlugin,
+    FederationPlugin,
+  ],
   defaultFieldNullability: false,
   scopeAuth: {
     authorizeOnSubscribe: true,
@@ -60,3 +75,8 @@ builder.mutationType({
 builder.subscriptionType({
   description: 'Over graphql-ws or server-sent events. A subscription ends when its key stops working.',
 });
+
+/** Gives the options of a field that may be null. */
+export function optional(description: string): { nullable: true; description: string } {
+  return { nullable: true, description };
+}

@@ -1,4 +1,5 @@
 import type { EnumRef } from '@pothos/core';
+import type { AssetType, FindingStatus, Severity, Verdict } from '../db/generated/prisma/client.js';
 import { builder, type SchemaTypes } from './builder.js';
 
 export function describedEnum<Value extends string>(
@@ -25,5 +26,45 @@ export const RunStatusEnum = describedEnum(
     FINISHED: 'The input was read to its end.',
     FAILED: 'It broke off. What had been read by then is kept.',
     STOPPED: 'A person stopped it. What it had recorded is kept.',
+  },
+);
+
+export const SeverityEnum = describedEnum<Severity>(
+  'Severity',
+  'How bad a finding is, as its template says.',
+  {
+    UNKNOWN: 'Not stated. It sorts lowest.',
+    INFO: 'No weakness in itself.',
+    LOW: 'Low.',
+    MEDIUM: 'Medium.',
+    HIGH: 'High.',
+    CRITICAL: 'Critical.',
+  },
+);
+
+export const FindingStatusEnum = describedEnum<FindingStatus>('FindingStatus', 'Where a finding stands.', {
+  OPEN: 'Live, and not yet looked at.',
+  TRIAGED: 'Live, and confirmed.',
+  FIX_IN_PROGRESS: 'Live, and being worked on.',
+  FIXED: 'A person said so, or a check showed it. A newer match reopens it.',
+  FALSE_POSITIVE: 'Not real. No scan changes this.',
+  DUPLICATE: 'Tracked as another finding. No scan changes this.',
+  ACCEPTED_RISK: 'Real, and left so on purpose. No scan changes this.',
+});
+
+export const VerdictEnum = describedEnum<Verdict>('Verdict', 'What a check of a finding showed.', {
+  STILL_PRESENT: 'It matched.',
+  NOT_REPRODUCED: 'The target answered, and it did not match. Only this marks a finding fixed.',
+  INCONCLUSIVE: 'The check failed or was blocked, and proves nothing.',
+  UNSUPPORTED: 'The check could not be run.',
+});
+
+export const AssetTypeEnum = describedEnum<AssetType>(
+  'AssetType',
+  'The most that any tool has shown of an asset.',
+  {
+    DNS: 'A host, with no port.',
+    PORT: 'An open port.',
+    HTTP: 'A web service.',
   },
 );

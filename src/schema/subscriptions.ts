@@ -1,5 +1,5 @@
-import { follow, type Feed } from '../domain/access/follow.js';
-import type { Context } from './context.js';
+import { type Feed, follow } from '../domain/access/follow.js';
+import { type Context, createContext } from './context.js';
 
 /** What a subscription field's `subscribe` returns. */
 export function subscribeTo<Item>(context: Context, feed: Feed<Item>): AsyncIterable<Item> {
@@ -8,7 +8,7 @@ export function subscribeTo<Item>(context: Context, feed: Feed<Item>): AsyncIter
   const iterator: AsyncIterableIterator<Item> = {
     [Symbol.asyncIterator]: () => iterator,
     next() {
-      context.renew();
+      Object.assign(context, createContext(context.actor));
       return items.next();
     },
     // A generator would put this off until its next item, which may never come.

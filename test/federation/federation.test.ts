@@ -101,7 +101,7 @@ describe('_entities', () => {
     ['Finding id', 2],
     ['Finding fingerprint', 2],
     ['Template id', 2],
-    ['Template slug', 3],
+    ['Template slug', 2],
     ['Vulnerability id', 2],
     ['Leak id', 3],
   ])('finds by %s, in order, in %i statements however many', async (key, expected) => {

@@ -1,7 +1,6 @@
 // What the template library and the feeds add to a finding. It is joined when read, through the finding's
 // definition, so it holds whichever was loaded first, and a new EPSS file rewrites no finding.
-import { sql, TEAM, type Sql } from '../../db/sql.js';
-import { IN_SCOPE } from '../templates/template-list.js';
+import { sql, type Sql, TEAM, type TeamSql } from '../../db/sql.js';
 
 export interface Knowledge {
   /** The definition's. */
@@ -15,6 +14,15 @@ export interface Knowledge {
   epssScore: number | null;
   isEpssFromFeed: boolean;
 }
+
+export type TemplateScope = 'PUBLIC' | 'PRIVATE' | 'EFFECTIVE';
+
+/** Over `template t`. For the team, a private template stands in for the public one with its id. */
+export const IN_SCOPE: Record<TemplateScope, Sql> = {
+  PUBLIC: sql`t.team_id IS NULL`,
+  PRIVATE: sql`t.team_id = ${TEAM}`,
+  EFFECTIVE: sql`(t.team_id = ${TEAM} OR (t.team_id IS NULL AND t.key NOT IN (SELECT key FROM template WHERE team_id = ${TEAM})))`,
+};
 
 /** Cut to fit an index, but still longer than any template's key can be. */
 const KEY = sql`lower(left(d.slug, 201)) COLLATE "C"`;
@@ -36,6 +44,10 @@ export function knowledgeWhere(condition: Sql): Sql {
       SELECT array_agg(v.id ORDER BY v.id) FILTER (WHERE v.is_kev) AS kev_ids, max(v.epss_score) AS epss_score
       FROM vulnerability v WHERE v.id = ANY(d.cve_ids || t.cve_ids)) feeds ON TRUE
     WHERE d.team_id = ${TEAM} AND ${condition})`;
+}
+
+export function findKnowledge(db: TeamSql, definitionIds: string[]): Promise<Knowledge[]> {
+  return db.query<Knowledge>(knowledgeWhere(sql`d.id = ANY(${definitionIds}::uuid[])`));
 }
 
 /** The findings `f` whose knowledge `k` meets a condition. */

@@ -1,4 +1,4 @@
-import { allOf, sql } from '../../db/sql.js';
+import { allOf, sql, type Sql, type TeamSql } from '../../db/sql.js';
 import type { Severity } from '../../primitives/vocabulary.js';
 import { IS_LIVE } from '../filters/finding-conditions.js';
 import { findingsForTemplate, knowledgeWhere } from '../filters/knowledge.js';
@@ -18,18 +18,20 @@ export interface Fix {
   filter: FindingFilter;
 }
 
-export const FIX_LIST: List<FindingFilter, 'PRIORITY' | 'FINDING_COUNT'> = {
-  table: 'fix',
-  alias: 'fix',
-  derive(filter) {
-    const { rows, count } = countable(filter, IS_LIVE);
-    return sql`(
+function fixesOf(filter: FindingFilter): Sql {
+  const { rows, count } = countable(filter, IS_LIVE);
+  return sql`(
     SELECT DISTINCT ON (k.key) k.key AS id, alike.definition_id AS "definitionId", alike.severity,
       (sum(alike.count) OVER (PARTITION BY k.key))::int AS "findingCount", ${urgencyOf(sql`alike.severity`)} AS urgency
     FROM (SELECT f.definition_id, f.severity, ${count} AS count FROM ${rows} GROUP BY 1, 2) alike
     JOIN ${knowledgeWhere(sql`TRUE`)} k ON k.id = alike.definition_id
     ORDER BY k.key, urgency, alike.count DESC, alike.definition_id)`;
-  },
+}
+
+export const FIX_LIST: List<FindingFilter, 'PRIORITY' | 'FINDING_COUNT'> = {
+  table: 'fix',
+  alias: 'fix',
+  derive: fixesOf,
   conditions: () => [],
   sortKeys: { PRIORITY: byNumber(sql`fix.urgency`), FINDING_COUNT: byNumber(sql`fix."findingCount"`) },
   defaultOrder: [
@@ -41,4 +43,15 @@ export const FIX_LIST: List<FindingFilter, 'PRIORITY' | 'FINDING_COUNT'> = {
 /** The findings that a fix counts: those of its template that the fix list's filter selects. */
 export function findingsOfFix({ filter }: Fix): ParentLink {
   return { condition: allOf([IS_LIVE, findingsForTemplate(sql`parent.id`), ...findingConditions(filter)]) };
+}
+
+export async function findFixes(
+  db: TeamSql,
+  ids: string[],
+  { filter }: { filter: FindingFilter },
+): Promise<Fix[]> {
+  const fixes = await db.query<Omit<Fix, 'filter'>>(
+    sql`SELECT * FROM ${fixesOf(filter)} fix WHERE id = ANY(${ids}::text[])`,
+  );
+  return fixes.map((fix) => ({ ...fix, filter }));
 }

@@ -1,6 +1,8 @@
-import { allOf, sql, TEAM, type Sql } from '../../db/sql.js';
+import type { Leak } from '../../db/generated/prisma/client.js';
+import { allOf, sql, type Sql, TEAM } from '../../db/sql.js';
+import type { TeamStore } from '../../db/team-store.js';
 import { byText, byTime, type List, type ParentLink } from '../lists/list.js';
-import { leakConditions, LOGGED_AT, type LeakFilter } from './leak-conditions.js';
+import { leakConditions, type LeakFilter, LOGGED_AT } from './leak-conditions.js';
 
 const sortKeys = {
   LOGGED: byTime(LOGGED_AT),
@@ -35,4 +37,8 @@ export const LEAKS_OF_ASSET: ParentLink = { parentTable: 'asset', condition: poi
 export function assetHasLeaks(filter: LeakFilter): Sql {
   return sql`EXISTS (
     SELECT 1 FROM leak l WHERE l.team_id = ${TEAM} AND ${pointsAt(sql`a`)} AND ${allOf(leakConditions(filter))})`;
+}
+
+export function findLeaks({ prisma }: TeamStore, ids: string[]): Promise<Leak[]> {
+  return prisma.leak.findMany({ where: { id: { in: ids } } });
 }

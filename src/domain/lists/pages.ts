@@ -27,12 +27,9 @@ export interface Page {
 
 /** A checked request, as two scalar subqueries that can run alone or once for each of many parents. */
 export interface ListQuery {
-  filter: unknown;
   count: Sql;
   sortValues: Sql;
   toPage(sortValues: string[][]): Page;
-  /** For a derived list: the statement that gives these rows whole. */
-  rows(ids: string[]): Sql;
 }
 
 function checkPaging(
@@ -119,7 +116,6 @@ export function planList<Filter, Field extends string>(
   const ordering = each((name, { isDescending }) => sql`${name} ${raw(isDescending ? 'DESC' : 'ASC')}`);
 
   return {
-    filter,
     count: linkCount ?? ownCount ?? sql`(SELECT count(*)::int FROM ${source} WHERE ${isListed})`,
     // One row more than the page shows whether another page follows.
     sortValues: sql`ARRAY(
@@ -127,7 +123,6 @@ export function planList<Filter, Field extends string>(
         SELECT ${each((name, { expression }) => sql`${expression} AS ${name}`)} FROM ${candidates}
         ORDER BY ${ordering} LIMIT ${size + 1} OFFSET ${offset}
       ) page ORDER BY ${ordering})`,
-    rows: (ids) => sql`SELECT * FROM ${source} WHERE id = ANY(${ids}::text[])`,
     toPage(sortValues) {
       const hasMore = sortValues.length > size;
       const found = sortValues

@@ -1,8 +1,9 @@
-import type { RetestStatus } from '../../db/generated/prisma/client.js';
+import type { Retest, RetestStatus } from '../../db/generated/prisma/client.js';
 import { sql } from '../../db/sql.js';
+import type { TeamStore } from '../../db/team-store.js';
 import type { Optional } from '../../primitives/collections.js';
 import type { Verdict } from '../../primitives/vocabulary.js';
-import { compileFilter, is, within, type Conditions, type TimeRange } from '../lists/conditions.js';
+import { compileFilter, type Conditions, is, type TimeRange, within } from '../lists/conditions.js';
 import { byTime, type List, type ParentLink } from '../lists/list.js';
 
 interface RetestFields {
@@ -32,3 +33,18 @@ export const RETEST_LIST: List<RetestFilter, 'CREATED'> = {
 };
 
 export const RETESTS_OF_FINDING: ParentLink = { condition: sql`r.finding_id = parent.id` };
+
+/** The exchange and the source are bulky, and the proxy's address may hold a password. */
+export const UNREAD_RETEST_COLUMNS = {
+  request: true,
+  response: true,
+  curlCommand: true,
+  source: true,
+  proxyUrl: true,
+} as const;
+
+export type RetestRow = Omit<Retest, keyof typeof UNREAD_RETEST_COLUMNS>;
+
+export function findRetests({ prisma }: TeamStore, ids: string[]): Promise<RetestRow[]> {
+  return prisma.retest.findMany({ where: { id: { in: ids } }, omit: UNREAD_RETEST_COLUMNS });
+}

@@ -1,24 +1,14 @@
 // What subscribers follow. Each feed gives rows, from the moment that it is made.
 import { batched } from '../../db/batching.js';
-import { Prisma, type FindingChange, type Retest } from '../../db/generated/prisma/client.js';
-import { rowFinder } from '../../db/model-rows.js';
-import { sql } from '../../db/sql.js';
+import type { FindingChange } from '../../db/generated/prisma/client.js';
 import type { TeamStore } from '../../db/team-store.js';
 import { GlacisError, notFound } from '../../primitives/errors.js';
 import { LIMITS } from '../../primitives/limits.js';
 import type { Actor } from '../access/actor.js';
-import { follow, type Feed } from '../access/follow.js';
+import { type Feed, follow } from '../access/follow.js';
+import { findRetests, type RetestRow, UNREAD_RETEST_COLUMNS } from './retest-list.js';
 
 const READ_AT_ONCE = 500;
-
-/** Without its exchange, its template's source and its proxy. */
-export const findRetests = rowFinder<Retest>('retest', Prisma.RetestScalarFieldEnum, {
-  request: true,
-  response: true,
-  curlCommand: true,
-  source: true,
-  proxyUrl: true,
-});
 
 /** Subscribers that have got equally far share one read. */
 function sharedAmongEquals<Position, Row>(
@@ -32,12 +22,12 @@ function sharedAmongEquals<Position, Row>(
 }
 
 /** Gives it once it has finished, and ends. */
-export function oneRetestFeed({ store }: Actor, id: string): Feed<Retest> {
+export function oneRetestFeed({ store }: Actor, id: string): Feed<RetestRow> {
   return {
     topic: 'retest',
     id,
     async read() {
-      const [retest] = await findRetests(store, sql`r.id = ${id}`);
+      const [retest] = await findRetests(store, [id]);
       if (!retest) throw notFound('retest');
       return retest.status === 'FINISHED' ? [retest] : [];
     },
@@ -46,10 +36,15 @@ export function oneRetestFeed({ store }: Actor, id: string): Feed<Retest> {
 }
 
 const finishedAfter = sharedAmongEquals((store, after: Date) =>
-  findRetests(store, sql`r.finished_at > ${after} ORDER BY r.finished_at LIMIT ${READ_AT_ONCE}`),
+  store.prisma.retest.findMany({
+    where: { finishedAt: { gt: after } },
+    orderBy: { finishedAt: 'asc' },
+    take: READ_AT_ONCE,
+    omit: UNREAD_RETEST_COLUMNS,
+  }),
 );
 
-export async function finishedRetestsFeed(actor: Actor): Promise<Feed<Retest>> {
+export async function finishedRetestsFeed(actor: Actor): Promise<Feed<RetestRow>> {
   const { _max: latest } = await actor.store.prisma.retest.aggregate({ _max: { finishedAt: true } });
   let after = latest.finishedAt ?? new Date(0);
   return {

@@ -1,5 +1,4 @@
 // What a scan runs against what. A plan is stored as it was given, and worked out anew for every execution.
-import type { Vulnerability } from '../../db/generated/prisma/client.js';
 import { allOf, anyOf, escapeLike, sql, type Sql, TEAM } from '../../db/sql.js';
 import type { TeamTransaction } from '../../db/team-store.js';
 import type { Optional } from '../../primitives/collections.js';
@@ -64,13 +63,10 @@ export async function templateIdsOf(
 
 /** With those known to have it, so that running the scan again can show their fix. */
 async function affectedBy(tx: TeamTransaction, cveId: string): Promise<Sql> {
-  const vulnerabilities = await tx.query<Pick<Vulnerability, 'id' | 'status' | 'products'>>(
-    sql`SELECT id, status, products FROM vulnerability WHERE id = ${cveId} AND ${TEAM}::text IS NOT NULL`,
-  );
   const ids: string[] = [];
   let after: string | undefined;
   do {
-    const found = await findPossiblyAffected(tx, vulnerabilities, { first: LIMITS.pageSize, after });
+    const found = await findPossiblyAffected(tx, [cveId], { first: LIMITS.pageSize, after });
     const page = found.get(cveId)?.page;
     ids.push(...(page?.rows ?? []).map(({ id }) => id));
     after = page?.hasNextPage ? page.rows.at(-1)?.cursor() : undefined;

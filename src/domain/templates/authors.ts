@@ -1,5 +1,5 @@
 import { SHARED } from '../../db/shared-tables.js';
-import { allOf, commaSeparated, raw, sql } from '../../db/sql.js';
+import { allOf, commaSeparated, raw, sql, type Sql, type TeamSql } from '../../db/sql.js';
 import type { Optional } from '../../primitives/collections.js';
 import { SEVERITIES } from '../../primitives/vocabulary.js';
 import { byNumber, byText, type List } from '../lists/list.js';
@@ -20,16 +20,20 @@ const KIND = sql`CASE WHEN 'kev' = ANY(t.tags) THEN 'KEV' WHEN t.cve_ids <> '{}'
 /** From 1 for info or unknown to 5 for critical. */
 const POINTS = sql`greatest(1, array_position(${SEVERITIES}::text[], t.severity::text) - 1)`;
 
-export const AUTHOR_LIST: List<AuthorFilter, 'SCORE' | 'TEMPLATE_COUNT' | 'NAME'> = {
-  table: 'template author',
-  alias: 'author',
-  derive: ({ templates, kinds }) => sql`(
+function authorsOf({ templates, kinds }: AuthorFilter): Sql {
+  return sql`(
     SELECT name COLLATE "C" AS id, sum(points)::int AS score, count(*)::int AS "templateCount",
       ${commaSeparated(CONTRIBUTION_KINDS.map((kind) => sql`count(*) FILTER (WHERE kind = ${kind})::int AS ${raw(`"${kind}"`)}`))}
     FROM (
       SELECT unnest(t.authors) AS name, ${KIND} AS kind, ${POINTS} AS points
       FROM template t WHERE ${SHARED} AND ${allOf(templateConditions({ ...templates, scope: 'PUBLIC' }))}
-    ) credit WHERE kind = ANY(${kinds?.length ? kinds : CONTRIBUTION_KINDS}::text[]) GROUP BY name)`,
+    ) credit WHERE kind = ANY(${kinds?.length ? kinds : CONTRIBUTION_KINDS}::text[]) GROUP BY name)`;
+}
+
+export const AUTHOR_LIST: List<AuthorFilter, 'SCORE' | 'TEMPLATE_COUNT' | 'NAME'> = {
+  table: 'template author',
+  alias: 'author',
+  derive: authorsOf,
   conditions: () => [],
   sortKeys: {
     SCORE: byNumber(sql`author.score`),
@@ -41,3 +45,11 @@ export const AUTHOR_LIST: List<AuthorFilter, 'SCORE' | 'TEMPLATE_COUNT' | 'NAME'
     { field: 'NAME', direction: 'ASC' },
   ],
 };
+
+export function findAuthors(
+  db: TeamSql,
+  ids: string[],
+  { filter }: { filter: AuthorFilter },
+): Promise<Author[]> {
+  return db.query<Author>(sql`SELECT * FROM ${authorsOf(filter)} author WHERE id = ANY(${ids}::text[])`);
+}

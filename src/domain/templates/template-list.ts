@@ -1,13 +1,12 @@
-import { sql, TEAM, type Sql } from '../../db/sql.js';
+import { sql, type Sql } from '../../db/sql.js';
 import type { Optional } from '../../primitives/collections.js';
 import { lowerCased } from '../../primitives/text.js';
 import type { Severity } from '../../primitives/vocabulary.js';
-import { compileFilter, overlaps, within, type Conditions, type TimeRange } from '../lists/conditions.js';
+import { IN_SCOPE, type TemplateScope } from '../filters/knowledge.js';
+import { compileFilter, type Conditions, overlaps, type TimeRange, within } from '../lists/conditions.js';
 import { byNumber, byText, byTime, type List, type ParentLink, type SortKey } from '../lists/list.js';
 import { queryCondition } from '../lists/query-conditions.js';
 import { relevanceTo, TEMPLATE_VOCABULARY } from './template-query.js';
-
-export type TemplateScope = 'PUBLIC' | 'PRIVATE' | 'EFFECTIVE';
 
 interface TemplateFields {
   ids: string[];
@@ -21,13 +20,6 @@ interface TemplateFields {
 }
 
 export type TemplateFilter = Optional<TemplateFields & { scope: TemplateScope }>;
-
-/** Over `template t`. For the team, a private template stands in for the public one with its id. */
-export const IN_SCOPE: Record<TemplateScope, Sql> = {
-  PUBLIC: sql`t.team_id IS NULL`,
-  PRIVATE: sql`t.team_id = ${TEAM}`,
-  EFFECTIVE: sql`(t.team_id = ${TEAM} OR (t.team_id IS NULL AND t.key NOT IN (SELECT key FROM template WHERE team_id = ${TEAM})))`,
-};
 
 const CONDITIONS: Conditions<TemplateFields> = {
   ids: (ids) => sql`t.id = ANY(${ids}::text[])`,

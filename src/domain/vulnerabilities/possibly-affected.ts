@@ -1,13 +1,15 @@
 // Versions are compared here, once for each distinct thing that the team's scanners saw. The database
 // then finds the assets on which those things were seen, so that paging and counting stay exact.
-import type { Asset, Vulnerability } from '../../db/generated/prisma/client.js';
-import { sql, TEAM } from '../../db/sql.js';
-import type { TeamSql } from '../../db/team-store.js';
+import type { Vulnerability } from '../../db/generated/prisma/client.js';
+import { SHARED } from '../../db/shared-tables.js';
+import { sql, TEAM, type TeamSql } from '../../db/sql.js';
 import type { AffectedProduct } from '../../importers/feeds/feed-record.js';
+import { indexBy } from '../../primitives/collections.js';
 import { ASSET_LIST } from '../assets/asset-list.js';
+import type { ListedAsset } from '../assets/asset-rows.js';
 import { findingsForCve } from '../filters/knowledge.js';
-import { findingsOfAsset, type AssetFilter } from '../filters/linked-filters.js';
-import { evaluateForEach, planList, type ListRequest, type Page } from '../lists/pages.js';
+import { type AssetFilter, findingsOfAsset } from '../filters/linked-filters.js';
+import { evaluateForEach, type ListRequest, type Page, planList } from '../lists/pages.js';
 import {
   evidenceFor,
   indexDetections,
@@ -19,7 +21,7 @@ import {
 export interface PossiblyAffected {
   page: Page;
   totalCount: number;
-  matchesOn(asset: Asset): ProductMatch[];
+  matchesOn(asset: ListedAsset): ProductMatch[];
 }
 
 const DETECTIONS = sql`(a.technologies || a.cpes || a.webserver)`;
@@ -29,19 +31,28 @@ function toRule({ versioned, unversioned, cleared }: ProductEvidence): Record<st
   return { versioned: textsOf(versioned), unversioned: textsOf(unversioned), cleared };
 }
 
-/** By CVE id, in two statements however many there are. */
+/** The answers are by CVE id, and take three statements however many there are. */
 export async function findPossiblyAffected(
   store: TeamSql,
-  vulnerabilities: Pick<Vulnerability, 'id' | 'status' | 'products'>[],
+  cveIds: string[],
   request: Omit<ListRequest<AssetFilter, never>, 'orderBy'>,
 ): Promise<Map<string, PossiblyAffected>> {
   const seen = await store.query<{ text: string }>(sql`
     SELECT DISTINCT text FROM asset a, unnest(${DETECTIONS}) text WHERE a.team_id = ${TEAM} AND text IS NOT NULL`);
   const detected = indexDetections(seen.map(({ text }) => text));
-  const evidence = vulnerabilities.map(({ id, status, products }) => ({
-    id,
-    items: status === 'REJECTED' ? [] : evidenceFor(products as unknown as AffectedProduct[], detected),
-  }));
+  const known = indexBy(
+    await store.query<Pick<Vulnerability, 'id' | 'status' | 'products'>>(
+      sql`SELECT id, status, products FROM vulnerability WHERE id = ANY(${cveIds}::text[]) AND ${SHARED}`,
+    ),
+    ({ id }) => id,
+  );
+  const evidence = cveIds.map((id) => {
+    const { status, products = [] } = known.get(id) ?? {};
+    return {
+      id,
+      items: status === 'REJECTED' ? [] : evidenceFor(products as unknown as AffectedProduct[], detected),
+    };
+  });
   const rules = Object.fromEntries(
     evidence.filter(({ items }) => items.length > 0).map(({ id, items }) => [id, items.map(toRule)]),
   );
@@ -63,7 +74,7 @@ export async function findPossiblyAffected(
   return new Map(
     evidence.map(({ id, items }) => {
       const [totalCount, sortValues] = found.get(id) ?? [0, []];
-      const matchesOn = ({ technologies, cpes, webserver }: Asset): ProductMatch[] =>
+      const matchesOn = ({ technologies, cpes, webserver }: ListedAsset): ProductMatch[] =>
         matchesOf([...technologies, ...cpes, webserver ?? ''], items);
       return [id, { page: query.toPage(sortValues), totalCount, matchesOn }];
     }),

@@ -2,19 +2,19 @@
 import { raw, sql, type Sql } from '../../db/sql.js';
 import { CVE_STATUSES } from '../../importers/feeds/feed-record.js';
 import { SEVERITIES } from '../../primitives/vocabulary.js';
+import { IN_SCOPE } from '../filters/knowledge.js';
 import {
   booleanField,
   dateField,
   keywordField,
   keywordsField,
   numberField,
+  type QueryField,
+  type QueryVocabulary,
   rankedField,
   textField,
   wordsField,
-  type QueryField,
-  type QueryVocabulary,
 } from '../lists/query-conditions.js';
-import { IN_SCOPE } from '../templates/template-list.js';
 
 export interface SearchField {
   type: 'STRING' | 'TEXT' | 'NUMBER' | 'BOOLEAN' | 'DATE';

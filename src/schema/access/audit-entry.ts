@@ -1,12 +1,10 @@
-import type { AuditEntry } from '../../db/generated/prisma/client.js';
 import { AUDIT_LIST, type AuditFilter } from '../../domain/access/audit-list.js';
 import type { AuditAction } from '../../domain/access/record-audit.js';
 import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
-import { defineConnection } from '../lists/connections.js';
+import { defineConnection, rootConnection } from '../lists/connections.js';
 import { FILTER_RULES, TimeRangeInput } from '../lists/inputs.js';
-import { rowLoader } from '../rows.js';
-import { loadUsers, UserType } from './user.js';
+import { findModels, modelLink } from '../loaders.js';
 
 const AuditActionEnum = describedEnum<AuditAction>('AuditAction', 'What an entry of the audit log records.', {
   LEAKS_READ: 'One operation read leaks, or figures about them.',
@@ -36,11 +34,10 @@ const AuditEntryType = builder.prismaObject('AuditEntry', {
       description: 'What was done.',
       resolve: ({ action }) => action as AuditAction,
     }),
-    user: t.field({
-      type: UserType,
-      nullable: true,
+    user: t.loadable({
+      ...modelLink('User'),
       description: 'Whose key did it. Null if no user did.',
-      resolve: ({ userId }, _args, context) => loadUsers(context, userId),
+      resolve: ({ userId }) => userId,
     }),
     keyId: t.exposeID('keyId', { nullable: true, description: 'The API key that was used, if any.' }),
     details: t.field({
@@ -52,11 +49,9 @@ const AuditEntryType = builder.prismaObject('AuditEntry', {
   }),
 });
 
-defineConnection({
-  name: 'AuditEntry',
+defineConnection(AUDIT_LIST, {
   node: AuditEntryType,
-  load: rowLoader<AuditEntry>('auditEntry', (prisma, where) => prisma.auditEntry.findMany({ where })),
-  list: AUDIT_LIST,
+  find: findModels('AuditEntry'),
   access: { permission: 'readAudit' },
   filter: builder.inputRef<AuditFilter>('AuditEntryFilter').implement({
     description: FILTER_RULES,
@@ -68,4 +63,8 @@ defineConnection({
     }),
   }),
   sortFields: { CREATED: 'When it was done.' },
-}).addToQuery('auditEntries', "The team's audit log. For admins.");
+});
+
+builder.queryFields((t) => ({
+  auditEntries: t.field(rootConnection(AUDIT_LIST, "The team's audit log. For admins.")),
+}));

@@ -1,7 +1,5 @@
-import type { User } from '../../db/generated/prisma/client.js';
 import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
-import { rowLoader } from '../rows.js';
 
 export const RoleEnum = describedEnum(
   'Role',
@@ -12,8 +10,6 @@ export const RoleEnum = describedEnum(
     ADMIN: 'Also deletes in bulk, imports leaks, reads the audit log and manages members.',
   },
 );
-
-export const loadUsers = rowLoader<User>('user', (prisma, where) => prisma.user.findMany({ where }));
 
 export const UserType = builder.prismaObject('User', {
   description: 'A person or a program that holds keys. One user can be in several teams.',

@@ -1,77 +1,32 @@
-import { Prisma, type Asset } from '../../db/generated/prisma/client.js';
-import { rowFinder } from '../../db/model-rows.js';
-import { sql } from '../../db/sql.js';
-import { can } from '../../domain/access/actor.js';
+import { ASSET_HISTORY_LIST, HISTORY_OF_ASSET } from '../../domain/assets/asset-history.js';
+import { ASSET_LIST, LIVE_FINDING_COUNT } from '../../domain/assets/asset-list.js';
+import { endpointKey, findAssetBodies, findAssets, findAssetsAt } from '../../domain/assets/asset-rows.js';
+import { FINDING_LIST, FINDINGS_OF_ASSET } from '../../domain/findings/finding-list.js';
+import { LEAK_LIST, LEAKS_OF_ASSET } from '../../domain/leaks/leak-list.js';
+import {
+  ENUMERATION_LIST,
+  ENUMERATIONS_OF_ASSET,
+  LATEST_ENUMERATION_ID,
+} from '../../domain/scans/run-lists.js';
 import type { AutonomousSystem, Certificate } from '../../importers/assets/asset-record.js';
-import { indexBy } from '../../primitives/collections.js';
 import { digestOf } from '../../primitives/ids.js';
-import { distinct } from '../../primitives/text.js';
 import { newSince } from '../../primitives/time.js';
-import type { AssetType as AssetKind } from '../../primitives/vocabulary.js';
-import { builder } from '../builder.js';
-import type { Context } from '../context.js';
-import { describedEnum } from '../enums.js';
-import { sqlRowLoader } from '../rows.js';
-import { reads, type Projection } from '../selection.js';
+import { builder, optional } from '../builder.js';
+import { AssetTypeEnum } from '../enums.js';
+import { AssetFilterInput } from '../filters/filters.js';
+import { defineConnection, linkedConnection, lookup, rootConnection } from '../lists/connections.js';
+import { byId, byKey, loader, modelLink, subqueryLoader } from '../loaders.js';
+import { NULL_FOR_VIEWERS } from '../permissions.js';
 import { AutonomousSystemType, CertificateType } from './asset-parts.js';
 
-/** Read only when asked for. */
-const BULKY = { body: true, faviconBody: true } as const;
+export const loadAssetAt = loader(byKey(findAssetsAt, endpointKey));
+const loadBodies = loader(byId(findAssetBodies));
+const loadLiveFindingCount = subqueryLoader<number>(LIVE_FINDING_COUNT, 'asset');
+const loadLatestEnumerationId = subqueryLoader<string | null>(LATEST_ENUMERATION_ID);
 
-const loadBulkyColumns = sqlRowLoader(
-  'asset bodies',
-  rowFinder<Pick<Asset, 'id' | keyof typeof BULKY>>('asset', { id: true, ...BULKY }),
-);
+export const AssetType = builder.loadableObjectRef('Asset', byId(findAssets));
 
-// The type's own resolvers never touch the omitted columns.
-const findAssets = rowFinder<Asset>(
-  'asset',
-  Prisma.AssetScalarFieldEnum,
-  { ...BULKY, fieldTimes: true, technologyKeys: true, technologyNames: true },
-  sql`r.body IS NULL AND r.favicon_body IS NULL AS "isLight"`,
-);
-
-function bulkyPart(
-  context: Context,
-  asset: Asset & { isLight?: boolean },
-  part: keyof typeof BULKY,
-): Promise<string | null | undefined> | null {
-  return asset.isLight ? null : loadBulkyColumns(context, asset.id).then((row) => row?.[part]);
-}
-
-export const loadAssets = sqlRowLoader('asset', findAssets);
-
-export function loadAssetAt(
-  context: Context,
-  endpoint: { host: string; port: number },
-  projection?: Projection,
-): Promise<Asset | undefined> {
-  const keyOf = ({ host, port }: typeof endpoint): string => `${host} ${port}`;
-  return context.batch(`asset at ${projection}`, keyOf(endpoint), async (keys) => {
-    const pairs = keys.map((key) => key.split(' '));
-    const isAtOne = sql`(r.host, r.port) IN (
-      SELECT * FROM unnest(${pairs.map(([host]) => host)}::text[], ${pairs.map(([, port]) => port)}::int[]))`;
-    const only = projection ? distinct([...projection.split(' '), 'host', 'port']) : undefined;
-    return indexBy(await findAssets(context.actor.store, isAtOne, only), keyOf);
-  });
-}
-
-export const AssetTypeEnum = describedEnum<AssetKind>(
-  'AssetType',
-  'The most that any tool has shown of an asset.',
-  {
-    DNS: 'A host, with no port.',
-    PORT: 'An open port.',
-    HTTP: 'A web service.',
-  },
-);
-
-const ifKnown = (description: string): { nullable: true; description: string } => ({
-  nullable: true,
-  description,
-});
-
-export const AssetType = builder.prismaObject('Asset', {
+AssetType.implement({
   description:
     'A host and port, with what the tools have said about it. A field is null where none has said.',
   fields: (t) => ({
@@ -84,53 +39,54 @@ export const AssetType = builder.prismaObject('Asset', {
     name: t.exposeString('name', { description: '`host:port`, or the host alone.' }),
     host: t.exposeString('host', { description: 'A name in lower case and ASCII form, or an address.' }),
     port: t.int({
-      ...ifKnown('Null for a DNS-only asset.'),
-      extensions: reads('port'),
+      ...optional('Null for a DNS-only asset.'),
       resolve: ({ port }) => port || null,
     }),
     type: t.expose('type', { type: AssetTypeEnum, description: 'How much is known of it.' }),
-    domain: t.exposeString('domain', ifKnown('The domain that was enumerated, or else the registered one.')),
-    scheme: t.exposeString('scheme', ifKnown('`http` or `https`.')),
+    domain: t.exposeString('domain', optional('The domain that was enumerated, or else the registered one.')),
+    scheme: t.exposeString('scheme', optional('`http` or `https`.')),
     ips: t.exposeStringList('ips', { description: 'The addresses that it resolved to.' }),
     cnames: t.exposeStringList('cnames', { description: 'The names that it is an alias of.' }),
-    statusCode: t.exposeInt('statusCode', ifKnown('The HTTP status.')),
+    statusCode: t.exposeInt('statusCode', optional('The HTTP status.')),
     chainStatusCodes: t.exposeIntList('chainStatusCodes', {
       description: 'The statuses along its redirects.',
     }),
-    contentLength: t.exposeFloat('contentLength', ifKnown("The response's size in bytes.")),
-    title: t.exposeString('title', ifKnown("The page's title.")),
-    webserver: t.exposeString('webserver', ifKnown('The `Server` header.')),
-    method: t.exposeString('method', ifKnown('The HTTP method of the probe.')),
-    redirectLocation: t.exposeString('redirectLocation', ifKnown('Where it redirects to.')),
+    contentLength: t.exposeFloat('contentLength', optional("The response's size in bytes.")),
+    title: t.exposeString('title', optional("The page's title.")),
+    webserver: t.exposeString('webserver', optional('The `Server` header.')),
+    method: t.exposeString('method', optional('The HTTP method of the probe.')),
+    redirectLocation: t.exposeString('redirectLocation', optional('Where it redirects to.')),
     body: t.string({
-      ...ifKnown('The page, if the probe kept it. Null for viewers, as any raw response is.'),
-      resolve: (asset, _args, context) =>
-        can(context.actor, 'readEvidence') ? bulkyPart(context, asset, 'body') : null,
+      ...NULL_FOR_VIEWERS,
+      description: 'The page, if the probe kept it. Null for viewers, as any raw response is.',
+      resolve: ({ id, hasBodies }, _args, context) =>
+        hasBodies ? loadBodies(context, id).then((row) => row?.body) : null,
     }),
     technologies: t.exposeStringList('technologies', { description: 'Each a name, or `name:version`.' }),
     technologyDetails: t.expose('technologyDetails', {
       type: 'JSONObject',
-      ...ifKnown('More about each, by name.'),
+      ...optional('More about each, by name.'),
     }),
     cpes: t.exposeStringList('cpes', { description: 'The products detected, as CPE names.' }),
-    favicon: t.exposeString('favicon', ifKnown("The favicon's MurmurHash3.")),
+    favicon: t.exposeString('favicon', optional("The favicon's MurmurHash3.")),
     faviconBody: t.string({
-      ...ifKnown('The favicon itself, in base64.'),
-      resolve: (asset, _args, context) => bulkyPart(context, asset, 'faviconBody'),
+      ...optional('The favicon itself, in base64.'),
+      resolve: ({ id, hasBodies }, _args, context) =>
+        hasBodies ? loadBodies(context, id).then((row) => row?.faviconBody) : null,
     }),
     screenshotPath: t.exposeString(
       'screenshotPath',
-      ifKnown("The screenshot's file on the scanning machine."),
+      optional("The screenshot's file on the scanning machine."),
     ),
-    cdnName: t.exposeString('cdnName', ifKnown('The CDN or firewall in front of it.')),
+    cdnName: t.exposeString('cdnName', optional('The CDN or firewall in front of it.')),
     asn: t.field({
       type: AutonomousSystemType,
-      ...ifKnown('Its network.'),
+      ...optional('Its network.'),
       resolve: ({ asn }) => asn as AutonomousSystem | null,
     }),
     tls: t.field({
       type: CertificateType,
-      ...ifKnown('The certificate that it last presented.'),
+      ...optional('The certificate that it last presented.'),
       resolve: ({ tls }) => tls as Certificate | null,
     }),
     sources: t.exposeStringList('sources', { description: 'Where subfinder learned of the name.' }),
@@ -144,7 +100,6 @@ export const AssetType = builder.prismaObject('Asset', {
     labels: t.exposeStringList('labels', { description: "The team's own. No import changes them." }),
     isNew: t.boolean({
       description: 'First seen in the last seven days.',
-      extensions: reads('firstSeenAt'),
       resolve: ({ firstSeenAt }) => firstSeenAt >= newSince(),
     }),
     firstSeenAt: t.expose('firstSeenAt', {
@@ -159,5 +114,63 @@ export const AssetType = builder.prismaObject('Asset', {
       type: 'DateTime',
       description: 'When anything about it last changed here.',
     }),
+    findings: t.field(
+      linkedConnection(FINDING_LIST, FINDINGS_OF_ASSET, 'The findings at its host and port.'),
+    ),
+    liveFindingCount: t.int({
+      description: 'How many of its findings are open, triaged or being fixed.',
+      resolve: async ({ id }, _args, context) => (await loadLiveFindingCount(context, id)) ?? 0,
+    }),
+    enumerations: t.field(
+      linkedConnection(ENUMERATION_LIST, ENUMERATIONS_OF_ASSET, 'The enumerations that it is in.'),
+    ),
+    latestEnumeration: t.loadable({
+      ...modelLink('Enumeration'),
+      description: 'The enumeration that saw it last. Null if it is in none any more.',
+      resolve: ({ id }, _args, context) => loadLatestEnumerationId(context, id),
+    }),
+    history: t.field(
+      linkedConnection(ASSET_HISTORY_LIST, HISTORY_OF_ASSET, 'When it appeared, and what has changed since.'),
+    ),
+    leaks: t.field(
+      linkedConnection(
+        LEAK_LIST,
+        LEAKS_OF_ASSET,
+        'The leaked logins whose URL has its host and port. For members, and audited.',
+      ),
+    ),
   }),
 });
+
+defineConnection(ASSET_LIST, {
+  node: AssetType,
+  find: findAssets,
+  filter: AssetFilterInput,
+  sortFields: {
+    FIRST_SEEN: 'The earliest report.',
+    LAST_SEEN: 'The latest report.',
+    UPDATED: 'The latest change.',
+    NUMBER: 'The order in which they were stored.',
+    NAME: 'The name.',
+    HOST: 'The host.',
+    PORT: 'The port.',
+    TYPE: 'DNS, port, HTTP.',
+    DOMAIN: 'The domain.',
+    IP: 'The first address, as a number.',
+    CNAME: 'The first alias.',
+    STATUS_CODE: 'The HTTP status.',
+    CONTENT_LENGTH: "The response's size.",
+    TITLE: "The page's title.",
+    WEBSERVER: 'The `Server` header.',
+    FAVICON: "The favicon's hash.",
+    TECHNOLOGIES: 'The technologies, as text.',
+    LABELS: 'The labels, as text.',
+    CERTIFICATE_EXPIRY: 'When its certificate expires. Those without one come last.',
+    LIVE_FINDING_COUNT: 'How many live findings it has.',
+  },
+});
+
+builder.queryFields((t) => ({
+  assets: t.field(rootConnection(ASSET_LIST, "The team's assets.")),
+  asset: t.field(lookup(ASSET_LIST)),
+}));

@@ -1,11 +1,11 @@
-import type { AssetChange, AssetChangeKind } from '../../db/generated/prisma/client.js';
+import type { AssetChangeKind } from '../../db/generated/prisma/client.js';
 import { ASSET_HISTORY_LIST, type AssetHistoryFilter } from '../../domain/assets/asset-history.js';
 import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
 import { defineConnection } from '../lists/connections.js';
 import { FILTER_RULES, TimeRangeInput } from '../lists/inputs.js';
-import { rowLoader } from '../rows.js';
-import { AssetType, loadAssets } from './asset.js';
+import { findModels } from '../loaders.js';
+import { AssetType } from './asset.js';
 
 const KindEnum = describedEnum<AssetChangeKind>('AssetChangeKind', 'What changed about an asset.', {
   NEW: 'It entered the inventory. The value is its name.',
@@ -27,20 +27,17 @@ const AssetChangeType = builder.prismaObject('AssetChange', {
     to: t.exposeString('newValue', { nullable: true, description: 'Null if there is none any more.' }),
     tool: t.exposeString('tool', { description: 'What reported it, like `httpx`.' }),
     createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When Glacis learned of it.' }),
-    asset: t.field({
+    asset: t.expose('assetId', {
       type: AssetType,
       nullable: true,
       description: 'The asset. Null if it has just been deleted.',
-      resolve: ({ assetId }, _args, context) => loadAssets(context, assetId),
     }),
   }),
 });
 
-export const assetChangeConnection = defineConnection({
-  name: 'AssetChange',
+defineConnection(ASSET_HISTORY_LIST, {
   node: AssetChangeType,
-  load: rowLoader<AssetChange>('assetChange', (prisma, where) => prisma.assetChange.findMany({ where })),
-  list: ASSET_HISTORY_LIST,
+  find: findModels('AssetChange'),
   filter: builder.inputRef<AssetHistoryFilter>('AssetChangeFilter').implement({
     description: FILTER_RULES,
     fields: (t) => ({

@@ -1,10 +1,9 @@
-import type { AssetGroup } from '../../db/generated/prisma/client.js';
+import { createContextCache } from '@pothos/core';
 import {
   countMembers,
   createGroup,
   deleteGroup,
   GROUP_LIST,
-  type GroupCounts,
   type GroupFilter,
   updateGroup,
 } from '../../domain/assets/groups.js';
@@ -12,18 +11,12 @@ import { builder } from '../builder.js';
 import type { Context } from '../context.js';
 import { describedEnum } from '../enums.js';
 import { AssetFilterInput } from '../filters/filters.js';
-import { defineConnection } from '../lists/connections.js';
+import { defineConnection, lookup, rootConnection } from '../lists/connections.js';
 import { FILTER_RULES } from '../lists/inputs.js';
+import { batch, findModels, modelLink } from '../loaders.js';
 import { attempt, DeletePayload, payloadType } from '../payloads.js';
-import { rowLoader } from '../rows.js';
 
-const loadGroups = rowLoader<AssetGroup>('asset group', (prisma, where) =>
-  prisma.assetGroup.findMany({ where }),
-);
-
-function loadCounts(context: Context, id: string): Promise<GroupCounts | undefined> {
-  return context.batch('group counts', id, (ids) => countMembers(context.actor.store, ids));
-}
+const countsIn = createContextCache(({ actor }: Context) => batch((ids) => countMembers(actor.store, ids)));
 
 const GroupType = builder.prismaObject('AssetGroup', {
   description:
@@ -34,11 +27,11 @@ const GroupType = builder.prismaObject('AssetGroup', {
     filter: t.expose('filter', { type: 'JSONObject', description: 'In the shape of `AssetFilter`.' }),
     assetCount: t.int({
       description: 'Assets that it selects now.',
-      resolve: async ({ id }, _args, context) => (await loadCounts(context, id))?.all ?? 0,
+      resolve: async ({ id }, _args, context) => (await countsIn(context).load(id))?.all ?? 0,
     }),
     newAssetCount: t.int({
       description: 'Those of them first seen in the last seven days.',
-      resolve: async ({ id }, _args, context) => (await loadCounts(context, id))?.new ?? 0,
+      resolve: async ({ id }, _args, context) => (await countsIn(context).load(id))?.new ?? 0,
     }),
     createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it was saved.' }),
     updatedAt: t.expose('updatedAt', {
@@ -48,26 +41,27 @@ const GroupType = builder.prismaObject('AssetGroup', {
   }),
 });
 
-const groupConnection = defineConnection({
-  name: 'AssetGroup',
+defineConnection(GROUP_LIST, {
   node: GroupType,
-  load: loadGroups,
-  list: GROUP_LIST,
+  find: findModels('AssetGroup'),
   filter: builder.inputRef<GroupFilter>('AssetGroupFilter').implement({
     description: FILTER_RULES,
     fields: (t) => ({ search: t.string({ description: 'Text within the name.' }) }),
   }),
   sortFields: { CREATED: 'When it was saved.', NAME: 'The name.' },
 });
-groupConnection.addToQuery('assetGroups', "The team's groups of assets.");
-groupConnection.addLookup('assetGroup');
+
+builder.queryFields((t) => ({
+  assetGroups: t.field(rootConnection(GROUP_LIST, "The team's groups of assets.")),
+  assetGroup: t.field(lookup(GROUP_LIST)),
+}));
 
 const GroupPayload = payloadType<{ id: string }>('AssetGroupPayload', 'A group after a change.', (t) => ({
-  group: t.field({
+  group: t.loadable({
+    ...modelLink('AssetGroup'),
     type: GroupType,
-    nullable: true,
     description: 'The group.',
-    resolve: ({ id }, _args, context) => loadGroups(context, id),
+    resolve: ({ id }) => id,
   }),
 }));
 

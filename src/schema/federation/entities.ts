@@ -3,24 +3,24 @@ import type { ObjectRef } from '@pothos/core';
 import type { GraphQLResolveInfo } from 'graphql';
 import { z } from 'zod';
 import type { Leak } from '../../db/generated/prisma/client.js';
-import { requirePermission } from '../../domain/access/actor.js';
+import { endpointKey, type ListedAsset } from '../../domain/assets/asset-rows.js';
+import { findFindingsByFingerprint, type FindingRow } from '../../domain/findings/finding-rows.js';
+import { findLeaks } from '../../domain/leaks/leak-list.js';
+import { indexBy } from '../../primitives/collections.js';
 import { invalidInput } from '../../primitives/errors.js';
-import { AssetType, loadAssets } from '../assets/asset.js';
+import { NO_PORT, normalizeHost } from '../../primitives/hosts.js';
+import { AssetType, loadAssetAt } from '../assets/asset.js';
 import { builder, type SchemaTypes } from '../builder.js';
 import type { Context } from '../context.js';
-import { FindingType, loadFindings } from '../findings/finding.js';
+import { FindingType } from '../findings/finding.js';
 import { auditLeakRead } from '../leaks/audited-reads.js';
-import { LeakType, loadLeaks } from '../leaks/leak.js';
-import { placeOf } from '../lists/connections.js';
-import { loadTemplates, TemplateType } from '../templates/template.js';
+import { LeakType } from '../leaks/leak.js';
+import { batch, byKey, loader, loaderOf, oncePerField } from '../loaders.js';
+import { refusalIn } from '../permissions.js';
+import { loadTemplate, loadTemplateByKey, TemplateType } from '../templates/template.js';
 import { loadVulnerabilityByCveId, VulnerabilityType } from '../vulnerabilities/vulnerability.js';
-import { loadAssetByEndpoint, loadFindingByFingerprint, loadTemplateBySlug } from './natural-keys.js';
 
-type Load<Input, Row> = (
-  context: Context,
-  input: Input,
-  info: GraphQLResolveInfo,
-) => Promise<Row | undefined>;
+type Load<Input, Row> = (context: Context, input: Input, info: GraphQLResolveInfo) => Promise<Row | null>;
 
 interface Key<Row> {
   /** As `@key` spells them. */
@@ -28,11 +28,7 @@ interface Key<Row> {
   /** What a representation must hold, in words for an error. */
   wanted: string;
   /** Gives no promise for a representation that does not hold this key. */
-  find(
-    context: Context,
-    representation: object,
-    info: GraphQLResolveInfo,
-  ): Promise<Row | undefined> | undefined;
+  find(context: Context, representation: object, info: GraphQLResolveInfo): Promise<Row | null> | undefined;
 }
 
 function key<Shape extends z.ZodObject, Row>(
@@ -57,8 +53,8 @@ function textKey<Row>(field: string, load: Load<string, Row>): Key<Row> {
 }
 
 /** Of several keys in one representation, the first listed here decides. */
-function defineEntity<Row>(type: ObjectRef<SchemaTypes, Row>, ...keys: Key<NoInfer<Row>>[]): void {
-  builder.asEntity(type, {
+function defineEntity<Row>(type: ObjectRef<SchemaTypes, unknown, Row>, ...keys: Key<NoInfer<Row>>[]): void {
+  builder.asEntity(type as ObjectRef<SchemaTypes, Row>, {
     key: keys.map(({ fields }) => builder.selection<object>(fields as never)),
     resolveReference(representation, context, info) {
       for (const each of keys) {
@@ -71,23 +67,38 @@ function defineEntity<Row>(type: ObjectRef<SchemaTypes, Row>, ...keys: Key<NoInf
   });
 }
 
-async function loadAuditedLeak(
+async function loadAssetByEndpoint(
   context: Context,
-  id: string,
-  info: GraphQLResolveInfo,
-): Promise<Leak | undefined> {
-  requirePermission(context.actor, 'readLeaks');
-  // Gathered first, so that the one entry names all of the ids.
-  await context.batch(`${placeOf(info)} leak ids`, id, async (ids) => {
-    await auditLeakRead(context, { ids }, info);
-    return new Map<string, never>();
-  });
-  return loadLeaks(context, id);
+  endpoint: { host: string; port: number | null },
+): Promise<ListedAsset | null> {
+  const host = normalizeHost(endpoint.host);
+  return host ? loadAssetAt(context, endpointKey({ host, port: endpoint.port ?? NO_PORT })) : null;
+}
+
+const loadByFingerprint = loader(
+  byKey(findFindingsByFingerprint, ({ fingerprint }) => fingerprint.replaceAll('-', '')),
+);
+
+async function loadFindingByFingerprint(context: Context, text: string): Promise<FindingRow | null> {
+  // The column is a UUID, and other text would fail the statement for the whole batch.
+  return /^[0-9a-f]{32}$/i.test(text) ? loadByFingerprint(context, text.toLowerCase()) : null;
+}
+
+async function loadAuditedLeak(context: Context, id: string, info: GraphQLResolveInfo): Promise<Leak | null> {
+  await builder.runAuthScopes(context, { permission: 'readLeaks' }, ({ failure }) => refusalIn(failure));
+  // The ids are batched, so that the one entry names them all.
+  const leaks = oncePerField(context, info, () =>
+    batch(async (ids) => {
+      await auditLeakRead(context, { ids }, info);
+      return indexBy(await findLeaks(context.actor.store, ids), (leak) => leak.id);
+    }),
+  );
+  return (await leaks.load(id)) ?? null;
 }
 
 defineEntity(
   AssetType,
-  textKey('id', (context, id) => loadAssets(context, id)),
+  textKey('id', loaderOf(AssetType)),
   key(
     z.object({ host: z.string(), port: z.int().min(1).max(65_535).nullable() }),
     '`host` (a string) and `port` (an integer from 1 to 65535, or null for a DNS-only asset)',
@@ -96,13 +107,13 @@ defineEntity(
 );
 defineEntity(
   FindingType,
-  textKey('id', (context, id) => loadFindings(context, id)),
+  textKey('id', loaderOf(FindingType)),
   textKey('fingerprint', loadFindingByFingerprint),
 );
 defineEntity(
   TemplateType,
-  textKey('id', (context, id) => loadTemplates(context, id)),
-  textKey('slug', loadTemplateBySlug),
+  textKey('id', loadTemplate),
+  textKey('slug', (context, slug) => loadTemplateByKey(context, slug.toLowerCase())),
 );
 defineEntity(VulnerabilityType, textKey('id', loadVulnerabilityByCveId));
 defineEntity(LeakType, textKey('id', loadAuditedLeak));

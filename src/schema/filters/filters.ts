@@ -1,8 +1,7 @@
 // The two filters refer to each other, so they are declared together.
 import type { AssetFilter, FindingFilter } from '../../domain/filters/linked-filters.js';
-import { AssetTypeEnum } from '../assets/asset.js';
 import { builder } from '../builder.js';
-import { FindingStatusEnum, SeverityEnum, VerdictEnum } from '../findings/enums.js';
+import { AssetTypeEnum, FindingStatusEnum, SeverityEnum, VerdictEnum } from '../enums.js';
 import { endpointFilterFields, FILTER_RULES, TimeRangeInput } from '../lists/inputs.js';
 
 export const FindingFilterInput = builder.inputRef<FindingFilter>('FindingFilter');

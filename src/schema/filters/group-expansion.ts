@@ -23,11 +23,6 @@ export class GroupExpansion<Types extends SchemaTypes> extends BasePlugin<Types>
       const filter = 'filter' in args ? args.filter : undefined;
       if (!isJsonObject(filter) || !mayNameGroup(filter)) return resolve(source, args, context, info);
       const { actor } = context as Context;
-      return (context as Context)
-        .batch('saved filters', 'all', async () => new Map([['all', await loadSavedFilters(actor.store)]]))
-        .then((saved) =>
-          resolve(source, { ...args, filter: withGroups(filter, saved ?? new Map()) }, context, info),
-        );
     };
   }
 }

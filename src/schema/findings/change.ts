@@ -1,12 +1,14 @@
-import type { ChangeKind, FindingChange } from '../../db/generated/prisma/client.js';
+import type { ChangeKind } from '../../db/generated/prisma/client.js';
 import { HISTORY_LIST, type HistoryFilter } from '../../domain/findings/history.js';
-import { loadUsers, UserType } from '../access/user.js';
-import { builder } from '../builder.js';
+import { findingChangesFeed } from '../../domain/retests/retest-streams.js';
+import { notFound } from '../../primitives/errors.js';
+import { builder, optional } from '../builder.js';
 import { describedEnum } from '../enums.js';
-import { loadReceipts, ReceiptType } from '../imports/receipt.js';
 import { defineConnection } from '../lists/connections.js';
 import { FILTER_RULES, TimeRangeInput } from '../lists/inputs.js';
-import { rowLoader } from '../rows.js';
+import { findModels, loaderOf, modelLink } from '../loaders.js';
+import { subscribeTo } from '../subscriptions.js';
+import { FindingType } from './finding.js';
 
 const ChangeKindEnum = describedEnum<ChangeKind>('FindingChangeKind', 'What changed about a finding.', {
   STATUS: 'Its status. The values are in lower case.',
@@ -16,11 +18,7 @@ const ChangeKindEnum = describedEnum<ChangeKind>('FindingChangeKind', 'What chan
   CREATED: 'The finding is new. `history` lists this only where its filter names it.',
 });
 
-export const loadChanges = rowLoader<FindingChange>('findingChange', (prisma, where) =>
-  prisma.findingChange.findMany({ where }),
-);
-
-export const ChangeType = builder.prismaObject('FindingChange', {
+const ChangeType = builder.prismaObject('FindingChange', {
   description: "One entry of a finding's history.",
   fields: (t) => ({
     id: t.exposeID('id', { description: 'Opaque.' }),
@@ -37,27 +35,31 @@ export const ChangeType = builder.prismaObject('FindingChange', {
       nullable: true,
       description: 'Why. Null if a person gave no reason.',
     }),
-    user: t.field({
-      type: UserType,
-      nullable: true,
+    user: t.loadable({
+      ...modelLink('User'),
       description: 'Who made the change, or sent the import or retest that made it.',
-      resolve: ({ userId }, _args, context) => loadUsers(context, userId),
+      resolve: ({ userId }) => userId,
     }),
-    receipt: t.field({
-      type: ReceiptType,
-      nullable: true,
+    receipt: t.loadable({
+      ...modelLink('ImportReceipt'),
       description: 'The import that made the change. Null if none did.',
-      resolve: ({ receiptId }, _args, context) => loadReceipts(context, receiptId),
+      resolve: ({ receiptId }) => receiptId,
+    }),
+    finding: t.expose('findingId', {
+      type: FindingType,
+      ...optional('As it stands now. Null if it was deleted a moment ago.'),
+    }),
+    retest: t.expose('retestId', {
+      type: 'Retest',
+      ...optional('The retest that made the change, if one did.'),
     }),
     createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it was made.' }),
   }),
 });
 
-export const changeConnection = defineConnection({
-  name: 'FindingChange',
+defineConnection(HISTORY_LIST, {
   node: ChangeType,
-  load: loadChanges,
-  list: HISTORY_LIST,
+  find: findModels('FindingChange'),
   filter: builder.inputRef<HistoryFilter>('FindingChangeFilter').implement({
     description: FILTER_RULES,
     fields: (t) => ({
@@ -67,3 +69,17 @@ export const changeConnection = defineConnection({
   }),
   sortFields: { CREATED: 'The order in which the changes were made.' },
 });
+
+builder.subscriptionFields((t) => ({
+  findingChanged: t.field({
+    authScopes: { permission: 'read' },
+    type: ChangeType,
+    description: "Each new entry in a finding's history, whoever or whatever made it.",
+    args: { id: t.arg.id({ description: 'Just those of this finding.' }) },
+    async subscribe(_root, { id }, context) {
+      if (typeof id === 'string' && !(await loaderOf(FindingType)(context, id))) throw notFound('finding');
+      return subscribeTo(context, await findingChangesFeed(context.actor, id ?? undefined));
+    },
+    resolve: (change) => change,
+  }),
+}));

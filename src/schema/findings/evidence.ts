@@ -1,13 +1,15 @@
-import type { GraphQLResolveInfo } from 'graphql';
-import { Prisma, type Evidence } from '../../db/generated/prisma/client.js';
-import { rowFinder } from '../../db/model-rows.js';
-import { sql } from '../../db/sql.js';
-import { can } from '../../domain/access/actor.js';
+import {
+  type EvidenceExchange,
+  type EvidenceRow,
+  findEvidence,
+  findExchanges,
+} from '../../domain/findings/finding-rows.js';
 import { groupBy } from '../../primitives/collections.js';
 import { builder } from '../builder.js';
 import type { Context } from '../context.js';
 import { describedEnum } from '../enums.js';
-import { asksFor } from '../selection.js';
+import { byKey, loader } from '../loaders.js';
+import { NULL_FOR_VIEWERS } from '../permissions.js';
 
 const OriginEnum = describedEnum('EvidenceOrigin', 'What produced a piece of evidence.', {
   IMPORT: "A scanner's output.",
@@ -17,17 +19,22 @@ const OriginEnum = describedEnum('EvidenceOrigin', 'What produced a piece of evi
 
 const RAW = 'Credentials are masked. Null for viewers, and where the scanner left it out.';
 
-/** These can be megabytes, so they are read only when asked for, and never for a viewer. */
-const EXCHANGE = { request: true, response: true, curlCommand: true } as const;
-
-const findPieces = rowFinder<Evidence>('evidence', Prisma.EvidenceScalarFieldEnum, EXCHANGE);
-const findWholePieces = rowFinder<Evidence>('evidence', Prisma.EvidenceScalarFieldEnum);
+const keyOf = ({ findingId, digest }: EvidenceRow | EvidenceExchange): string => `${findingId} ${digest}`;
+const findingIdsIn = (keys: string[]): string[] => keys.map((key) => key.slice(0, key.indexOf(' ')));
+const loadExchange = loader(byKey((store, keys) => findExchanges(store, findingIdsIn(keys)), keyOf));
 
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
-const asText = (bytes: Uint8Array | null | undefined): string | null =>
-  bytes ? decoder.decode(bytes) : null;
 
-export const EvidenceType = builder.prismaObject('Evidence', {
+async function loadText(
+  context: Context,
+  evidence: EvidenceRow,
+  part: 'request' | 'response' | 'curlCommand',
+): Promise<string | null> {
+  const bytes = (await loadExchange(context, keyOf(evidence)))?.[part];
+  return bytes ? decoder.decode(bytes) : null;
+}
+
+export const EvidenceType = builder.objectRef<EvidenceRow>('Evidence').implement({
   description: 'One match, as the scanner reported it.',
   fields: (t) => ({
     seenAt: t.expose('seenAt', { type: 'DateTime', description: 'When this very evidence was last seen.' }),
@@ -51,44 +58,35 @@ export const EvidenceType = builder.prismaObject('Evidence', {
     matchedLines: t.exposeIntList('matchedLines', { description: 'The numbers of the lines that matched.' }),
     error: t.exposeString('error', { nullable: true, description: 'An error reported beside the match.' }),
     request: t.string({
-      nullable: true,
+      ...NULL_FOR_VIEWERS,
       description: `What was sent. ${RAW}`,
-      resolve: ({ request }) => asText(request),
+      resolve: (evidence, _args, context) => loadText(context, evidence, 'request'),
     }),
     response: t.string({
-      nullable: true,
+      ...NULL_FOR_VIEWERS,
       description: `What came back. ${RAW}`,
-      resolve: ({ response }) => asText(response),
+      resolve: (evidence, _args, context) => loadText(context, evidence, 'response'),
     }),
     curlCommand: t.string({
-      nullable: true,
+      ...NULL_FOR_VIEWERS,
       description: `A command that repeats the request. ${RAW}`,
-      resolve: ({ curlCommand }) => asText(curlCommand),
+      resolve: (evidence, _args, context) => loadText(context, evidence, 'curlCommand'),
     }),
-    details: t.field({
+    details: t.expose('details', {
+      ...NULL_FOR_VIEWERS,
       type: 'JSONObject',
-      nullable: true,
       description:
         "The result's other keys, like `interaction` or `meta`. Null for viewers, and if there were none.",
-      resolve: ({ details }, _args, { actor }) => (can(actor, 'readEvidence') ? details : null),
     }),
   }),
 });
 
-export async function loadEvidence(
-  context: Context,
-  findingId: string,
-  info: GraphQLResolveInfo,
-): Promise<Evidence[]> {
-  const isWhole = can(context.actor, 'readEvidence') && asksFor(EXCHANGE, info);
-  const pieces = await context.batch(isWhole ? 'whole evidence' : 'evidence', findingId, async (ids) => {
-    const find = isWhole ? findWholePieces : findPieces;
-    const rows = await find(
-      context.actor.store,
-      sql`r.finding_id = ANY(${ids}) ORDER BY r.seen_at DESC, r.digest`,
-    );
-    return groupBy(rows, (row) => row.findingId);
-  });
-  context.spendRows(pieces?.length ?? 0);
-  return pieces ?? [];
+export async function loadEvidence(findingIds: string[], context: Context): Promise<EvidenceRow[][]> {
+  const byFinding = groupBy(
+    await findEvidence(context.actor.store, findingIds),
+    ({ findingId }) => findingId,
+  );
+  const lists = findingIds.map((id) => byFinding.get(id) ?? []);
+  context.spendRows(lists.flat().length);
+  return lists;
 }

@@ -1,3 +1,4 @@
+import type { Severity } from '../../db/generated/prisma/client.js';
 import {
   bucketFindings,
   type FindingAttribute,
@@ -7,11 +8,9 @@ import {
 } from '../../domain/findings/finding-figures.js';
 import { FINDING_STATUSES, type FindingStatus, SEVERITIES } from '../../primitives/vocabulary.js';
 import { builder } from '../builder.js';
-import { describedEnum } from '../enums.js';
+import { describedEnum, FindingStatusEnum, SeverityEnum } from '../enums.js';
 import { FindingFilterInput } from '../filters/filters.js';
 import { bucketPageType, FIRST_ARG, OFFSET_ARG } from '../lists/bucket-pages.js';
-import { SeverityCountType } from '../scans/scan.js';
-import { FindingStatusEnum, SeverityEnum } from './enums.js';
 
 const AttributeEnum = describedEnum<FindingAttribute>(
   'FindingAttribute',
@@ -39,6 +38,16 @@ const BucketType = builder.objectRef<FindingBucket>('FindingBucket').implement({
     newCount: t.exposeInt('newCount', { description: 'Those first seen in the last seven days.' }),
   }),
 });
+
+export const SeverityCountType = builder
+  .objectRef<{ severity: Severity; count: number }>('SeverityCount')
+  .implement({
+    description: 'How many findings have one severity.',
+    fields: (t) => ({
+      severity: t.expose('severity', { type: SeverityEnum, description: 'The severity.' }),
+      count: t.exposeInt('count', { description: 'How many.' }),
+    }),
+  });
 
 const StatusCountType = builder.objectRef<{ status: FindingStatus; count: number }>('StatusCount').implement({
   description: 'How many findings have one status.',

@@ -1,25 +1,32 @@
-import { type Finding, Prisma } from '../../db/generated/prisma/client.js';
-import { rowFinder } from '../../db/model-rows.js';
+import type { ObjectRef } from '@pothos/core';
+import { endpointKey } from '../../domain/assets/asset-rows.js';
+import { priorityOf } from '../../domain/filters/priority.js';
+import { FINDING_LIST } from '../../domain/findings/finding-list.js';
+import { findFindings, type FindingRow } from '../../domain/findings/finding-rows.js';
+import { HISTORY_LIST, HISTORY_OF_FINDING } from '../../domain/findings/history.js';
 import { lastConclusiveVerdict } from '../../domain/findings/status-rules.js';
+import { RETEST_LIST, RETESTS_OF_FINDING } from '../../domain/retests/retest-list.js';
+import { LATEST_SCAN_ID, SCAN_LIST, SCANS_OF_FINDING } from '../../domain/scans/run-lists.js';
 import type { Tickets } from '../../importers/findings/finding-record.js';
 import { LIMITS } from '../../primitives/limits.js';
 import { distinct } from '../../primitives/text.js';
 import { newSince } from '../../primitives/time.js';
 import { isLive } from '../../primitives/vocabulary.js';
-import { builder } from '../builder.js';
-import { sqlRowLoader } from '../rows.js';
-import { reads } from '../selection.js';
-import { DefinitionType, loadDefinition } from './definition.js';
-import { FindingStatusEnum, SeverityEnum, VerdictEnum } from './enums.js';
+import { AssetType, loadAssetAt } from '../assets/asset.js';
+import { builder, optional, type SchemaTypes } from '../builder.js';
+import type { Context } from '../context.js';
+import { FindingStatusEnum, SeverityEnum, VerdictEnum } from '../enums.js';
+import { FindingFilterInput } from '../filters/filters.js';
+import { defineConnection, linkedConnection, lookup, rootConnection } from '../lists/connections.js';
+import { byId, loadAll, modelLink, subqueryLoader, UNCACHED } from '../loaders.js';
+import { loadTemplate, TemplateType } from '../templates/template.js';
+import { loadVulnerability, VulnerabilityType } from '../vulnerabilities/vulnerability.js';
+import { DefinitionType, loadDefinition, loadKnowledge } from './definition.js';
 import { EvidenceType, loadEvidence } from './evidence.js';
-import { loadKnowledge } from './knowledge.js';
 
-export const loadFindings = sqlRowLoader(
-  'finding',
-  rowFinder<Finding>('finding', Prisma.FindingScalarFieldEnum),
-);
+const loadLatestScanId = subqueryLoader<string | null>(LATEST_SCAN_ID);
 
-const CheckType = builder.objectRef<Finding>('Check').implement({
+const CheckType = builder.objectRef<FindingRow>('Check').implement({
   description: 'An attempt to see whether a finding is there. Being absent from a scan is no attempt.',
   fields: (t) => ({
     verdict: t.expose('checkVerdict', { type: VerdictEnum, description: 'What it showed.' }),
@@ -37,13 +44,14 @@ const TicketType = builder.objectRef<{ tracker: string } & Tickets[string]>('Tic
   }),
 });
 
-export const FindingType = builder.prismaObject('Finding', {
+export const FindingType = builder.loadableObjectRef('Finding', byId(findFindings));
+
+FindingType.implement({
   description: "One template's matcher at one host, port and path, however many scans have seen it.",
   fields: (t) => ({
     id: t.exposeID('id', { description: 'Opaque. REST calls it `vuln_id`.' }),
     fingerprint: t.string({
       description: 'A digest of its identity: the same on any instance.',
-      extensions: reads('fingerprint'),
       resolve: ({ fingerprint }) => fingerprint.replaceAll('-', ''),
     }),
     name: t.exposeString('name', { description: "The template's name." }),
@@ -65,7 +73,6 @@ export const FindingType = builder.prismaObject('Finding', {
     port: t.int({
       nullable: true,
       description: 'Null for a check with none, as of DNS.',
-      extensions: reads('port'),
       resolve: ({ port }) => port || null,
     }),
     path: t.exposeString('path', {
@@ -76,7 +83,6 @@ export const FindingType = builder.prismaObject('Finding', {
     status: t.expose('status', { type: FindingStatusEnum, description: 'Where it stands.' }),
     isLive: t.boolean({
       description: 'Open, triaged or being fixed.',
-      extensions: reads('status'),
       resolve: ({ status }) => isLive(status),
     }),
     isRegression: t.exposeBoolean('isRegression', {
@@ -84,50 +90,44 @@ export const FindingType = builder.prismaObject('Finding', {
     }),
     isNew: t.boolean({
       description: 'First seen in the last seven days.',
-      extensions: reads('firstSeenAt'),
       resolve: ({ firstSeenAt }) => firstSeenAt >= newSince(),
     }),
     lastCheck: t.field({
       type: CheckType,
       description: 'What the latest attempt showed.',
-      extensions: reads('checkVerdict', 'checkReason', 'checkedAt'),
       resolve: (finding) => finding,
     }),
     lastConclusiveVerdict: t.field({
       type: VerdictEnum,
       description: 'STILL_PRESENT or NOT_REPRODUCED. A check that proves nothing leaves this as it was.',
-      extensions: reads('missedAt', 'lastSeenAt'),
       resolve: lastConclusiveVerdict,
     }),
     labels: t.exposeStringList('labels', { description: "The team's own." }),
     tickets: t.field({
       type: [TicketType],
       description: 'At most one in each tracker.',
-      extensions: reads('tickets'),
       resolve: ({ tickets }) =>
         Object.entries((tickets ?? {}) as Tickets).map(([tracker, ticket]) => ({ tracker, ...ticket })),
     }),
     tags: t.stringList({
       description: "The template's tags, in lower case.",
-      extensions: reads('definitionId'),
-      resolve: async ({ definitionId }, _args, context) => (await loadDefinition(context, definitionId)).tags,
+      resolve: async (row, _args, context) => (await loadDefinition(context, row)).tags,
     }),
     cveIds: t.stringList({
       description: 'The CVEs that the scanner or its template names, in upper case.',
-      extensions: reads('definitionId'),
-      resolve: async (finding, _args, context) => distinct((await loadKnowledge(context, finding)).cveIds),
+      resolve: async (row, _args, context) => distinct((await loadDefinition(context, row)).allCveIds),
     }),
     definition: t.field({
       type: DefinitionType,
       description: 'The rest of what the scanner said about the template.',
-      extensions: reads('definitionId'),
-      resolve: ({ definitionId }, _args, context) => loadDefinition(context, definitionId),
+      resolve: (row, _args, context) => loadDefinition(context, row),
     }),
-    evidence: t.field({
-      type: [EvidenceType],
+    evidence: t.loadableList({
+      type: EvidenceType,
       description: `The ${LIMITS.evidencePerFinding} newest distinct matches, newest first.`,
-      extensions: reads(),
-      resolve: ({ id }, _args, context, info) => loadEvidence(context, id, info),
+      load: loadEvidence,
+      loaderOptions: UNCACHED,
+      resolve: ({ id }) => id,
     }),
     firstSeenAt: t.expose('firstSeenAt', {
       type: 'DateTime',
@@ -141,12 +141,119 @@ export const FindingType = builder.prismaObject('Finding', {
       type: 'DateTime',
       nullable: true,
       description: 'When it was shown or said to be fixed. Null unless that is its status.',
-      extensions: reads('status', 'fixedAt'),
       resolve: ({ status, fixedAt }) => (status === 'FIXED' ? fixedAt : null),
     }),
     updatedAt: t.expose('updatedAt', {
       type: 'DateTime',
       description: 'When anything about it last changed here.',
     }),
+    asset: t.field({
+      type: AssetType,
+      ...optional('The asset at its host and port. Null if that has been deleted.'),
+      resolve: (finding, _args, context) => loadAssetAt(context, endpointKey(finding)),
+    }),
+    latestScan: t.loadable({
+      ...modelLink('Scan'),
+      description: 'The scan that matched it last. Null once all of its scans are deleted.',
+      resolve: ({ id }, _args, context) => loadLatestScanId(context, id),
+    }),
+    tunnel: t.loadable({
+      ...modelLink('Tunnel'),
+      description: 'The tunnel that its retests go through. Null if it has none.',
+      resolve: ({ tunnelId }) => tunnelId,
+    }),
+    history: t.field(
+      linkedConnection(
+        HISTORY_LIST,
+        HISTORY_OF_FINDING,
+        'Every change since it was first seen: who or what, when and why.',
+      ),
+    ),
+    scans: t.field(linkedConnection(SCAN_LIST, SCANS_OF_FINDING, 'The scans that matched it.')),
+    retests: t.field(linkedConnection(RETEST_LIST, RETESTS_OF_FINDING, 'Its retests.')),
   }),
 });
+
+type Described = Pick<FindingRow, 'definitionId' | 'severity'>;
+
+async function loadRemediation(context: Context, row: Described): Promise<string | null | undefined> {
+  const [{ templateId, cveIds }, definition] = await Promise.all([
+    loadKnowledge(context, row),
+    loadDefinition(context, row),
+  ]);
+  const [template, vulnerabilities] = await Promise.all([
+    templateId ? loadTemplate(context, templateId) : null,
+    loadAll(loadVulnerability, context, cveIds),
+  ]);
+  return [template, definition, ...vulnerabilities].find((source) => source?.remediation)?.remediation;
+}
+
+/** Adds what a finding, and a fix too, learns from the template library and the feeds. */
+export function addKnowledgeFields(type: ObjectRef<SchemaTypes, unknown, Described>): void {
+  builder.objectFields(type, (t) => ({
+    priority: t.int({
+      description: '1 known to be exploited; 2 critical, or an EPSS of 0.1 or more; 3 high; 4 the rest.',
+      resolve: async (row, _args, context) =>
+        priorityOf(row.severity, await loadKnowledge(context, row)).tier,
+    }),
+    priorityReasons: t.stringList({
+      description: 'Why it has that priority.',
+      resolve: async (row, _args, context) =>
+        priorityOf(row.severity, await loadKnowledge(context, row)).reasons,
+    }),
+    isKnownExploited: t.boolean({
+      description:
+        'One of its CVEs is in the KEV catalogue or, where that cannot say, its template is tagged `kev`.',
+      resolve: async (row, _args, context) => (await loadKnowledge(context, row)).isKnownExploited,
+    }),
+    epssScore: t.float({
+      nullable: true,
+      description: 'The highest among its CVEs, or else what the scanner reported. Null if neither is known.',
+      resolve: async (row, _args, context) => (await loadKnowledge(context, row)).epssScore,
+    }),
+    remediation: t.string({
+      nullable: true,
+      description:
+        "How to fix it: from its template, else the scanner's report, else its CVE. Null if none says.",
+      resolve: (row, _args, context) => loadRemediation(context, row),
+    }),
+    template: t.field({
+      type: TemplateType,
+      nullable: true,
+      description: "The team's own template with its id, or else the public one. Null until one is loaded.",
+      resolve: async (row, _args, context) => (await loadKnowledge(context, row)).templateId,
+    }),
+    vulnerabilities: t.field({
+      type: [VulnerabilityType],
+      description: 'Those of the CVEs that it or its template names which a feed knows.',
+      resolve: async (row, _args, context) =>
+        loadAll(loadVulnerability, context, (await loadKnowledge(context, row)).cveIds),
+    }),
+  }));
+}
+
+addKnowledgeFields(FindingType);
+
+defineConnection(FINDING_LIST, {
+  node: FindingType,
+  find: findFindings,
+  filter: FindingFilterInput,
+  sortFields: {
+    FIRST_SEEN: 'The earliest match.',
+    LAST_SEEN: 'The latest match.',
+    UPDATED: 'The latest change.',
+    SEVERITY: 'From unknown up to critical.',
+    PRIORITY: 'Ascending is most urgent first: by priority, then EPSS, then severity.',
+    STATUS: 'Open, triaged, fix in progress, fixed, false positive, duplicate, accepted risk.',
+    NAME: "The template's name.",
+    TEMPLATE: "The template's id.",
+    HOST: 'The host.',
+    PORT: 'The port.',
+    TARGET: 'The scanned input.',
+  },
+});
+
+builder.queryFields((t) => ({
+  findings: t.field(rootConnection(FINDING_LIST, "The team's findings.")),
+  finding: t.field(lookup(FINDING_LIST)),
+}));

@@ -1,9 +1,12 @@
-import { FIX_LIST, type Fix } from '../../domain/findings/fix-list.js';
+import { ASSET_LIST, assetsThrough } from '../../domain/assets/asset-list.js';
+import { FINDING_LIST } from '../../domain/findings/finding-list.js';
+import { findFixes, findingsOfFix, type Fix, FIX_LIST } from '../../domain/findings/fix-list.js';
 import { builder } from '../builder.js';
+import { SeverityEnum } from '../enums.js';
 import { FindingFilterInput } from '../filters/filters.js';
-import { defineConnection } from '../lists/connections.js';
+import { defineConnection, linkedConnection, rootConnection } from '../lists/connections.js';
 import { loadDefinition } from './definition.js';
-import { SeverityEnum } from './enums.js';
+import { addKnowledgeFields } from './finding.js';
 
 export const FixType = builder.objectRef<Fix>('Fix').implement({
   description:
@@ -11,30 +14,47 @@ export const FixType = builder.objectRef<Fix>('Fix').implement({
   fields: (t) => ({
     templateSlug: t.string({
       description: "The id in the template's YAML.",
-      resolve: async ({ definitionId }, _args, context) => (await loadDefinition(context, definitionId)).slug,
+      resolve: async (row, _args, context) => (await loadDefinition(context, row)).slug,
     }),
     name: t.string({
       description: "The template's name.",
-      resolve: async ({ definitionId }, _args, context) => (await loadDefinition(context, definitionId)).name,
+      resolve: async (row, _args, context) => (await loadDefinition(context, row)).name,
     }),
     severity: t.expose('severity', { type: SeverityEnum, description: 'Of its most urgent finding.' }),
     findingCount: t.exposeInt('findingCount', {
       description: "Its live findings that the list's filter selects.",
     }),
+    findings: t.field(
+      linkedConnection(FINDING_LIST, findingsOfFix, "Its live findings that the fix list's filter selects."),
+    ),
+    assets: t.field(
+      linkedConnection(
+        ASSET_LIST,
+        (fix: Fix) => assetsThrough(findingsOfFix(fix)),
+        'The assets of those findings.',
+      ),
+    ),
   }),
 });
 
-defineConnection({
-  name: 'Fix',
+addKnowledgeFields(FixType);
+
+defineConnection(FIX_LIST, {
   node: FixType,
-  list: FIX_LIST,
+  find: findFixes,
   filter: FindingFilterInput,
   defaultOrder: 'Most urgent first, then most findings',
   sortFields: {
     PRIORITY: 'Most urgent first: by priority, then EPSS, then severity.',
     FINDING_COUNT: 'How many findings.',
   },
-}).addToQuery(
-  'fixes',
-  'What to fix first: the live findings that a filter selects, one row for each template.',
-);
+});
+
+builder.queryFields((t) => ({
+  fixes: t.field(
+    rootConnection(
+      FIX_LIST,
+      'What to fix first: the live findings that a filter selects, one row for each template.',
+    ),
+  ),
+}));

@@ -8,19 +8,14 @@ import {
 } from '../../domain/findings/triage.js';
 import { notFound } from '../../primitives/errors.js';
 import { builder } from '../builder.js';
+import { FindingStatusEnum } from '../enums.js';
 import { FindingFilterInput } from '../filters/filters.js';
 import { LABEL_MODE_ARG, LABELS_ARG } from '../lists/inputs.js';
 import { attempt, BulkChangePayload, DeletePayload, type Payload, payloadType } from '../payloads.js';
-import { FindingStatusEnum } from './enums.js';
-import { FindingType, loadFindings } from './finding.js';
+import { FindingType } from './finding.js';
 
 const FindingPayload = payloadType<{ id: string }>('FindingPayload', 'A finding after a change.', (t) => ({
-  finding: t.field({
-    type: FindingType,
-    nullable: true,
-    description: 'The finding.',
-    resolve: ({ id }, _args, context) => loadFindings(context, id),
-  }),
+  finding: t.expose('id', { type: FindingType, nullable: true, description: 'The finding.' }),
 }));
 
 function changeOne(id: string, change: () => Promise<BulkResult>): Promise<Payload<{ id: string }>> {

@@ -1,15 +1,14 @@
 import { importAssets } from '../../domain/assets/import-assets.js';
 import { importFindings } from '../../domain/findings/import-findings.js';
 import { builder } from '../builder.js';
+import { modelLink } from '../loaders.js';
 import { attempt, payloadType } from '../payloads.js';
-import { loadReceipts, ReceiptType } from './receipt.js';
 
 export const ImportPayload = payloadType<{ id: string }>('ImportPayload', 'What an import did.', (t) => ({
-  receipt: t.field({
-    type: ReceiptType,
-    nullable: true,
+  receipt: t.loadable({
+    ...modelLink('ImportReceipt'),
     description: 'Its receipt.',
-    resolve: ({ id }, _args, context) => loadReceipts(context, id),
+    resolve: ({ id }) => id,
   }),
 }));
 

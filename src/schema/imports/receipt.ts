@@ -1,28 +1,23 @@
-import type { ImportKind, ImportReceipt } from '../../db/generated/prisma/client.js';
+import type { ImportKind } from '../../db/generated/prisma/client.js';
 import {
   describeReceipt,
   maySeeReceipt,
   RECEIPT_LIST,
-  receiptsListedTo,
   type ReceiptFilter,
+  receiptsListedTo,
   type Rejection,
 } from '../../domain/imports/receipts.js';
 import { formatCount, LIMITS } from '../../primitives/limits.js';
-import { loadUsers, UserType } from '../access/user.js';
-import { builder } from '../builder.js';
+import { builder, optional } from '../builder.js';
 import { describedEnum, RunStatusEnum } from '../enums.js';
-import { defineConnection } from '../lists/connections.js';
+import { defineConnection, lookup, rootConnection } from '../lists/connections.js';
 import { FILTER_RULES } from '../lists/inputs.js';
-import { rowLoader, type RowLoader } from '../rows.js';
+import { findModels } from '../loaders.js';
 
-const loadAnyReceipt = rowLoader<ImportReceipt>('importReceipt', (prisma, where) =>
-  prisma.importReceipt.findMany({ where }),
-);
+const findAnyReceipts = findModels('ImportReceipt');
 
-export const loadReceipts: RowLoader<ImportReceipt> = async (context, id) => {
-  const receipt = await loadAnyReceipt(context, id);
-  return receipt && maySeeReceipt(context.actor, receipt) ? receipt : undefined;
-};
+const findReceipts: typeof findAnyReceipts = async (store, ids, asked) =>
+  (await findAnyReceipts(store, ids, asked)).filter((receipt) => maySeeReceipt(asked.context.actor, receipt));
 
 const ImportKindEnum = describedEnum<ImportKind>('ImportKind', 'What an import brought.', {
   FINDINGS: 'Findings, into a scan.',
@@ -72,12 +67,15 @@ export const ReceiptType = builder.prismaObject('ImportReceipt', {
     reopened: t.exposeInt('reopened', { description: 'Fixed findings that it made live again.' }),
     fixed: t.exposeInt('fixed', { description: 'Findings that it showed to be fixed.' }),
     newAssets: t.exposeInt('newAssets', { description: 'Assets that the team did not have before.' }),
-    user: t.field({
-      type: UserType,
-      nullable: true,
-      description: 'Whose key sent it. Null if no user did.',
-      resolve: ({ userId }, _args, context) => loadUsers(context, userId),
-    }),
+    user: t.relation('user', { nullable: true, description: 'Whose key sent it. Null if no user did.' }),
+    scan: t.relation(
+      'scan',
+      optional('The scan that it added to. Null for assets, and once the scan is deleted.'),
+    ),
+    enumeration: t.relation(
+      'enumeration',
+      optional('The enumeration that it added to. Null for findings, and once the enumeration is deleted.'),
+    ),
     createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it began.' }),
     finishedAt: t.expose('finishedAt', {
       type: 'DateTime',
@@ -87,11 +85,9 @@ export const ReceiptType = builder.prismaObject('ImportReceipt', {
   }),
 });
 
-export const receiptConnection = defineConnection({
-  name: 'ImportReceipt',
+defineConnection(RECEIPT_LIST, {
   node: ReceiptType,
-  load: loadReceipts,
-  list: RECEIPT_LIST,
+  find: findReceipts,
   listedTo: receiptsListedTo,
   filter: builder.inputRef<ReceiptFilter>('ImportReceiptFilter').implement({
     description: FILTER_RULES,
@@ -104,8 +100,9 @@ export const receiptConnection = defineConnection({
   sortFields: { CREATED: 'When it began.' },
 });
 
-receiptConnection.addToQuery(
-  'importReceipts',
-  "The receipts of the team's imports, which scanners never show.",
-);
-receiptConnection.addLookup('importReceipt');
+builder.queryFields((t) => ({
+  importReceipts: t.field(
+    rootConnection(RECEIPT_LIST, "The receipts of the team's imports, which scanners never show."),
+  ),
+  importReceipt: t.field(lookup(RECEIPT_LIST)),
+}));

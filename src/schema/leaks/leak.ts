@@ -1,12 +1,11 @@
-import { Prisma, type Leak, type LeakStatus } from '../../db/generated/prisma/client.js';
-import { rowFinder } from '../../db/model-rows.js';
+import type { LeakStatus } from '../../db/generated/prisma/client.js';
+import { endpointKey } from '../../domain/assets/asset-rows.js';
 import { MASKED } from '../../domain/leaks/leak-conditions.js';
+import { findLeaks } from '../../domain/leaks/leak-list.js';
 import { AssetType, loadAssetAt } from '../assets/asset.js';
 import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
-import { sqlRowLoader } from '../rows.js';
-
-export const loadLeaks = sqlRowLoader('leak', rowFinder<Leak>('leak', Prisma.LeakScalarFieldEnum));
+import { byId } from '../loaders.js';
 
 export const LeakStatusEnum = describedEnum<LeakStatus>('LeakStatus', 'Whether a leak has been dealt with.', {
   UNFIXED: 'The account still needs a reset.',
@@ -18,7 +17,9 @@ const ifKnown = (what: string): { nullable: true; description: string } => ({
   description: `${what} Null if no record said.`,
 });
 
-export const LeakType = builder.prismaObject('Leak', {
+export const LeakType = builder.loadableObjectRef('Leak', byId(findLeaks));
+
+LeakType.implement({
   description:
     'One exposure of a login: on one URL, from one device, at one time. Its password is never kept.',
   fields: (t) => ({
@@ -35,7 +36,7 @@ export const LeakType = builder.prismaObject('Leak', {
       nullable: true,
       description: "The asset at its URL's host and port. Null if the team has none there.",
       resolve: ({ urlHost: host, urlPort: port }, _args, context) =>
-        host && port ? loadAssetAt(context, { host, port }) : null,
+        host && port ? loadAssetAt(context, endpointKey({ host, port })) : null,
     }),
     deviceIp: t.exposeString('deviceIp', ifKnown("The infected device's address.")),
     hardwareId: t.exposeString('hardwareId', ifKnown("The device's id.")),

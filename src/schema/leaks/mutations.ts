@@ -7,7 +7,7 @@ import { describedEnum } from '../enums.js';
 import { ImportPayload } from '../imports/mutations.js';
 import { attempt, BulkChangePayload, DeletePayload, payloadType } from '../payloads.js';
 import { auditLeakRead } from './audited-reads.js';
-import { LeakStatusEnum, LeakType, loadLeaks } from './leak.js';
+import { LeakStatusEnum, LeakType } from './leak.js';
 import { LeakFilterInput } from './queries.js';
 
 const DateOrderEnum = describedEnum<DateOrder>('DateOrder', 'How to read a date like 02/03/2026.', {
@@ -23,7 +23,7 @@ const LeakPayload = payloadType<{ id: string }>('LeakPayload', 'A leak after a c
     description: 'The leak.',
     async resolve({ id }, _args, context, info) {
       if (id) await auditLeakRead(context, { id }, info);
-      return loadLeaks(context, id);
+      return id;
     },
   }),
 }));

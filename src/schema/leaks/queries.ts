@@ -1,12 +1,11 @@
+import { ASSET_LIST } from '../../domain/assets/asset-list.js';
 import type { LeakFilter } from '../../domain/leaks/leak-conditions.js';
-import { assetHasLeaks, LEAK_LIST, LEAKS_OF_ASSET } from '../../domain/leaks/leak-list.js';
-import { AssetType } from '../assets/asset.js';
-import { assetConnection } from '../assets/queries.js';
+import { assetHasLeaks, findLeaks, LEAK_LIST } from '../../domain/leaks/leak-list.js';
 import { builder } from '../builder.js';
-import { defineConnection } from '../lists/connections.js';
+import { defineConnection, lookup, rootConnection } from '../lists/connections.js';
 import { FILTER_RULES, TimeRangeInput } from '../lists/inputs.js';
 import { LEAK_ACCESS } from './audited-reads.js';
-import { LeakStatusEnum, LeakType, loadLeaks } from './leak.js';
+import { LeakStatusEnum, LeakType } from './leak.js';
 
 export const LeakFilterInput = builder.inputRef<LeakFilter>('LeakFilter').implement({
   description: FILTER_RULES,
@@ -28,11 +27,9 @@ export const LeakFilterInput = builder.inputRef<LeakFilter>('LeakFilter').implem
   }),
 });
 
-export const leakConnection = defineConnection({
-  name: 'Leak',
+defineConnection(LEAK_LIST, {
   node: LeakType,
-  load: loadLeaks,
-  list: LEAK_LIST,
+  find: findLeaks,
   access: LEAK_ACCESS,
   filter: LeakFilterInput,
   sortFields: {
@@ -51,16 +48,14 @@ export const leakConnection = defineConnection({
   },
 });
 
-leakConnection.addToQuery('leaks', "The team's leaked logins. For members, and audited.");
-leakConnection.addLookup('leak');
-leakConnection.addTo(
-  AssetType,
-  'leaks',
-  'The leaked logins whose URL has its host and port. For members, and audited.',
-  LEAKS_OF_ASSET,
-);
-assetConnection.addToQuery(
-  'assetsWithUnfixedLeaks',
-  'The assets that the URL of an unfixed leak points at. For members, and audited.',
-  { ...LEAK_ACCESS, link: { condition: assetHasLeaks({ statuses: ['UNFIXED'] }) } },
-);
+builder.queryFields((t) => ({
+  leaks: t.field(rootConnection(LEAK_LIST, "The team's leaked logins. For members, and audited.")),
+  leak: t.field(lookup(LEAK_LIST)),
+  assetsWithUnfixedLeaks: t.field(
+    rootConnection(
+      ASSET_LIST,
+      'The assets that the URL of an unfixed leak points at. For members, and audited.',
+      { ...LEAK_ACCESS, link: { condition: assetHasLeaks({ statuses: ['UNFIXED'] }) } },
+    ),
+  ),
+}));

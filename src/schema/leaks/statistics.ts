@@ -8,8 +8,9 @@ import {
   TOP_COUNT,
 } from '../../domain/leaks/statistics.js';
 import { builder } from '../builder.js';
+import { loadAll, loaderOf } from '../loaders.js';
 import { auditLeakRead } from './audited-reads.js';
-import { LeakType, loadLeaks } from './leak.js';
+import { LeakType } from './leak.js';
 
 const HOW_MANY = { description: 'How many leaks.' };
 
@@ -52,10 +53,7 @@ const LeakSummaryType = builder.objectRef<LeakSummary>('LeakSummary').implement(
     samples: t.field({
       type: [LeakType],
       description: `The ${TOP_COUNT} latest.`,
-      resolve: async ({ sampleIds }, _args, context) =>
-        (await Promise.all(sampleIds.map((id) => loadLeaks(context, id)))).filter(
-          (leak) => leak !== undefined,
-        ),
+      resolve: ({ sampleIds }, _args, context) => loadAll(loaderOf(LeakType), context, sampleIds),
     }),
   }),
 });

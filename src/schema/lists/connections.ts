@@ -1,23 +1,30 @@
-import type { InputObjectRef, ObjectRef, OutputType } from '@pothos/core';
+// A connection is known by its domain list, and looked up only when a type's fields are built. So any type
+// can link to any list without importing its feature.
+import type { InputFieldMap, InputObjectRef, ObjectRef } from '@pothos/core';
 import type { GraphQLResolveInfo } from 'graphql';
 import type { Sql } from '../../db/sql.js';
+import type { TeamStore } from '../../db/team-store.js';
 import type { Actor, Permission } from '../../domain/access/actor.js';
-import type { List, Ordering, ParentLink } from '../../domain/lists/list.js';
-import { evaluate, type ListQuery, type ListRequest, type Page, planList } from '../../domain/lists/pages.js';
+import type { List, ParentLink } from '../../domain/lists/list.js';
+import {
+  evaluate,
+  evaluateForEach,
+  type ListRequest,
+  type Page,
+  planList,
+} from '../../domain/lists/pages.js';
 import { indexBy } from '../../primitives/collections.js';
 import { formatCount, LIMITS } from '../../primitives/limits.js';
-import { builder, type SchemaTypes } from '../builder.js';
+import { builder, optional, type SchemaTypes } from '../builder.js';
 import type { Context } from '../context.js';
 import { describedEnum } from '../enums.js';
-import { computeFor, type RowLoader } from '../rows.js';
-import { type Projection, projectionOf, reads } from '../selection.js';
+import { batch, type FieldRequest, oncePerField } from '../loaders.js';
 
-/** Neither runs until a field asks for it. */
+/** Neither the page nor the count is read until a field asks for it. */
 interface Connection {
+  filter: object;
   page(): Promise<Page>;
   count(): Promise<number | undefined>;
-  /** For a derived list, whose rows depend on its filter. */
-  derived(context: Context, id: string): Promise<unknown>;
 }
 
 export const PageInfo = builder.objectRef<Page>('PageInfo').implement({
@@ -47,71 +54,82 @@ const DirectionEnum = describedEnum('OrderDirection', 'Which way to sort.', {
   DESC: 'Largest or latest first.',
 });
 
-/** For a list that not every reader may see. */
+/** Limits a list to some readers. */
 export interface ListAccess {
   permission: Permission;
-  /** Awaited before anything is read. */
+  /** It is awaited once for each field of an operation, before anything is read. */
   beforeRead?: (context: Context, args: object, info: GraphQLResolveInfo) => Promise<void>;
 }
 
 interface ConnectionOptions<Row, Filter, Field extends string> {
-  /** The node's type name, which the connection's own types are named after. */
-  name: string;
-  node: OutputType<SchemaTypes>;
-  /** Left out for a derived list. */
-  load?: RowLoader<Row>;
-  defaultOrder?: string;
-  list: List<Filter, Field>;
-  access?: ListAccess;
-  /** The rows that the field of Query lists to this reader, where that is not all. `load` must agree. */
-  listedTo?: (actor: Actor) => ParentLink | undefined;
+  /** The connection's own types are named after it. */
+  node: ObjectRef<SchemaTypes, unknown, Row>;
+  /** A derived list needs its filter again to work out its rows. */
+  find: (
+    store: TeamStore,
+    ids: string[],
+    asked: FieldRequest & { filter: Filter },
+  ) => Promise<NoInfer<Row & { id: string }>[]>;
   filter: InputObjectRef<SchemaTypes, Filter>;
-  /** What each sort field means. */
+  /** Says what each sort field means. */
   sortFields: Record<Field, string>;
+  defaultOrder?: string;
+  access?: ListAccess;
+  /** Narrows the field of Query for a reader who may not see all rows. `find` must agree. */
+  listedTo?: (actor: Actor) => ParentLink | undefined;
 }
 
-function connectionType<Row>({
-  name,
-  node,
-  load,
-}: Pick<ConnectionOptions<Row, never, never>, 'name' | 'node' | 'load'>): ObjectRef<SchemaTypes, Connection> {
-  const edge = builder.objectRef<{ node: unknown; cursor: string }>(`${name}Edge`).implement({
+type AnyOptions = ConnectionOptions<unknown, object, string>;
+
+const connections = new Map<
+  object,
+  AnyOptions & { type: ObjectRef<SchemaTypes, Connection>; args: () => InputFieldMap }
+>();
+
+function connectionType({ node, find }: AnyOptions): ObjectRef<SchemaTypes, Connection> {
+  type Edge = { node: unknown; cursor: () => string };
+  const edge = builder.objectRef<Edge>(`${node.name}Edge`).implement({
     description: 'A row with its place in the list.',
     fields: (t) => ({
-      cursor: t.exposeString('cursor', { description: 'Pass as `after` or `before`, with the same order.' }),
-      node: t.field({ type: node, description: 'The row.', resolve: (parent) => parent.node as never }),
+      cursor: t.string({
+        description: 'Pass as `after` or `before`, with the same order.',
+        resolve: ({ cursor }) => cursor(),
+      }),
+      node: t.field({ type: node, description: 'The row.', resolve: (parent) => parent.node }),
     }),
   });
-  // A row deleted between the two statements is left out.
-  const loadEdges = async (
-    connection: Connection,
-    context: Context,
-    projection: Projection,
-  ): Promise<{ row: Page['rows'][number]; node: unknown }[]> => {
+
+  async function loadEdges(connection: Connection, asked: FieldRequest): Promise<Edge[]> {
+    const { context, info } = asked;
     const { rows } = await connection.page();
     context.spendRows(rows.length);
-    const nodes = await Promise.all(
-      rows.map(({ id }) => load?.(context, id, projection) ?? connection.derived(context, id)),
+    const loader = oncePerField(context, info, () =>
+      batch(async (ids) =>
+        indexBy(
+          await find(context.actor.store, ids, { ...asked, filter: connection.filter }),
+          ({ id }) => id,
+        ),
+      ),
     );
-    return rows.flatMap((row, index) => (nodes[index] === undefined ? [] : [{ row, node: nodes[index] }]));
-  };
-  return builder.objectRef<Connection>(`${name}Connection`).implement({
+    const nodes = await Promise.all(rows.map(({ id }) => loader.load(id)));
+    // A row that was deleted between the two statements is left out.
+    return rows.flatMap(({ cursor }, index) => (nodes[index] ? [{ cursor, node: nodes[index] }] : []));
+  }
+
+  return builder.objectRef<Connection>(`${node.name}Connection`).implement({
     description: 'One page of a list, and the size of the whole.',
     fields: (t) => ({
       nodes: t.field({
         type: [node],
         description: 'The rows of this page.',
         resolve: async (connection, _args, context, info) =>
-          (await loadEdges(connection, context, projectionOf(info))).map((each) => each.node) as never,
+          (await loadEdges(connection, { context, info })).map((each) => each.node),
       }),
       edges: t.field({
         type: [edge],
         description: 'The rows of this page, each with its cursor.',
-        resolve: async (connection, _args, context, info) =>
-          (await loadEdges(connection, context, projectionOf(info, 'node'))).map((each) => ({
-            node: each.node,
-            cursor: each.row.cursor(),
-          })),
+        resolve: (connection, _args, context, info) =>
+          loadEdges(connection, { context, info, path: ['node'] }),
       }),
       pageInfo: t.field({
         type: PageInfo,
@@ -126,63 +144,18 @@ function connectionType<Row>({
   });
 }
 
-/** The same for a field in every row of a list, and so for all that have the same arguments. */
-export function placeOf(info: GraphQLResolveInfo): string {
-  const steps: string[] = [];
-  for (let step: typeof info.path | undefined = info.path; step; step = step.prev) {
-    // Under a union, fields of different types can have one path.
-    if (typeof step.key === 'string') steps.unshift(`${step.typename}.${step.key}`);
-  }
-  return steps.join(' ');
-}
-
-function connect(
-  place: string,
-  query: ListQuery,
-  run: <Value>(name: string, subquery: Sql) => Promise<Value | undefined>,
-): Connection {
-  let page: Promise<Page> | undefined;
-  return {
-    page: () => (page ??= run<string[][]>('page', query.sortValues).then((rows) => query.toPage(rows ?? []))),
-    count: () => run('count', query.count),
-    derived: (context, id) =>
-      context.batch(`${place} rows`, id, async (ids) =>
-        indexBy(
-          (await context.actor.store.query<{ id: string }>(query.rows(ids))).map((row) => ({
-            ...row,
-            filter: query.filter,
-          })),
-          (row) => row.id,
-        ),
-      ),
-  };
-}
-
-export interface ConnectionFields {
-  /** With `part`, the field lists only some of the rows, under its own rules. */
-  addToQuery(fieldName: string, description: string, part?: ListAccess & { link: ParentLink }): void;
-  /** Adds the field of Query that gives one row by its id. */
-  addLookup(fieldName: string): void;
-  addTo(
-    parent: OutputType<SchemaTypes>,
-    fieldName: string,
-    description: string,
-    link: ParentLink | ((parent: never) => ParentLink),
-  ): void;
-}
-
-/** Defines a list's connection, edge and order types. The result puts it on Query or on another type. */
-export function defineConnection<Row, Filter, Field extends string>(
-  options: ConnectionOptions<Row, Filter, Field>,
-): ConnectionFields {
-  const { name, list, filter, sortFields, defaultOrder = 'Newest first' } = options;
-  const access = options.access ?? { permission: 'read' };
-  const type = connectionType(options);
-  const fieldEnum = describedEnum(`${name}OrderField`, 'What to sort by.', sortFields);
-  const order = builder.inputRef<Ordering<string>>(`${name}Order`).implement({
+/** Defines a list's connection, edge and order types. */
+export function defineConnection<Row, Filter extends object, Field extends string>(
+  list: List<Filter, Field>,
+  typed: ConnectionOptions<Row, Filter, Field>,
+): void {
+  const options = typed as unknown as AnyOptions;
+  const { node, filter, sortFields, defaultOrder = 'Newest first' } = options;
+  const fieldEnum = describedEnum(`${node.name}OrderField`, 'What to sort by.', sortFields);
+  const order = builder.inputType(`${node.name}Order`, {
     description: 'One step of an order.',
     fields: (t) => ({
-      field: t.field({ type: fieldEnum, required: true, description: 'What to sort by.' }) as never,
+      field: t.field({ type: fieldEnum, required: true, description: 'What to sort by.' }),
       direction: t.field({
         type: DirectionEnum,
         required: true,
@@ -191,77 +164,135 @@ export function defineConnection<Row, Filter, Field extends string>(
       }),
     }),
   });
-  const sizes = `${LIMITS.defaultPageSize} by default, at most ${formatCount(list.largestPage ?? LIMITS.pageSize)}`;
-  const args = (): ReturnType<typeof builder.args> =>
-    builder.args((t) => ({
+  const args = (): InputFieldMap => ({
+    ...pagingArgs(list.largestPage),
+    ...builder.args((t) => ({
       filter: t.field({ type: filter, description: 'Which rows to list.' }),
       orderBy: t.field({ type: [order], description: `${defaultOrder} by default. The id breaks ties.` }),
-      first: t.int({ description: `Rows from the start: ${sizes}.` }),
-      after: t.string({ description: 'Rows after this cursor.' }),
-      last: t.int({ description: 'Rows from the end, in place of `first`.' }),
-      before: t.string({ description: 'Rows before this cursor.' }),
-      offset: t.int({ description: 'Rows to skip, in place of a cursor.' }),
-    }));
+    })),
+  });
+  connections.set(list, { ...options, type: connectionType(options), args });
+}
 
+export function pagingArgs(largestPage: number = LIMITS.pageSize): InputFieldMap {
+  return builder.args((t) => ({
+    first: t.int({
+      description: `Rows from the start: ${LIMITS.defaultPageSize} by default, at most ${formatCount(largestPage)}.`,
+    }),
+    after: t.string({ description: 'Rows after this cursor.' }),
+    last: t.int({ description: 'Rows from the end, in place of `first`.' }),
+    before: t.string({ description: 'Rows before this cursor.' }),
+    offset: t.int({ description: 'Rows to skip, in place of a cursor.' }),
+  }));
+}
+
+function connectionOf(list: { table: string }): NonNullable<ReturnType<typeof connections.get>> {
+  const connection = connections.get(list);
+  if (!connection) throw new Error(`No connection is defined for the list of ${list.table}.`);
+  return connection;
+}
+
+const OPEN_TO_READERS: ListAccess = { permission: 'read' };
+
+/** These are given to `t.field`. */
+interface FieldOptions<Parent, Type, Result> {
+  type: ObjectRef<SchemaTypes, Type>;
+  description: string;
+  authScopes: { permission: Permission };
+  args: InputFieldMap;
+  resolve: (
+    parent: Parent,
+    args: Record<string, unknown>,
+    context: Context,
+    info: GraphQLResolveInfo,
+  ) => Promise<Result>;
+}
+
+/** Plans a field's list once, however many parents it has. */
+function connectionField<Parent, Filter, Field extends string>(
+  list: List<Filter, Field>,
+  description: string,
+  { permission, beforeRead }: ListAccess,
+  linkOf: (parent: Parent, actor: Actor) => ParentLink | undefined,
+  evaluator: (store: TeamStore, subquery: Sql, link?: ParentLink) => (parent: Parent) => Promise<unknown>,
+): FieldOptions<Parent, Connection, Connection> {
+  const { type, args } = connectionOf(list);
   return {
-    addToQuery(fieldName, description, part) {
-      const { permission, beforeRead } = part ?? access;
-      builder.queryField(fieldName, (t) =>
-        t.field({
-          authScopes: { permission },
-          type,
-          description,
-          args: args(),
-          async resolve(_root, request, context, info) {
-            const link = part?.link ?? options.listedTo?.(context.actor);
-            const query = planList(list, request as ListRequest<Filter, Field>, link);
-            await beforeRead?.(context, request, info);
-            return connect(placeOf(info), query, (_name, subquery) =>
-              evaluate(context.actor.store, subquery),
-            );
-          },
-        }),
-      );
+    type,
+    description,
+    authScopes: { permission },
+    args: args(),
+    async resolve(parent, request, context, info) {
+      const { query, sortValuesOf, countOf } = await oncePerField(context, info, async () => {
+        const { store } = context.actor;
+        const link = linkOf(parent, context.actor);
+        const planned = planList(list, request as ListRequest<Filter, Field>, link);
+        await beforeRead?.(context, request, info);
+        return {
+          query: planned,
+          sortValuesOf: evaluator(store, planned.sortValues, link),
+          countOf: evaluator(store, planned.count, link),
+        };
+      });
+      let page: Promise<Page> | undefined;
+      return {
+        filter: request.filter ?? {},
+        page: () =>
+          (page ??= sortValuesOf(parent).then((values) => query.toPage((values ?? []) as string[][]))),
+        count: () => countOf(parent) as Promise<number | undefined>,
+      };
     },
-    addLookup(fieldName) {
-      builder.queryField(fieldName, (t) =>
-        t.field({
-          authScopes: { permission: access.permission },
-          type: options.node,
-          nullable: true,
-          description: 'One by its id. Null if the team has none with that id.',
-          args: { id: t.arg.id({ required: true, description: 'Its id.' }) },
-          async resolve(_root, { id }, context, info) {
-            await access.beforeRead?.(context, { id }, info);
-            return options.load?.(context, id) as never;
-          },
-        }),
-      );
+  };
+}
+
+/** Lists the team's rows on Query. With `part`, it lists only some of them, under its own rules. */
+export function rootConnection<Filter, Field extends string>(
+  list: List<Filter, Field>,
+  description: string,
+  part?: ListAccess & { link: ParentLink },
+): FieldOptions<unknown, Connection, Connection> {
+  const { access = OPEN_TO_READERS, listedTo } = connectionOf(list);
+  return connectionField(
+    list,
+    description,
+    part ?? access,
+    (_root, actor) => part?.link ?? listedTo?.(actor),
+    (store, subquery) => () => evaluate(store, subquery),
+  );
+}
+
+/** Lists the rows of one parent. A link that is a function is asked of the field's first parent only. */
+export function linkedConnection<Parent extends { id: string }, Filter, Field extends string>(
+  list: List<Filter, Field>,
+  link: ParentLink | ((parent: Parent) => ParentLink),
+  description: string,
+): FieldOptions<NoInfer<Parent>, Connection, Connection> {
+  const { access = OPEN_TO_READERS } = connectionOf(list);
+  return connectionField(
+    list,
+    description,
+    access,
+    typeof link === 'function' ? link : () => link,
+    (store, subquery, planned) => {
+      const values = batch((ids) => evaluateForEach(store, subquery, planned?.parentTable, ids));
+      return ({ id }) => values.load(id);
     },
-    addTo(parentType, fieldName, description, linkOf) {
-      builder.objectField(parentType as ObjectRef<SchemaTypes, { id: string }>, fieldName, (t) =>
-        t.field({
-          authScopes: { permission: access.permission },
-          extensions: reads(),
-          type,
-          description,
-          args: args(),
-          resolve(parent, request, context, info) {
-            const { id } = parent;
-            const place = placeOf(info);
-            const link = context.once(`${place} link`, () =>
-              typeof linkOf === 'function' ? linkOf(parent as never) : linkOf,
-            );
-            const query = context.once(place, () =>
-              planList(list, request as ListRequest<Filter, Field>, link),
-            );
-            const connection = connect(place, query, (part, subquery) =>
-              computeFor(context, `${place} ${part}`, { table: link.parentTable, id }, subquery),
-            );
-            return access.beforeRead?.(context, request, info).then(() => connection) ?? connection;
-          },
-        }),
-      );
+  );
+}
+
+/** Gives one of a list's rows by its id, on Query. */
+export function lookup(list: {
+  table: string;
+}): FieldOptions<unknown, unknown, unknown> & { nullable: true } {
+  const { node, find, access = OPEN_TO_READERS } = connectionOf(list);
+  return {
+    ...optional('One by its id. Null if the team has none with that id.'),
+    type: node,
+    authScopes: { permission: access.permission },
+    args: builder.args((t) => ({ id: t.id({ required: true, description: 'Its id.' }) })),
+    async resolve(_root, args, context, info) {
+      await access.beforeRead?.(context, args, info);
+      return (await find(context.actor.store, [String(args.id)], { context, info, filter: {} }))[0];
     },
   };
 }

@@ -9,9 +9,6 @@ import {
 } from '../../domain/network/tunnels.js';
 import { builder } from '../builder.js';
 import { attempt, DeletePayload, payloadType } from '../payloads.js';
-import { rowLoader } from '../rows.js';
-
-export const loadTunnels = rowLoader('tunnel', (prisma, where) => prisma.tunnel.findMany({ where }));
 
 export const TunnelType = builder.prismaObject('Tunnel', {
   description: 'A named SOCKS5 proxy, through which retests reach a private network.',

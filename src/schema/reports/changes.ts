@@ -1,55 +1,59 @@
+import { ASSET_HISTORY_LIST } from '../../domain/assets/asset-history.js';
+import { ASSET_LIST } from '../../domain/assets/asset-list.js';
+import { FINDING_LIST } from '../../domain/findings/finding-list.js';
+import { LEAK_LIST } from '../../domain/leaks/leak-list.js';
 import {
   ASSET_CHANGES,
   FIXED_FINDINGS,
   INCONCLUSIVE_FINDINGS,
   NEW_ASSETS,
   NEW_FINDINGS,
+  NEW_LEAKS,
   NEWLY_EXPLOITED_FINDINGS,
   REGRESSED_FINDINGS,
 } from '../../domain/reports/changes.js';
-import { assetChangeConnection } from '../assets/change.js';
-import { assetConnection } from '../assets/queries.js';
 import { builder } from '../builder.js';
-import { findingConnection } from '../findings/queries.js';
+import { linkedConnection } from '../lists/connections.js';
 
 /** Its `id` is the same moment as text, which a list's link reads as `SINCE`. */
-export const ChangesType = builder.objectRef<{ id: string; since: Date }>('Changes').implement({
+const ChangesType = builder.objectRef<{ id: string; since: Date }>('Changes').implement({
   description: "What Glacis has learned since a moment, by its own clock and not the scanner's.",
-  fields: (t) => ({ since: t.expose('since', { type: 'DateTime', description: 'The moment asked about.' }) }),
+  fields: (t) => ({
+    since: t.expose('since', { type: 'DateTime', description: 'The moment asked about.' }),
+    newFindings: t.field(
+      linkedConnection(FINDING_LIST, NEW_FINDINGS, 'Findings that arrived, whatever their status is now.'),
+    ),
+    fixedFindings: t.field(
+      linkedConnection(FINDING_LIST, FIXED_FINDINGS, 'Findings that became fixed, and still are.'),
+    ),
+    regressedFindings: t.field(
+      linkedConnection(
+        FINDING_LIST,
+        REGRESSED_FINDINGS,
+        'Findings that came back after a fix, and are still live.',
+      ),
+    ),
+    newlyExploitedFindings: t.field(
+      linkedConnection(
+        FINDING_LIST,
+        NEWLY_EXPLOITED_FINDINGS,
+        'Live findings with a CVE that was added to KEV on that day or later.',
+      ),
+    ),
+    inconclusiveFindings: t.field(
+      linkedConnection(
+        FINDING_LIST,
+        INCONCLUSIVE_FINDINGS,
+        'Findings whose latest check showed nothing either way. `lastCheck` says why.',
+      ),
+    ),
+    newAssets: t.field(linkedConnection(ASSET_LIST, NEW_ASSETS, 'Assets that entered the inventory.')),
+    assetChanges: t.field(
+      linkedConnection(ASSET_HISTORY_LIST, ASSET_CHANGES, 'What changed about known assets.'),
+    ),
+    newLeaks: t.field(linkedConnection(LEAK_LIST, NEW_LEAKS, 'Leaks that were first imported. For members.')),
+  }),
 });
-
-findingConnection.addTo(
-  ChangesType,
-  'newFindings',
-  'Findings that arrived, whatever their status is now.',
-  NEW_FINDINGS,
-);
-findingConnection.addTo(
-  ChangesType,
-  'fixedFindings',
-  'Findings that became fixed, and still are.',
-  FIXED_FINDINGS,
-);
-findingConnection.addTo(
-  ChangesType,
-  'regressedFindings',
-  'Findings that came back after a fix, and are still live.',
-  REGRESSED_FINDINGS,
-);
-findingConnection.addTo(
-  ChangesType,
-  'newlyExploitedFindings',
-  'Live findings with a CVE that was added to KEV on that day or later.',
-  NEWLY_EXPLOITED_FINDINGS,
-);
-findingConnection.addTo(
-  ChangesType,
-  'inconclusiveFindings',
-  'Findings whose latest check showed nothing either way. `lastCheck` says why.',
-  INCONCLUSIVE_FINDINGS,
-);
-assetConnection.addTo(ChangesType, 'newAssets', 'Assets that entered the inventory.', NEW_ASSETS);
-assetChangeConnection.addTo(ChangesType, 'assetChanges', 'What changed about known assets.', ASSET_CHANGES);
 
 builder.queryField('changes', (t) =>
   t.field({

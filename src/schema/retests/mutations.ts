@@ -3,7 +3,7 @@ import { requestRetest, retestFindings } from '../../domain/retests/request-rete
 import { builder } from '../builder.js';
 import { FindingFilterInput } from '../filters/filters.js';
 import { attempt, payloadType } from '../payloads.js';
-import { loadRetests, requireRetest, RetestType } from './retest.js';
+import { requireRetest, RetestType } from './retest.js';
 
 const OptionsInput = builder.inputRef<RetestOptions>('RetestOptions').implement({
   description: 'How to run a retest. Given no route, a finding takes the tunnel that it was last given.',
@@ -20,11 +20,10 @@ const OptionsInput = builder.inputRef<RetestOptions>('RetestOptions').implement(
 });
 
 const RetestPayload = payloadType<{ id: string }>('RetestPayload', 'A retest that has been queued.', (t) => ({
-  retest: t.field({
+  retest: t.expose('id', {
     type: RetestType,
     nullable: true,
     description: 'If the same was asked for before and has not finished, that one.',
-    resolve: ({ id }, _args, context) => loadRetests(context, id),
   }),
 }));
 

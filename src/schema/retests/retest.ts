@@ -1,45 +1,53 @@
-import type { Retest, RetestStatus } from '../../db/generated/prisma/client.js';
-import { can } from '../../domain/access/actor.js';
-import { RETEST_LIST, type RetestFilter } from '../../domain/retests/retest-list.js';
-import { awaitRetest, findRetests } from '../../domain/retests/retest-streams.js';
+import { queryFromInfo } from '@pothos/plugin-prisma';
+import type { RetestStatus } from '../../db/generated/prisma/client.js';
+import {
+  findRetests,
+  RETEST_LIST,
+  type RetestFilter,
+  type RetestRow,
+} from '../../domain/retests/retest-list.js';
+import { awaitRetest, finishedRetestsFeed, oneRetestFeed } from '../../domain/retests/retest-streams.js';
 import { readTemplate, type TemplateContent } from '../../importers/templates/read-template.js';
 import { notFound } from '../../primitives/errors.js';
 import { LIMITS } from '../../primitives/limits.js';
-import { loadUsers, UserType } from '../access/user.js';
-import { builder } from '../builder.js';
+import { builder, optional } from '../builder.js';
 import type { Context } from '../context.js';
-import { describedEnum } from '../enums.js';
-import { addDescriptionFields } from '../findings/definition.js';
-import { SeverityEnum, VerdictEnum } from '../findings/enums.js';
-import { FindingType, loadFindings } from '../findings/finding.js';
-import { defineConnection } from '../lists/connections.js';
+import { describedEnum, SeverityEnum, VerdictEnum } from '../enums.js';
+import { FindingType } from '../findings/finding.js';
+import { defineConnection, lookup, rootConnection } from '../lists/connections.js';
 import { FILTER_RULES, TimeRangeInput } from '../lists/inputs.js';
-import { loadTunnels, TunnelType } from '../network/tunnel.js';
-import { rowLoader, sqlRowLoader } from '../rows.js';
+import { byId, loader, loaderOf, modelLink, oncePerField } from '../loaders.js';
+import { NULL_FOR_VIEWERS } from '../permissions.js';
+import { subscribeTo } from '../subscriptions.js';
+import { addDescriptionFields } from '../templates/description.js';
 
-/** Read only when asked for. */
 const EXCHANGE = { request: true, response: true, curlCommand: true } as const;
 
-export const loadRetests = sqlRowLoader('retest', findRetests);
-const loadExchanges = rowLoader('retest exchange', (prisma, where) =>
-  prisma.retest.findMany({ where, select: { id: true, ...EXCHANGE } }),
+const loadExchange = loader(
+  byId(({ prisma }, ids) =>
+    prisma.retest.findMany({ where: { id: { in: ids } }, select: { id: true, ...EXCHANGE } }),
+  ),
 );
-const loadSources = rowLoader('retest source', (prisma, where) =>
-  prisma.retest.findMany({ where, select: { id: true, source: true } }),
+const loadSources = loader(
+  byId(({ prisma }, ids) =>
+    prisma.retest.findMany({ where: { id: { in: ids } }, select: { id: true, source: true } }),
+  ),
 );
 
-export async function requireRetest(context: Context, id: string): Promise<Retest> {
-  const retest = await loadRetests(context, id);
+export const RetestType = builder.loadableObjectRef('Retest', byId(findRetests));
+
+export async function requireRetest(context: Context, id: string): Promise<RetestRow> {
+  const retest = await loaderOf(RetestType)(context, id);
   if (!retest) throw notFound('retest');
   return retest;
 }
 
 async function loadRawText(
   context: Context,
-  { id }: Retest,
+  { id }: RetestRow,
   part: keyof typeof EXCHANGE,
 ): Promise<string | null> {
-  const bytes = can(context.actor, 'readEvidence') ? (await loadExchanges(context, id))?.[part] : undefined;
+  const bytes = (await loadExchange(context, id))?.[part];
   return bytes ? Buffer.from(bytes).toString() : null;
 }
 
@@ -51,7 +59,7 @@ const StatusEnum = describedEnum<RetestStatus>('RetestStatus', 'How far a retest
 
 const RAW = 'Credentials are masked. Null for viewers, and where there was none.';
 
-const EvidenceType = builder.objectRef<Retest>('RetestEvidence').implement({
+const EvidenceType = builder.objectRef<RetestRow>('RetestEvidence').implement({
   description: 'The exchange that matched, or else the last one.',
   fields: (t) => ({
     matchedAt: t.exposeString('matchedAt', { nullable: true, description: 'The URL or address asked.' }),
@@ -71,17 +79,17 @@ const EvidenceType = builder.objectRef<Retest>('RetestEvidence').implement({
       description: "What the template's extractors found.",
     }),
     request: t.string({
-      nullable: true,
+      ...NULL_FOR_VIEWERS,
       description: `What was sent. ${RAW}`,
       resolve: (retest, _args, context) => loadRawText(context, retest, 'request'),
     }),
     response: t.string({
-      nullable: true,
+      ...NULL_FOR_VIEWERS,
       description: `What came back. ${RAW}`,
       resolve: (retest, _args, context) => loadRawText(context, retest, 'response'),
     }),
     curlCommand: t.string({
-      nullable: true,
+      ...NULL_FOR_VIEWERS,
       description: `A command that repeats it. ${RAW}`,
       resolve: (retest, _args, context) => loadRawText(context, retest, 'curlCommand'),
     }),
@@ -102,8 +110,6 @@ const RunTemplateType = builder.objectRef<TemplateContent>('RetestTemplate').imp
   }),
 });
 addDescriptionFields(RunTemplateType);
-
-export const RetestType = builder.objectRef<Retest>('Retest');
 
 RetestType.implement({
   description: 'One run of one template against one target.',
@@ -129,11 +135,10 @@ RetestType.implement({
         return requireRetest(context, retest.id);
       },
     }),
-    finding: t.field({
+    finding: t.expose('findingId', {
       type: FindingType,
       nullable: true,
       description: 'As it stands now. Null for an ad-hoc retest.',
-      resolve: ({ findingId }, _args, context) => loadFindings(context, findingId),
     }),
     isDecisive: t.exposeBoolean('isDecisive', {
       description: "Its template and target are the finding's own, so it moves the finding's status.",
@@ -164,11 +169,25 @@ RetestType.implement({
       description: 'Null if nothing was sent.',
       resolve: (retest) => (retest.matchedAt === null ? null : retest),
     }),
-    tunnel: t.field({
-      type: TunnelType,
-      nullable: true,
+    tunnel: t.loadable({
+      ...modelLink('Tunnel'),
       description: 'Null if it used none.',
-      resolve: ({ tunnelId }, _args, context) => loadTunnels(context, tunnelId),
+      resolve: ({ tunnelId }) => tunnelId,
+    }),
+    scan: t.field({
+      type: 'Scan',
+      ...optional(
+        "The team's standing scan, which ad-hoc retests are filed under. Null for a finding's own check.",
+      ),
+      resolve: ({ isDecisive }, _args, context, info) =>
+        isDecisive
+          ? null
+          : oncePerField(context, info, async () =>
+              context.actor.store.prisma.scan.findFirst({
+                ...queryFromInfo({ context, info }),
+                where: { isStanding: true },
+              }),
+            ),
     }),
     requestCount: t.exposeInt('requestCount', {
       nullable: true,
@@ -178,11 +197,10 @@ RetestType.implement({
       nullable: true,
       description: 'How long it ran. Null until it has finished.',
     }),
-    user: t.field({
-      type: UserType,
-      nullable: true,
+    user: t.loadable({
+      ...modelLink('User'),
       description: 'Who asked for it.',
-      resolve: ({ userId }, _args, context) => loadUsers(context, userId),
+      resolve: ({ userId }) => userId,
     }),
     createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it was asked for.' }),
     finishedAt: t.expose('finishedAt', {
@@ -193,11 +211,9 @@ RetestType.implement({
   }),
 });
 
-export const retestConnection = defineConnection({
-  name: 'Retest',
+defineConnection(RETEST_LIST, {
   node: RetestType,
-  load: loadRetests,
-  list: RETEST_LIST,
+  find: findRetests,
   filter: builder.inputRef<RetestFilter>('RetestFilter').implement({
     description: FILTER_RULES,
     fields: (t) => ({
@@ -211,5 +227,26 @@ export const retestConnection = defineConnection({
   sortFields: { CREATED: 'When it was asked for.' },
 });
 
-retestConnection.addToQuery('retests', "The team's retests.");
-retestConnection.addLookup('retest');
+builder.queryFields((t) => ({
+  retests: t.field(rootConnection(RETEST_LIST, "The team's retests.")),
+  retest: t.field(lookup(RETEST_LIST)),
+}));
+
+builder.subscriptionFields((t) => ({
+  retestCompleted: t.field({
+    authScopes: { permission: 'read' },
+    type: RetestType,
+    description: "Each of the team's retests as it finishes.",
+    args: {
+      id: t.arg.id({
+        description: 'Just this one, at once if it has finished already. Then the subscription ends.',
+      }),
+    },
+    async subscribe(_root, { id }, context) {
+      if (typeof id !== 'string') return subscribeTo(context, await finishedRetestsFeed(context.actor));
+      await requireRetest(context, id);
+      return subscribeTo(context, oneRetestFeed(context.actor, id));
+    },
+    resolve: (retest) => retest,
+  }),
+}));

@@ -1,8 +1,9 @@
 // Running, stopping, following and scheduling, which work alike for scans and enumerations.
-import type { ObjectRef } from '@pothos/core';
 import type { Actor } from '../../domain/access/actor.js';
 import { ENUMERATION, type RunKind, SCAN } from '../../domain/imports/runs.js';
+import { evaluateForEach } from '../../domain/lists/pages.js';
 import {
+  latestExecutionId,
   progressFeed,
   refreshEnumeration,
   runNow,
@@ -11,33 +12,12 @@ import {
 } from '../../domain/scans/executions.js';
 import { deleteSchedule, setSchedule } from '../../domain/scans/schedules.js';
 import { notFound } from '../../primitives/errors.js';
-import { builder, type SchemaTypes } from '../builder.js';
+import { builder } from '../builder.js';
 import { attempt, type Payload } from '../payloads.js';
 import { subscribeTo } from '../subscriptions.js';
-import { EnumerationType } from './enumeration.js';
-import { ExecutionType, loadLatestExecution } from './execution.js';
+import { ExecutionType } from './execution.js';
 import { EnumerationPayload, ScanPayload } from './mutations.js';
-import { ScanType } from './scan.js';
-import { loadScheduleOf, ScheduleInput, ScheduleType } from './schedule.js';
-
-function addRunLinks(kind: RunKind, type: ObjectRef<SchemaTypes, { id: string }>): void {
-  builder.objectFields(type, (t) => ({
-    latestExecution: t.field({
-      authScopes: { permission: 'read' },
-      type: ExecutionType,
-      nullable: true,
-      description: 'The latest time that Glacis ran it. Null if it never has.',
-      resolve: ({ id }, _args, context) => loadLatestExecution(context, kind, id),
-    }),
-    schedule: t.field({
-      authScopes: { permission: 'read' },
-      type: ScheduleType,
-      nullable: true,
-      description: 'Null if it has none.',
-      resolve: ({ id }, _args, context) => loadScheduleOf(context, kind, id),
-    }),
-  }));
-}
+import { ScheduleInput } from './schedule.js';
 
 function addControls(kind: RunKind, type: typeof ScanPayload, startName: string): void {
   const { table } = kind;
@@ -78,7 +58,11 @@ function addControls(kind: RunKind, type: typeof ScanPayload, startName: string)
         'Its latest execution as it stands, and again at each step. The subscription ends with it.',
       args: { id: t.arg.id(ID) },
       async subscribe(_root, { id }, context) {
-        const execution = await loadLatestExecution(context, kind, id);
+        const { store } = context.actor;
+        const latestId = (
+          await evaluateForEach<string | null>(store, latestExecutionId(kind), table, [id])
+        ).get(id);
+        const execution = latestId && (await store.prisma.execution.findFirst({ where: { id: latestId } }));
         if (!execution) throw notFound(`${table} that Glacis has run`);
         return subscribeTo(context, progressFeed(context.actor, execution));
       },
@@ -87,8 +71,6 @@ function addControls(kind: RunKind, type: typeof ScanPayload, startName: string)
   );
 }
 
-addRunLinks(SCAN, ScanType);
-addRunLinks(ENUMERATION, EnumerationType);
 addControls(SCAN, ScanPayload, 'scanRun');
 addControls(ENUMERATION, EnumerationPayload, 'enumerationRefresh');
 

@@ -1,17 +1,15 @@
-import { type Enumeration, Prisma } from '../../db/generated/prisma/client.js';
-import { rowFinder } from '../../db/model-rows.js';
+import { ASSET_LIST, ASSETS_OF_ENUMERATION } from '../../domain/assets/asset-list.js';
+import { RECEIPT_LIST, RECEIPTS_OF_ENUMERATION } from '../../domain/imports/receipts.js';
+import { ENUMERATION } from '../../domain/imports/runs.js';
 import { ENUMERATION_LIST, type EnumerationFilter } from '../../domain/scans/run-lists.js';
 import { ENUMERATION_SUMMARY, type EnumerationSummary } from '../../domain/scans/run-summaries.js';
-import { builder } from '../builder.js';
-import { defineConnection } from '../lists/connections.js';
+import { builder, optional } from '../builder.js';
+import { defineConnection, linkedConnection, lookup, rootConnection } from '../lists/connections.js';
 import { FILTER_RULES } from '../lists/inputs.js';
-import { computeFor, sqlRowLoader } from '../rows.js';
+import { findModels, subqueryLoader } from '../loaders.js';
 import { addRunFields, RUN_SORT_FIELDS, runFilterFields } from './run-fields.js';
 
-export const loadEnumerations = sqlRowLoader(
-  'enumeration',
-  rowFinder<Enumeration>('enumeration', Prisma.EnumerationScalarFieldEnum),
-);
+const loadSummary = subqueryLoader<EnumerationSummary>(ENUMERATION_SUMMARY, 'enumeration');
 
 const STANDING = 'The one that Glacis keeps for the assets that only findings name.';
 
@@ -38,23 +36,23 @@ export const EnumerationType = builder.prismaObject('Enumeration', {
       authScopes: { permission: 'read' },
       type: SummaryType,
       description: 'The enumeration in figures.',
-      resolve: async ({ id }, _args, context) =>
-        (await computeFor<EnumerationSummary>(
-          context,
-          'enumeration summary',
-          { table: 'enumeration', id },
-          ENUMERATION_SUMMARY,
-        )) ?? {},
+      resolve: async ({ id }, _args, context) => (await loadSummary(context, id)) ?? {},
     }),
+    schedule: t.relation('schedule', {
+      ...optional('Null if it has none.'),
+      authScopes: { permission: 'read' },
+    }),
+    assets: t.field(linkedConnection(ASSET_LIST, ASSETS_OF_ENUMERATION, 'The assets in it.')),
+    receipts: t.field(
+      linkedConnection(RECEIPT_LIST, RECEIPTS_OF_ENUMERATION, 'One for each of its uploads.'),
+    ),
   }),
 });
-addRunFields(EnumerationType);
+addRunFields(ENUMERATION, EnumerationType);
 
-export const enumerationConnection = defineConnection({
-  name: 'Enumeration',
+defineConnection(ENUMERATION_LIST, {
   node: EnumerationType,
-  load: loadEnumerations,
-  list: ENUMERATION_LIST,
+  find: findModels('Enumeration'),
   filter: builder.inputRef<EnumerationFilter>('EnumerationFilter').implement({
     description: FILTER_RULES,
     fields: (t) => ({ ...runFilterFields(t), isStanding: t.boolean({ description: STANDING }) }),
@@ -62,5 +60,7 @@ export const enumerationConnection = defineConnection({
   sortFields: RUN_SORT_FIELDS,
 });
 
-enumerationConnection.addToQuery('enumerations', "The team's enumerations.");
-enumerationConnection.addLookup('enumeration');
+builder.queryFields((t) => ({
+  enumerations: t.field(rootConnection(ENUMERATION_LIST, "The team's enumerations.")),
+  enumeration: t.field(lookup(ENUMERATION_LIST)),
+}));

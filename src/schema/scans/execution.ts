@@ -1,31 +1,6 @@
-import type { Execution, ExecutionStatus } from '../../db/generated/prisma/client.js';
-import type { RunKind } from '../../domain/imports/runs.js';
-import { latestExecutionId } from '../../domain/scans/executions.js';
+import type { ExecutionStatus } from '../../db/generated/prisma/client.js';
 import { builder } from '../builder.js';
-import type { Context } from '../context.js';
 import { describedEnum } from '../enums.js';
-import { computeFor, rowLoader } from '../rows.js';
-
-const loadExecutions = rowLoader<Execution>('execution', (prisma, where) =>
-  prisma.execution.findMany({ where }),
-);
-
-export async function loadLatestExecution(
-  context: Context,
-  kind: RunKind,
-  id: string,
-): Promise<Execution | undefined> {
-  const { table } = kind;
-  return loadExecutions(
-    context,
-    await computeFor<string | null>(
-      context,
-      `latest execution of ${table}`,
-      { table, id },
-      latestExecutionId(kind),
-    ),
-  );
-}
 
 const StatusEnum = describedEnum<ExecutionStatus>('ExecutionStatus', 'How far an execution has got.', {
   RUNNING: 'Checks are waiting or under way.',

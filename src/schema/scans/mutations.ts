@@ -2,16 +2,14 @@ import type { Actor } from '../../domain/access/actor.js';
 import { ENUMERATION, type RunKind, SCAN } from '../../domain/imports/runs.js';
 import { deleteEnumeration, deleteScans, renameRun } from '../../domain/scans/manage-runs.js';
 import { builder } from '../builder.js';
+import { modelLink } from '../loaders.js';
 import { attempt, DeletePayload, type Payload, payloadType } from '../payloads.js';
-import { EnumerationType, loadEnumerations } from './enumeration.js';
-import { loadScans, ScanType } from './scan.js';
 
 export const ScanPayload = payloadType<{ id: string }>('ScanPayload', 'A scan after a change.', (t) => ({
-  scan: t.field({
-    type: ScanType,
-    nullable: true,
+  scan: t.loadable({
+    ...modelLink('Scan'),
     description: 'The scan.',
-    resolve: ({ id }, _args, context) => loadScans(context, id),
+    resolve: ({ id }) => id,
   }),
 }));
 
@@ -19,11 +17,10 @@ export const EnumerationPayload = payloadType<{ id: string }>(
   'EnumerationPayload',
   'An enumeration after a change.',
   (t) => ({
-    enumeration: t.field({
-      type: EnumerationType,
-      nullable: true,
+    enumeration: t.loadable({
+      ...modelLink('Enumeration'),
       description: 'The enumeration.',
-      resolve: ({ id }, _args, context) => loadEnumerations(context, id),
+      resolve: ({ id }) => id,
     }),
   }),
 );

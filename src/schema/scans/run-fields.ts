@@ -1,12 +1,29 @@
 // What scans and enumerations have in common.
 import type { ObjectRef } from '@pothos/core';
 import type { Enumeration } from '../../db/generated/prisma/client.js';
+import type { RunKind } from '../../domain/imports/runs.js';
+import { latestExecutionId } from '../../domain/scans/executions.js';
 import type { RunFields } from '../../domain/scans/run-lists.js';
 import { builder, type SchemaTypes } from '../builder.js';
 import { RunStatusEnum } from '../enums.js';
-import { TimeRangeInput, type FilterFields, type InputBuilder } from '../lists/inputs.js';
+import { type FilterFields, type InputBuilder, TimeRangeInput } from '../lists/inputs.js';
+import { modelLink, subqueryLoader } from '../loaders.js';
 
-export function addRunFields(type: ObjectRef<SchemaTypes, Omit<Enumeration, 'tunnelId'>>): void {
+export const RUN_COLUMNS = {
+  id: true,
+  name: true,
+  status: true,
+  failureReason: true,
+  createdAt: true,
+  updatedAt: true,
+  finishedAt: true,
+} as const;
+
+export function addRunFields(
+  kind: RunKind,
+  type: ObjectRef<SchemaTypes, unknown, Pick<Enumeration, keyof typeof RUN_COLUMNS>>,
+): void {
+  const loadLatestExecutionId = subqueryLoader<string | null>(latestExecutionId(kind), kind.table);
   builder.objectFields(type, (t) => ({
     id: t.exposeID('id', { description: 'Opaque. Uploads name it to add more.' }),
     name: t.exposeString('name', { description: 'For people.' }),
@@ -24,6 +41,12 @@ export function addRunFields(type: ObjectRef<SchemaTypes, Omit<Enumeration, 'tun
       type: 'DateTime',
       nullable: true,
       description: 'Null while it runs.',
+    }),
+    latestExecution: t.loadable({
+      ...modelLink('Execution'),
+      authScopes: { permission: 'read' },
+      description: 'The latest time that Glacis ran it. Null if it never has.',
+      resolve: ({ id }, _args, context) => loadLatestExecutionId(context, id),
     }),
   }));
 }

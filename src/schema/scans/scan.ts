@@ -1,26 +1,17 @@
-import { Prisma, type Scan } from '../../db/generated/prisma/client.js';
-import { rowFinder } from '../../db/model-rows.js';
+import { FINDING_LIST, FINDINGS_OF_SCAN } from '../../domain/findings/finding-list.js';
+import { RECEIPT_LIST, RECEIPTS_OF_SCAN } from '../../domain/imports/receipts.js';
+import { SCAN } from '../../domain/imports/runs.js';
 import { SCAN_LIST, type ScanFilter } from '../../domain/scans/run-lists.js';
 import { SCAN_SUMMARY, type ScanSummary } from '../../domain/scans/run-summaries.js';
-import { SEVERITIES, type Severity } from '../../primitives/vocabulary.js';
-import { builder } from '../builder.js';
-import { SeverityEnum } from '../findings/enums.js';
-import { defineConnection } from '../lists/connections.js';
+import { SEVERITIES } from '../../primitives/vocabulary.js';
+import { builder, optional } from '../builder.js';
+import { SeverityCountType } from '../findings/finding-figures.js';
+import { defineConnection, linkedConnection, lookup, rootConnection } from '../lists/connections.js';
 import { FILTER_RULES } from '../lists/inputs.js';
-import { computeFor, sqlRowLoader } from '../rows.js';
-import { addRunFields, RUN_SORT_FIELDS, runFilterFields } from './run-fields.js';
+import { findModels, subqueryLoader } from '../loaders.js';
+import { addRunFields, RUN_COLUMNS, RUN_SORT_FIELDS, runFilterFields } from './run-fields.js';
 
-export const loadScans = sqlRowLoader('scan', rowFinder<Scan>('scan', Prisma.ScanScalarFieldEnum));
-
-export const SeverityCountType = builder
-  .objectRef<{ severity: Severity; count: number }>('SeverityCount')
-  .implement({
-    description: 'How many findings have one severity.',
-    fields: (t) => ({
-      severity: t.expose('severity', { type: SeverityEnum, description: 'The severity.' }),
-      count: t.exposeInt('count', { description: 'How many.' }),
-    }),
-  });
+const loadSummary = subqueryLoader<ScanSummary>(SCAN_SUMMARY, 'scan');
 
 const ScanSummaryType = builder.objectRef<Partial<ScanSummary>>('ScanSummary').implement({
   description: 'A scan in figures. Findings count whatever their status is now.',
@@ -52,32 +43,40 @@ const ScanSummaryType = builder.objectRef<Partial<ScanSummary>>('ScanSummary').i
 
 export const ScanType = builder.prismaObject('Scan', {
   description: 'One run of a scanner. It may arrive in several uploads.',
+  // A plan can list thousands of targets, so it is read only for the field that needs it.
+  select: RUN_COLUMNS,
   fields: (t) => ({
     isImported: t.boolean({
       description: 'It came from a scanner, and has no templates and targets of its own.',
+      select: { plan: true },
       resolve: ({ plan }) => plan === null,
     }),
     summary: t.field({
       authScopes: { permission: 'read' },
       type: ScanSummaryType,
       description: 'The scan in figures.',
-      resolve: async ({ id }, _args, context) =>
-        (await computeFor<ScanSummary>(context, 'scan summary', { table: 'scan', id }, SCAN_SUMMARY)) ?? {},
+      resolve: async ({ id }, _args, context) => (await loadSummary(context, id)) ?? {},
     }),
+    schedule: t.relation('schedule', {
+      ...optional('Null if it has none.'),
+      authScopes: { permission: 'read' },
+    }),
+    findings: t.field(linkedConnection(FINDING_LIST, FINDINGS_OF_SCAN, 'The findings that it matched.')),
+    receipts: t.field(linkedConnection(RECEIPT_LIST, RECEIPTS_OF_SCAN, 'One for each of its uploads.')),
   }),
 });
-addRunFields(ScanType);
+addRunFields(SCAN, ScanType);
 
-export const scanConnection = defineConnection({
-  name: 'Scan',
+defineConnection(SCAN_LIST, {
   node: ScanType,
-  load: loadScans,
-  list: SCAN_LIST,
+  find: findModels('Scan'),
   filter: builder
     .inputRef<ScanFilter>('ScanFilter')
     .implement({ description: FILTER_RULES, fields: runFilterFields }),
   sortFields: RUN_SORT_FIELDS,
 });
 
-scanConnection.addToQuery('scans', "The team's scans.");
-scanConnection.addLookup('scan');
+builder.queryFields((t) => ({
+  scans: t.field(rootConnection(SCAN_LIST, "The team's scans.")),
+  scan: t.field(lookup(SCAN_LIST)),
+}));

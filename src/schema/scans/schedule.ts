@@ -1,29 +1,10 @@
-import type { Frequency, Schedule } from '../../db/generated/prisma/client.js';
-import type { RunKind } from '../../domain/imports/runs.js';
-import { runOf } from '../../domain/scans/executions.js';
+import type { Frequency } from '../../db/generated/prisma/client.js';
 import { SCHEDULE_LIST, type ScheduleFilter, type ScheduleRequest } from '../../domain/scans/schedules.js';
-import { indexBy } from '../../primitives/collections.js';
 import { builder } from '../builder.js';
-import type { Context } from '../context.js';
 import { describedEnum } from '../enums.js';
-import { defineConnection } from '../lists/connections.js';
+import { defineConnection, rootConnection } from '../lists/connections.js';
 import { FILTER_RULES } from '../lists/inputs.js';
-import { rowLoader } from '../rows.js';
-import { EnumerationType, loadEnumerations } from './enumeration.js';
-import { loadScans, ScanType } from './scan.js';
-
-export function loadScheduleOf(
-  context: Context,
-  { table }: RunKind,
-  id: string,
-): Promise<Schedule | undefined> {
-  return context.batch(`schedule of ${table}`, id, async (ids) =>
-    indexBy(
-      await context.actor.store.prisma.schedule.findMany({ where: { [`${table}Id`]: { in: ids } } }),
-      (schedule) => runOf(schedule).id,
-    ),
-  );
-}
+import { findModels } from '../loaders.js';
 
 const FrequencyEnum = describedEnum<Frequency>(
   'Frequency',
@@ -71,30 +52,22 @@ export const ScheduleType = builder.prismaObject('Schedule', {
       nullable: true,
       description: 'Why its latest slot started nothing. Null if it did.',
     }),
-    scan: t.field({
-      type: ScanType,
-      nullable: true,
-      description: "Null if it is an enumeration's.",
-      resolve: ({ scanId }, _args, context) => loadScans(context, scanId),
-    }),
-    enumeration: t.field({
-      type: EnumerationType,
-      nullable: true,
-      description: "Null if it is a scan's.",
-      resolve: ({ enumerationId }, _args, context) => loadEnumerations(context, enumerationId),
-    }),
+    scan: t.relation('scan', { nullable: true, description: "Null if it is an enumeration's." }),
+    enumeration: t.relation('enumeration', { nullable: true, description: "Null if it is a scan's." }),
   }),
 });
 
-defineConnection({
-  name: 'Schedule',
+defineConnection(SCHEDULE_LIST, {
   node: ScheduleType,
-  load: rowLoader<Schedule>('schedule', (prisma, where) => prisma.schedule.findMany({ where })),
-  list: SCHEDULE_LIST,
+  find: findModels('Schedule'),
   filter: builder.inputRef<ScheduleFilter>('ScheduleFilter').implement({
     description: FILTER_RULES,
     fields: (t) => ({ isOfScan: t.boolean({ description: "A scan's, not an enumeration's." }) }),
   }),
   defaultOrder: 'Soonest first',
   sortFields: { NEXT_RUN: 'When it is next due.' },
-}).addToQuery('schedules', "The team's schedules.");
+});
+
+builder.queryFields((t) => ({
+  schedules: t.field(rootConnection(SCHEDULE_LIST, "The team's schedules.")),
+}));

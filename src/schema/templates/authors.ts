@@ -1,13 +1,14 @@
 import {
-  AUTHOR_LIST,
-  CONTRIBUTION_KINDS,
   type Author,
+  AUTHOR_LIST,
   type AuthorFilter,
+  CONTRIBUTION_KINDS,
   type ContributionKind,
+  findAuthors,
 } from '../../domain/templates/authors.js';
 import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
-import { defineConnection } from '../lists/connections.js';
+import { defineConnection, rootConnection } from '../lists/connections.js';
 import { FILTER_RULES } from '../lists/inputs.js';
 import { TemplateFilterInput } from './queries.js';
 
@@ -49,10 +50,9 @@ const AuthorType = builder.objectRef<Author>('TemplateAuthor').implement({
   }),
 });
 
-defineConnection({
-  name: 'TemplateAuthor',
+defineConnection(AUTHOR_LIST, {
   node: AuthorType,
-  list: AUTHOR_LIST,
+  find: findAuthors,
   filter: builder.inputRef<AuthorFilter>('TemplateAuthorFilter').implement({
     description: FILTER_RULES,
     fields: (t) => ({
@@ -62,4 +62,8 @@ defineConnection({
   }),
   defaultOrder: 'Highest score first',
   sortFields: { SCORE: 'The score.', TEMPLATE_COUNT: 'How many templates.', NAME: 'The name.' },
-}).addToQuery('templateAuthors', "The ranking of the public library's authors.");
+});
+
+builder.queryFields((t) => ({
+  templateAuthors: t.field(rootConnection(AUTHOR_LIST, "The ranking of the public library's authors.")),
+}));

@@ -1,4 +1,3 @@
-import type { Template } from '../../db/generated/prisma/client.js';
 import {
   importTemplates,
   type UploadResult,
@@ -6,13 +5,12 @@ import {
 } from '../../domain/templates/import-templates.js';
 import { deleteTemplate } from '../../domain/templates/private-templates.js';
 import type { Refusal } from '../../importers/templates/template-files.js';
-import { indexBy } from '../../primitives/collections.js';
 import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
 import { ImportPayload } from '../imports/mutations.js';
-import { loadReceipts, ReceiptType } from '../imports/receipt.js';
+import { loadAll, modelLink } from '../loaders.js';
 import { attempt, DeletePayload, payloadType } from '../payloads.js';
-import { TemplateType, UNLOADED } from './template.js';
+import { loadTemplateByKey, TemplateType } from './template.js';
 
 const RefusalKindEnum = describedEnum<Refusal['kind']>('TemplateRefusalKind', 'Why a file was not stored.', {
   INVALID: 'Its YAML is malformed or unsafe, or it lacks what a template needs.',
@@ -38,22 +36,13 @@ const UploadPayload = payloadType<UploadResult>(
       type: [TemplateType],
       nullable: true,
       description: 'Those that are now stored, in the order given.',
-      async resolve({ keys }, _args, { actor: { store, teamId } }) {
-        if (!keys) return null;
-        const rows = await store.prisma.template.findMany({
-          where: { teamId, key: { in: keys } },
-          omit: UNLOADED,
-        });
-        const byKey = indexBy(rows as Template[], ({ key }) => key);
-        return keys.flatMap((key) => byKey.get(key) ?? []);
-      },
+      resolve: ({ keys }, _args, context) => keys && loadAll(loadTemplateByKey, context, keys),
     }),
     refusals: t.expose('refusals', { type: [RefusalType], nullable: true, description: 'The other files.' }),
-    receipt: t.field({
-      type: ReceiptType,
-      nullable: true,
+    receipt: t.loadable({
+      ...modelLink('ImportReceipt'),
       description: 'Its receipt.',
-      resolve: ({ receiptId }, _args, context) => loadReceipts(context, receiptId),
+      resolve: ({ receiptId }) => receiptId,
     }),
   }),
 );

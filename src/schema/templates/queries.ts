@@ -1,15 +1,12 @@
+import type { TemplateScope } from '../../domain/filters/knowledge.js';
 import { type Facet, templateFacets } from '../../domain/templates/facets.js';
-import {
-  TEMPLATE_LIST,
-  type TemplateFilter,
-  type TemplateScope,
-} from '../../domain/templates/template-list.js';
+import { TEMPLATE_LIST, type TemplateFilter } from '../../domain/templates/template-list.js';
+import { findTemplates } from '../../domain/templates/template-rows.js';
 import { builder } from '../builder.js';
-import { describedEnum } from '../enums.js';
-import { SeverityEnum } from '../findings/enums.js';
-import { defineConnection } from '../lists/connections.js';
+import { describedEnum, SeverityEnum } from '../enums.js';
+import { defineConnection, lookup, rootConnection } from '../lists/connections.js';
 import { FILTER_RULES, TimeRangeInput } from '../lists/inputs.js';
-import { loadTemplates, TemplateType } from './template.js';
+import { TemplateType } from './template.js';
 
 const ScopeEnum = describedEnum<TemplateScope>('TemplateScope', 'Whose templates.', {
   PUBLIC: 'The public library.',
@@ -34,11 +31,9 @@ export const TemplateFilterInput = builder.inputRef<TemplateFilter>('TemplateFil
   }),
 });
 
-export const templateConnection = defineConnection({
-  name: 'Template',
+defineConnection(TEMPLATE_LIST, {
   node: TemplateType,
-  load: loadTemplates,
-  list: TEMPLATE_LIST,
+  find: findTemplates,
   filter: TemplateFilterInput,
   defaultOrder: 'Most relevant first, then newest',
   sortFields: {
@@ -59,8 +54,10 @@ export const templateConnection = defineConnection({
   },
 });
 
-templateConnection.addToQuery('templates', "The public library and the team's own templates.");
-templateConnection.addLookup('template');
+builder.queryFields((t) => ({
+  templates: t.field(rootConnection(TEMPLATE_LIST, "The public library and the team's own templates.")),
+  template: t.field(lookup(TEMPLATE_LIST)),
+}));
 
 const BucketType = builder.objectRef<Facet['buckets'][number]>('TemplateFacetBucket').implement({
   description: 'One value of a facet.',

@@ -10,11 +10,10 @@ import {
 } from '../../domain/templates/shares.js';
 import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
-import { defineConnection } from '../lists/connections.js';
+import { defineConnection, rootConnection } from '../lists/connections.js';
 import { FILTER_RULES } from '../lists/inputs.js';
 import { attempt, DeletePayload, payloadType } from '../payloads.js';
-import { rowLoader } from '../rows.js';
-import { loadTemplates, TemplateType } from './template.js';
+import { TemplateType } from './template.js';
 
 const AudienceEnum = describedEnum<ShareAudience>(
   'ShareAudience',
@@ -40,22 +39,24 @@ const ShareType = builder.objectRef<TemplateShare & Partial<SharedTemplate>>('Te
       type: TemplateType,
       nullable: true,
       description: 'The template. Null if it was deleted a moment ago.',
-      resolve: ({ template, templateId }, _args, context) => template ?? loadTemplates(context, templateId),
+      resolve: ({ template, templateId }) => template ?? templateId,
     }),
   }),
 });
 
-defineConnection({
-  name: 'TemplateShare',
+defineConnection(SHARE_LIST, {
   node: ShareType,
-  load: rowLoader('template share', (prisma, where) => prisma.templateShare.findMany({ where })),
-  list: SHARE_LIST,
+  find: (store, ids) => store.prisma.templateShare.findMany({ where: { id: { in: ids } } }),
   filter: builder.inputRef<ShareFilter>('TemplateShareFilter').implement({
     description: FILTER_RULES,
     fields: (t) => ({ audiences: t.field({ type: [AudienceEnum], description: 'Who may read it.' }) }),
   }),
   sortFields: { CREATED: 'When it was first shared.' },
-}).addToQuery('templateShares', 'What the team has shared, expired shares included.');
+});
+
+builder.queryFields((t) => ({
+  templateShares: t.field(rootConnection(SHARE_LIST, 'What the team has shared, expired shares included.')),
+}));
 
 builder.queryField('sharedTemplate', (t) =>
   t.field({

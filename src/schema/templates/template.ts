@@ -1,33 +1,49 @@
-import { Prisma, type Template } from '../../db/generated/prisma/client.js';
-import { rowFinder } from '../../db/model-rows.js';
-import { highlighter, type Highlight } from '../../domain/templates/highlights.js';
+import { ASSET_LIST, assetsThrough } from '../../domain/assets/asset-list.js';
+import { FINDING_LIST, FINDINGS_OF_TEMPLATE } from '../../domain/findings/finding-list.js';
+import { type Highlight, highlighter } from '../../domain/templates/highlights.js';
+import { findTemplates, findTemplatesByKey, type TemplateRow } from '../../domain/templates/template-rows.js';
+import { type Assessment, assessTemplate } from '../../engine/assess.js';
 import { newSince } from '../../primitives/time.js';
-import { builder } from '../builder.js';
+import { builder, optional } from '../builder.js';
 import type { Context } from '../context.js';
-import { addDescriptionFields } from '../findings/definition.js';
-import { SeverityEnum } from '../findings/enums.js';
-import { sqlRowLoader } from '../rows.js';
+import { SeverityEnum } from '../enums.js';
+import { linkedConnection } from '../lists/connections.js';
+import { byId, byKey, loadAll, loader, loaderOf, oncePerField } from '../loaders.js';
+import { loadVulnerability, VulnerabilityType } from '../vulnerabilities/vulnerability.js';
+import { addDescriptionFields } from './description.js';
 
-/** The source is read only when asked for, and the words never are. */
-export const UNLOADED = { source: true, words: true, nameWords: true } as const;
-
-export const loadTemplates = sqlRowLoader(
-  'template',
-  rowFinder<Template>('template', Prisma.TemplateScalarFieldEnum, UNLOADED),
-);
-
-const loadSources = sqlRowLoader(
-  'template source',
-  rowFinder<Pick<Template, 'id' | 'source'>>('template', { id: true, source: true }),
+const loadSource = loader(
+  byId(({ prisma }, ids) =>
+    prisma.template.findMany({ where: { id: { in: ids } }, select: { id: true, source: true } }),
+  ),
 );
 
 /** A template that another team has shared comes with its source, which this team could not load. */
-export async function sourceOf(
+async function sourceOf(
   context: Context,
-  { id, source }: Pick<Template, 'id'> & Partial<Template>,
+  { id, source }: TemplateRow & { source?: Uint8Array },
 ): Promise<string> {
-  return Buffer.from(source ?? (await loadSources(context, id))?.source ?? []).toString();
+  return Buffer.from(source ?? (await loadSource(context, id))?.source ?? []).toString();
 }
+
+const RetestabilityType = builder.objectRef<Assessment>('Retestability').implement({
+  description: 'Whether Glacis can run a template itself. It is decided from the source alone.',
+  fields: (t) => ({
+    isRetestable: t.boolean({
+      description: 'It uses only what the engine supports.',
+      resolve: ({ problem }) => !problem,
+    }),
+    reason: t.string({
+      nullable: true,
+      description: 'Why not. Null if it can.',
+      resolve: ({ problem }) => problem?.reason,
+    }),
+    isIntrusive: t.exposeBoolean('isIntrusive', { description: 'It runs only when a request allows that.' }),
+    requestCount: t.exposeInt('requestCount', {
+      description: 'The most requests that it sends, redirects aside.',
+    }),
+  }),
+});
 
 const HighlightType = builder.objectRef<Highlight>('Highlight').implement({
   description: "Where a search's words are in one field.",
@@ -39,12 +55,9 @@ const HighlightType = builder.objectRef<Highlight>('Highlight').implement({
   }),
 });
 
-const ifStated = (description: string): { nullable: true; description: string } => ({
-  nullable: true,
-  description,
-});
+export const TemplateType = builder.loadableObjectRef('Template', byId(findTemplates));
 
-export const TemplateType = builder.prismaObject('Template', {
+TemplateType.implement({
   description:
     "A check in nuclei's format: from the public library, or the team's own. A field is null where it says nothing.",
   fields: (t) => ({
@@ -57,20 +70,20 @@ export const TemplateType = builder.prismaObject('Template', {
       description: 'Part of the library that all teams share.',
       resolve: ({ teamId }) => teamId === null,
     }),
-    severity: t.expose('severity', { type: SeverityEnum, ...ifStated('Of what it finds.') }),
+    severity: t.expose('severity', { type: SeverityEnum, ...optional('Of what it finds.') }),
     tags: t.exposeStringList('tags', { description: 'In lower case.' }),
     cveIds: t.exposeStringList('cveIds', { description: 'The CVEs that it checks for, in upper case.' }),
-    vendor: t.exposeString('vendor', ifStated('Of the product that it checks.')),
-    product: t.exposeString('product', ifStated('The product that it checks.')),
-    directory: t.exposeString('directory', ifStated('Its folder, like `http/cves/2021`.')),
-    filename: t.exposeString('filename', ifStated("Its file's name.")),
+    vendor: t.exposeString('vendor', optional('Of the product that it checks.')),
+    product: t.exposeString('product', optional('The product that it checks.')),
+    directory: t.exposeString('directory', optional('Its folder, like `http/cves/2021`.')),
+    filename: t.exposeString('filename', optional("Its file's name.")),
     release: t.exposeString(
       'release',
-      ifStated('The release of the library in which this version was first loaded.'),
+      optional('The release of the library in which this version was first loaded.'),
     ),
     aiMeta: t.expose('aiMeta', {
       type: 'JSONObject',
-      ...ifStated('How it was written, as its uploader said.'),
+      ...optional('How it was written, as its uploader said.'),
     }),
     digest: t.exposeString('digest', { description: 'The SHA-256 of its source.' }),
     source: t.string({
@@ -81,8 +94,8 @@ export const TemplateType = builder.prismaObject('Template', {
       type: [HighlightType],
       description: "Where a search's words are in it.",
       args: { query: t.arg.string({ required: true, description: 'As given to the filter.' }) },
-      resolve: ({ slug, name, description, tags, authors, vendor, product }, { query }, context) =>
-        context.once(`highlighter ${query}`, () => highlighter(query))({
+      resolve: ({ slug, name, description, tags, authors, vendor, product }, { query }, context, info) =>
+        oncePerField(context, info, () => highlighter(query))({
           id: [slug],
           name: [name],
           description: [description],
@@ -98,6 +111,29 @@ export const TemplateType = builder.prismaObject('Template', {
     }),
     createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it was first loaded.' }),
     updatedAt: t.expose('updatedAt', { type: 'DateTime', description: 'When a load last changed it.' }),
+    retestability: t.field({
+      type: RetestabilityType,
+      description: 'Whether it can be retested, and why not.',
+      resolve: async (template, _args, context) => assessTemplate(await sourceOf(context, template)),
+    }),
+    vulnerabilities: t.field({
+      type: [VulnerabilityType],
+      description: 'Those of its CVEs that a feed knows.',
+      resolve: ({ cveIds }, _args, context) => loadAll(loadVulnerability, context, cveIds),
+    }),
+    findings: t.field(
+      linkedConnection(FINDING_LIST, FINDINGS_OF_TEMPLATE, "The team's findings with its id."),
+    ),
+    assets: t.field(
+      linkedConnection(
+        ASSET_LIST,
+        assetsThrough(FINDINGS_OF_TEMPLATE),
+        'The assets of those findings, whatever their status.',
+      ),
+    ),
   }),
 });
 addDescriptionFields(TemplateType);
+
+export const loadTemplate = loaderOf(TemplateType);
+export const loadTemplateByKey = loader(byKey(findTemplatesByKey, ({ key }) => key));

@@ -1,22 +1,17 @@
-import type { Asset, Vulnerability } from '../../db/generated/prisma/client.js';
-import {
-  findPossiblyAffected,
-  type PossiblyAffected,
-} from '../../domain/vulnerabilities/possibly-affected.js';
+import type { ListedAsset } from '../../domain/assets/asset-rows.js';
+import type { PossiblyAffected } from '../../domain/vulnerabilities/possibly-affected.js';
 import type { ProductMatch } from '../../domain/vulnerabilities/product-matching.js';
 import { describeRange } from '../../domain/vulnerabilities/versions.js';
-import { formatCount, LIMITS } from '../../primitives/limits.js';
-import { AssetType, loadAssets } from '../assets/asset.js';
+import { AssetType } from '../assets/asset.js';
 import { builder } from '../builder.js';
 import type { Context } from '../context.js';
-import { AssetFilterInput } from '../filters/filters.js';
 import { PageInfo } from '../lists/connections.js';
+import { loaderOf } from '../loaders.js';
 import { AffectedProductType } from './vulnerability-parts.js';
-import { VulnerabilityType } from './vulnerability.js';
 
 interface Edge {
   cursor: string;
-  node: Asset;
+  node: ListedAsset;
   matches: ProductMatch[];
 }
 
@@ -56,64 +51,32 @@ const EdgeType = builder.objectRef<Edge>('PossiblyAffectedAssetEdge').implement(
 async function loadEdges(found: PossiblyAffected, context: Context): Promise<Edge[]> {
   context.spendRows(found.page.rows.length);
   const edges = found.page.rows.map(async (row) => {
-    const node = await loadAssets(context, row.id);
+    const node = await loaderOf(AssetType)(context, row.id);
     return node ? [{ cursor: row.cursor(), node, matches: found.matchesOn(node) }] : [];
   });
   return (await Promise.all(edges)).flat();
 }
 
-const ConnectionType = builder.objectRef<PossiblyAffected>('PossiblyAffectedAssetConnection').implement({
-  description: 'One page of the assets that may have a vulnerability.',
-  fields: (t) => ({
-    nodes: t.field({
-      type: [AssetType],
-      description: 'The assets of this page.',
-      resolve: async (found, _args, context) => (await loadEdges(found, context)).map(({ node }) => node),
-    }),
-    edges: t.field({
-      type: [EdgeType],
-      description: 'The assets of this page, each with what matched.',
-      resolve: (found, _args, context) => loadEdges(found, context),
-    }),
-    pageInfo: t.field({
-      type: PageInfo,
-      description: 'For paging on.',
-      resolve: ({ page }) => page as never,
-    }),
-    totalCount: t.exposeInt('totalCount', { description: 'Exactly how many there are, on all pages.' }),
-  }),
-});
-
-builder.objectField(VulnerabilityType, 'possiblyAffectedAssets', (t) =>
-  t.field({
-    authScopes: { permission: 'read' },
-    type: ConnectionType,
-    description:
-      "The team's assets that run an affected product, in an affected version where both are known, and have no finding for it. Newest first.",
-    args: {
-      filter: t.arg({ type: AssetFilterInput, description: 'Which assets to consider.' }),
-      first: t.arg.int({
-        description: `Rows from the start: ${LIMITS.defaultPageSize} by default, at most ${formatCount(LIMITS.pageSize)}.`,
+export const PossiblyAffectedConnection = builder
+  .objectRef<PossiblyAffected>('PossiblyAffectedAssetConnection')
+  .implement({
+    description: 'One page of the assets that may have a vulnerability.',
+    fields: (t) => ({
+      nodes: t.field({
+        type: [AssetType],
+        description: 'The assets of this page.',
+        resolve: async (found, _args, context) => (await loadEdges(found, context)).map(({ node }) => node),
       }),
-      after: t.arg.string({ description: 'Rows after this cursor.' }),
-      last: t.arg.int({ description: 'Rows from the end, in place of `first`.' }),
-      before: t.arg.string({ description: 'Rows before this cursor.' }),
-      offset: t.arg.int({ description: 'Rows to skip, in place of a cursor.' }),
-    },
-    async resolve(vulnerability, request, context) {
-      const parents = context.once('possibly affected parents', () => new Map<string, Vulnerability>());
-      parents.set(vulnerability.id, vulnerability);
-      const found = await context.batch(
-        `possibly affected ${JSON.stringify(request)}`,
-        vulnerability.id,
-        (ids) =>
-          findPossiblyAffected(
-            context.actor.store,
-            ids.flatMap((id) => parents.get(id) ?? []),
-            request,
-          ),
-      );
-      return found as PossiblyAffected;
-    },
-  }),
-);
+      edges: t.field({
+        type: [EdgeType],
+        description: 'The assets of this page, each with what matched.',
+        resolve: (found, _args, context) => loadEdges(found, context),
+      }),
+      pageInfo: t.field({
+        type: PageInfo,
+        description: 'For paging on.',
+        resolve: ({ page }) => page,
+      }),
+      totalCount: t.exposeInt('totalCount', { description: 'Exactly how many there are, on all pages.' }),
+    }),
+  });

@@ -2,11 +2,12 @@ import {
   VULNERABILITY_LIST,
   type VulnerabilityFilter,
 } from '../../domain/vulnerabilities/vulnerability-list.js';
+import { findVulnerabilities } from '../../domain/vulnerabilities/vulnerability-rows.js';
 import { builder } from '../builder.js';
-import { SeverityEnum } from '../findings/enums.js';
-import { defineConnection } from '../lists/connections.js';
+import { SeverityEnum } from '../enums.js';
+import { defineConnection, rootConnection } from '../lists/connections.js';
 import { FILTER_RULES, TimeRangeInput } from '../lists/inputs.js';
-import { loadVulnerabilities, loadVulnerabilityByCveId, VulnerabilityType } from './vulnerability.js';
+import { loadVulnerabilityByCveId, VulnerabilityType } from './vulnerability.js';
 
 export const VulnerabilityFilterInput = builder
   .inputRef<VulnerabilityFilter>('VulnerabilityFilter')
@@ -26,11 +27,9 @@ export const VulnerabilityFilterInput = builder
     }),
   });
 
-export const vulnerabilityConnection = defineConnection({
-  name: 'Vulnerability',
+defineConnection(VULNERABILITY_LIST, {
   node: VulnerabilityType,
-  load: loadVulnerabilities,
-  list: VULNERABILITY_LIST,
+  find: findVulnerabilities,
   filter: VulnerabilityFilterInput,
   sortFields: {
     PUBLISHED: 'When it was published.',
@@ -50,7 +49,9 @@ export const vulnerabilityConnection = defineConnection({
   },
 });
 
-vulnerabilityConnection.addToQuery('vulnerabilities', 'The CVEs that the loaded feeds know.');
+builder.queryFields((t) => ({
+  vulnerabilities: t.field(rootConnection(VULNERABILITY_LIST, 'The CVEs that the loaded feeds know.')),
+}));
 
 builder.queryField('vulnerability', (t) =>
   t.field({

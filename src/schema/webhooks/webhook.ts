@@ -13,12 +13,11 @@ import {
   listWebhooks,
 } from '../../domain/webhooks/webhooks.js';
 import { builder } from '../builder.js';
-import { describedEnum } from '../enums.js';
-import { SeverityEnum } from '../findings/enums.js';
-import { defineConnection } from '../lists/connections.js';
+import { describedEnum, SeverityEnum } from '../enums.js';
+import { defineConnection, linkedConnection } from '../lists/connections.js';
 import { FILTER_RULES } from '../lists/inputs.js';
+import { findModels } from '../loaders.js';
 import { attempt, DeletePayload, payloadType } from '../payloads.js';
-import { rowLoader } from '../rows.js';
 
 const EventEnum = describedEnum<WebhookEvent>('WebhookEvent', 'What a webhook can be told of.', {
   FINDING_CREATED: 'New findings.',
@@ -59,6 +58,7 @@ const WebhookType = builder.prismaObject('Webhook', {
       description: 'Only findings of these. Empty for all.',
     }),
     priorities: t.exposeIntList('priorities', { description: 'Only findings of these. Empty for all.' }),
+    deliveries: t.field(linkedConnection(DELIVERY_LIST, DELIVERIES_OF_WEBHOOK, 'Its delivery log.')),
     createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it was made.' }),
   }),
 });
@@ -88,17 +88,15 @@ const DeliveryType = builder.prismaObject('WebhookDelivery', {
   }),
 });
 
-defineConnection({
-  name: 'WebhookDelivery',
+defineConnection(DELIVERY_LIST, {
   node: DeliveryType,
-  load: rowLoader('delivery', (prisma, where) => prisma.webhookDelivery.findMany({ where })),
-  list: DELIVERY_LIST,
+  find: findModels('WebhookDelivery'),
   filter: builder.inputRef<DeliveryFilter>('WebhookDeliveryFilter').implement({
     description: FILTER_RULES,
     fields: (t) => ({ statuses: t.field({ type: [StatusEnum], description: 'Statuses.' }) }),
   }),
   sortFields: { CREATED: 'When its first event happened.' },
-}).addTo(WebhookType, 'deliveries', 'Its delivery log.', DELIVERIES_OF_WEBHOOK);
+});
 
 builder.queryField('webhooks', (t) =>
   t.field({

@@ -1,0 +1,38 @@
+import { type Asset, Prisma } from '../../db/generated/prisma/client.js';
+import { findByIds, rowFinder } from '../../db/model-rows.js';
+import { sql, type TeamSql } from '../../db/sql.js';
+
+const BODIES = { body: true, faviconBody: true } as const;
+const INTERNAL = {
+  teamId: true,
+  isAddress: true,
+  fieldTimes: true,
+  technologyKeys: true,
+  technologyNames: true,
+  createdAt: true,
+} as const;
+
+export type ListedAsset = Omit<Asset, keyof typeof BODIES | keyof typeof INTERNAL> & { hasBodies: boolean };
+
+const assetsWhere = rowFinder<ListedAsset, 'hasBodies'>('asset', Prisma.AssetScalarFieldEnum, {
+  omit: { ...BODIES, ...INTERNAL },
+  computed: { hasBodies: sql`r.body IS NOT NULL OR r.favicon_body IS NOT NULL` },
+});
+
+export const findAssets = findByIds(assetsWhere);
+
+export const findAssetBodies = findByIds(
+  rowFinder<Pick<Asset, 'id' | keyof typeof BODIES>>('asset', { id: true, ...BODIES }),
+);
+
+export function endpointKey({ host, port }: { host: string; port: number }): string {
+  return `${host} ${port}`;
+}
+
+export function findAssetsAt(db: TeamSql, endpointKeys: string[]): Promise<ListedAsset[]> {
+  return assetsWhere(
+    db,
+    sql`(r.host, r.port) IN (
+      SELECT split_part(key, ' ', 1), split_part(key, ' ', 2)::int FROM unnest(${endpointKeys}::text[]) key)`,
+  );
+}

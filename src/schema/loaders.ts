@@ -1,0 +1,139 @@
+// Rows are loaded in batches, so that a query costs the same number of statements whatever its page size.
+import { createContextCache } from '@pothos/core';
+import { dataloaderGetter, type LoadableObjectRef } from '@pothos/plugin-dataloader';
+import { queryFromInfo } from '@pothos/plugin-prisma';
+import DataLoader from 'dataloader';
+import type { GraphQLResolveInfo } from 'graphql';
+import type PrismaTypes from '../db/generated/pothos.js';
+import type { Prisma } from '../db/generated/prisma/client.js';
+import type { Sql } from '../db/sql.js';
+import type { TeamPrisma } from '../db/team-prisma.js';
+import type { TeamStore } from '../db/team-store.js';
+import { evaluateForEach } from '../domain/lists/pages.js';
+import { distinct } from '../primitives/text.js';
+import type { SchemaTypes } from './builder.js';
+import type { Context } from './context.js';
+
+/** Nothing is cached, so a field never misses what a mutation before it has changed. */
+export const UNCACHED = { cache: false };
+
+type Find<Row> = (store: TeamStore, keys: string[]) => Promise<Row[]>;
+
+/** The options of a loadable type or field. A key without a row loads as null. */
+interface Loadable<Row> {
+  load: (keys: string[], context: Context) => Promise<Row[]>;
+  sort: (row: Row) => string;
+  loaderOptions: typeof UNCACHED;
+}
+
+export function byKey<Row>(find: Find<Row>, keyOf: (row: Row) => string): Loadable<Row> {
+  return {
+    load: (keys, { actor }) => find(actor.store, distinct(keys)),
+    sort: keyOf,
+    loaderOptions: UNCACHED,
+  };
+}
+
+export function byId<Row extends { id: string }>(find: Find<Row>): Loadable<Row> {
+  return byKey(find, ({ id }) => id);
+}
+
+export type Loader<Row> = (context: Context, key: string) => Promise<Row | null>;
+
+/** Makes a loader that several fields share. */
+export function loader<Row>({ load, sort, loaderOptions }: Loadable<Row>): Loader<Row> {
+  const loaderIn = dataloaderGetter<string, Row, string>(loaderOptions, load as never, undefined, sort);
+  return (context, key) => loaderIn(context).load(key);
+}
+
+type LoadableType<Row> = LoadableObjectRef<SchemaTypes, string | Row, Row, string, string>;
+
+/** Gives the loader of a loadable type, for a resolver that must see the row itself. */
+export function loaderOf<Row>(type: Pick<LoadableType<Row>, 'getDataloader'>): Loader<Row> {
+  return (context, id) => type.getDataloader(context).load(id);
+}
+
+/** A key without a row is left out. */
+export async function loadAll<Row>(load: Loader<Row>, context: Context, keys: string[]): Promise<Row[]> {
+  context.spendRows(keys.length);
+  return (await Promise.all(distinct(keys).map((key) => load(context, key)))).filter((row) => row !== null);
+}
+
+/** Says which field of the query wants some rows, and under which of its own fields they stand. */
+export interface FieldRequest {
+  context: Context;
+  info: GraphQLResolveInfo;
+  path?: string[];
+}
+
+type ModelRow<Name extends Prisma.ModelName> = PrismaTypes[Name]['Shape'] & { id: string };
+
+/** Finds a Prisma model's rows by id, with the relations that the query asks for. */
+export function findModels<Name extends Prisma.ModelName>(
+  model: Name,
+): (store: TeamStore, ids: string[], asked: FieldRequest) => Promise<ModelRow<Name>[]> {
+  const delegate = (model.charAt(0).toLowerCase() + model.slice(1)) as keyof TeamPrisma;
+  return ({ prisma }, ids, { context, info, path }) =>
+    (prisma[delegate] as { findMany(args: object): Promise<ModelRow<Name>[]> }).findMany({
+      ...queryFromInfo({ context, info, path }),
+      where: { id: { in: ids } },
+    });
+}
+
+/** Gives the options of a `t.loadable` that resolves to the id of a Prisma model's row, or to none. */
+export function modelLink<Name extends Prisma.ModelName>(
+  type: Name,
+): Omit<Loadable<ModelRow<Name>>, 'load'> & {
+  type: Name;
+  nullable: true;
+  byPath: true;
+  load: (
+    ids: string[],
+    context: Context,
+    args: object,
+    info: GraphQLResolveInfo,
+  ) => Promise<ModelRow<Name>[]>;
+} {
+  const find = findModels(type);
+  return {
+    type,
+    nullable: true,
+    byPath: true,
+    loaderOptions: UNCACHED,
+    sort: ({ id }) => id,
+    load: (ids, context, _args, info) => find(context.actor.store, distinct(ids), { context, info }),
+  };
+}
+
+export function batch<Value>(
+  load: (keys: string[]) => Promise<Map<string, Value>>,
+): DataLoader<string, Value | undefined> {
+  return new DataLoader(async (keys) => {
+    const values = await load(distinct(keys));
+    return keys.map((key) => values.get(key));
+  }, UNCACHED);
+}
+
+/** Makes a loader of a subquery's value for each of the rows that it knows as `parent`. */
+export function subqueryLoader<Value>(
+  subquery: Sql,
+  parentTable?: string,
+): (context: Context, parentId: string) => Promise<Value | undefined> {
+  const loaderIn = createContextCache(({ actor }: Context) =>
+    batch((ids) => evaluateForEach<Value>(actor.store, subquery, parentTable, ids)),
+  );
+  return (context, parentId) => loaderIn(context).load(parentId);
+}
+
+const valuesByField = createContextCache(() => new Map<object, unknown>());
+
+/** A field has the same nodes and arguments in every row of a list, so its resolver can make one value for all. */
+export function oncePerField<Value>(
+  context: Context,
+  { fieldNodes }: GraphQLResolveInfo,
+  make: () => Value,
+): Value {
+  const values = valuesByField(context);
+  if (!values.has(fieldNodes)) values.set(fieldNodes, make());
+  return values.get(fieldNodes) as Value;
+}
