@@ -7,7 +7,6 @@ import './access/scope.js';
 import './access/team.js';
 import './access/user.js';
 import './network/tunnel.js';
-import './filters/group-expansion.js';
 import './webhooks/webhook.js';
 import './imports/mutations.js';
 import './imports/receipt.js';

@@ -28,8 +28,10 @@ beforeAll(async () => {
       team,
       ...names.map((name) => template(`${name}${run}`, { classification: { 'cve-id': cveOf(run, name) } })),
     );
-    await team.importFindings(
-      some.flatMap((host) => names.map((name) => match(host, { 'template-id': `${name}${run}` }))),
+    await team.rest(
+      'POST',
+      `/v1/scans/import?name=run${run}`,
+      toLines(some.flatMap((host) => names.map((name) => match(host, { 'template-id': `${name}${run}` })))),
     );
     const { id } = await team.importAssets(
       some.map((host) => probe(host, { body: 'Hello', tech: ['nginx'] })),
@@ -105,8 +107,8 @@ test.each([
   ],
   [
     'scans with findings and receipts',
-    11,
-    'scans(first: SIZE) { nodes { isImported summary { findingCount } schedule { id } latestExecution { id } findings(first: SIZE) { nodes { id } } receipts { nodes { user { email } } } } }',
+    13,
+    'scans(first: SIZE, filter: {search: "run"}) { nodes { isImported summary { findingCount } schedule { id } latestExecution { id } findings(first: SIZE) { nodes { id } } receipts { nodes { user { email } } } } }',
   ],
   [
     'enumerations with assets',

@@ -1,9 +1,11 @@
-import { allOf, empty, raw, sql, TEAM, type Sql } from '../../db/sql.js';
-import type { TeamSql } from '../../db/team-store.js';
+import { visibleRows } from '../../db/shared-tables.js';
+import { allOf, empty, raw, sql, type Sql } from '../../db/sql.js';
+import type { TeamDb, TeamSql } from '../../db/team-store.js';
 import { indexBy } from '../../primitives/collections.js';
 import type { JsonObject } from '../../primitives/text.js';
-import { assetConditions, type AssetFilter } from '../filters/linked-filters.js';
-import { pageOfBuckets, type BucketPage, type Paging } from '../lists/buckets.js';
+import { assetConditions, type AssetFilter, type Expanded } from '../filters/linked-filters.js';
+import { expandGroups } from '../filters/saved-filters.js';
+import { type BucketPage, pageOfBuckets, type Paging } from '../lists/buckets.js';
 import { ASSET_SORT_KEYS } from './asset-list.js';
 
 interface Attribute {
@@ -34,18 +36,20 @@ const ATTRIBUTES = {
 
 export type AssetAttribute = keyof typeof ATTRIBUTES;
 
-export interface AssetGrouping {
+interface AssetGrouping {
   groupBy: AssetAttribute;
-  filter?: AssetFilter | null;
+  filter: Expanded<AssetFilter>;
 }
 
-export interface AssetBucketRequest extends AssetGrouping, Paging {
+interface AssetBucketRequest extends Paging {
+  groupBy: AssetAttribute;
+  filter?: AssetFilter | null;
   /** Left out to sort by count. */
   sortBy?: AssetAttribute | null;
   isDescending?: boolean | null;
 }
 
-export interface AssetBucket {
+interface CountedBucket {
   /** The value in lower case: filters ignore letter case, so buckets do too. */
   key: string;
   value: string;
@@ -54,16 +58,26 @@ export interface AssetBucket {
   spellings?: string[];
 }
 
+/** The two methods cost too much to run for all buckets, so each reads once for a page, when it is first called. */
+export interface AssetBucket extends CountedBucket {
+  technologyCount(): Promise<number>;
+  details(): Promise<BucketDetails | undefined>;
+}
+
 /** One row for each value of each asset that meets the condition. */
 function members({ groupBy, filter }: AssetGrouping, columns: Sql, ...conditions: Sql[]): Sql {
   return sql`(
     SELECT ${ATTRIBUTES[groupBy].values} AS value ${columns}
-    FROM asset a WHERE a.team_id = ${TEAM} AND ${allOf([...conditions, ...assetConditions(filter ?? {})])}) member`;
+    FROM asset a WHERE ${visibleRows('asset', 'a')} AND ${allOf([...conditions, ...assetConditions(filter)])}) member`;
 }
 
 /** Sorted by another attribute, a bucket stands where its first asset would in that order. */
-export function bucketAssets(store: TeamSql, request: AssetBucketRequest): Promise<BucketPage<AssetBucket>> {
+export async function bucketAssets(
+  store: TeamDb,
+  request: AssetBucketRequest,
+): Promise<BucketPage<AssetBucket>> {
   const { groupBy, sortBy } = request;
+  const grouping = { groupBy, filter: await expandGroups(store, request.filter ?? {}) };
   const direction = (request.isDescending ?? !sortBy) ? 'DESC' : 'ASC';
   const { isCased, rank = sql`key` }: Attribute = ATTRIBUTES[groupBy];
   const other = sortBy && sortBy !== groupBy ? ASSET_SORT_KEYS[sortBy].expression : undefined;
@@ -71,7 +85,7 @@ export function bucketAssets(store: TeamSql, request: AssetBucketRequest): Promi
   // Values are counted as they are stored, and only the distinct ones become text and lower case.
   const spelled = sql`
     SELECT value::text COLLATE "C" AS key, value::text, count(*)::int ${firstOther}
-    FROM ${members(request, other ? sql`, ${other} AS other` : empty)}
+    FROM ${members(grouping, other ? sql`, ${other} AS other` : empty)}
     GROUP BY member.value HAVING value IS NOT NULL`;
   const buckets = isCased
     ? sql`
@@ -79,11 +93,27 @@ export function bucketAssets(store: TeamSql, request: AssetBucketRequest): Promi
         ${firstOther} FROM (${spelled}) spelled GROUP BY 1`
     : spelled;
   const order = other ? sql`other` : sortBy ? rank : sql`count`;
-  return pageOfBuckets(store, buckets, sql`${order} ${raw(direction)}`, request);
+  const { nodes, totalCount } = await pageOfBuckets<CountedBucket>(
+    store,
+    buckets,
+    sql`${order} ${raw(direction)}`,
+    request,
+  );
+  let counted: Promise<Map<string, number>> | undefined;
+  let described: Promise<Map<string, BucketDetails>> | undefined;
+  return {
+    totalCount,
+    nodes: nodes.map((bucket) => ({
+      ...bucket,
+      technologyCount: async () =>
+        (await (counted ??= countTechnologies(store, grouping, nodes))).get(bucket.key) ?? 0,
+      details: async () => (await (described ??= describeBuckets(store, grouping, nodes))).get(bucket.key),
+    })),
+  };
 }
 
 /** The distinct rows of these buckets' members, as a table `m` with each one's `key`. */
-function membersOf(buckets: AssetBucket[], grouping: AssetGrouping, columns: Sql, condition: Sql): Sql {
+function membersOf(buckets: CountedBucket[], grouping: AssetGrouping, columns: Sql, condition: Sql): Sql {
   const spellings = buckets.flatMap((bucket) => bucket.spellings ?? bucket.value);
   return sql`(
     SELECT lower(value::text) COLLATE "C" AS key, * FROM (
@@ -91,11 +121,10 @@ function membersOf(buckets: AssetBucket[], grouping: AssetGrouping, columns: Sql
     ) spelled) m`;
 }
 
-/** By key. This and the details cost too much to work out for all buckets. */
-export async function countTechnologies(
+async function countTechnologies(
   store: TeamSql,
   grouping: AssetGrouping,
-  buckets: AssetBucket[],
+  buckets: CountedBucket[],
 ): Promise<Map<string, number>> {
   const named = membersOf(buckets, grouping, sql`unnest(technology_names) AS name`, sql`TRUE`);
   const rows = await store.query<{ key: string; count: number }>(
@@ -104,7 +133,7 @@ export async function countTechnologies(
   return new Map(rows.map(({ key, count }) => [key, count]));
 }
 
-export interface BucketDetails {
+interface BucketDetails {
   key: string;
   faviconBody?: string | null;
   technology?: JsonObject | null;
@@ -125,11 +154,10 @@ const DETAILS: Partial<Record<AssetAttribute, [Sql, Sql, Sql]>> = {
   ],
 };
 
-/** By key. */
-export async function describeBuckets(
+async function describeBuckets(
   store: TeamSql,
   grouping: AssetGrouping,
-  buckets: AssetBucket[],
+  buckets: CountedBucket[],
 ): Promise<Map<string, BucketDetails>> {
   const known = DETAILS[grouping.groupBy];
   if (!known) return new Map();

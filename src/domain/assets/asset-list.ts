@@ -1,8 +1,10 @@
-import { sql, TEAM, type Sql } from '../../db/sql.js';
+import { visibleRows } from '../../db/shared-tables.js';
+import { sql, type Sql } from '../../db/sql.js';
 import { CERTIFICATE_EXPIRY, inEnumeration } from '../filters/asset-conditions.js';
 import { IS_LIVE } from '../filters/finding-conditions.js';
-import { assetConditions, findingsOfAsset, type AssetFilter } from '../filters/linked-filters.js';
-import { byNumber, byText, byTime, type List, type ParentLink } from '../lists/list.js';
+import { assetConditions, type AssetFilter, findingsOfAsset } from '../filters/linked-filters.js';
+import { expandingGroups } from '../filters/saved-filters.js';
+import { byNumber, byText, byTime, type ParentLink } from '../lists/list.js';
 
 export const ASSET_SORT_KEYS = {
   FIRST_SEEN: byTime(sql`a.first_seen_at`),
@@ -27,13 +29,13 @@ export const ASSET_SORT_KEYS = {
   LIVE_FINDING_COUNT: byNumber(sql`(SELECT count(*) ${findingsOfAsset(IS_LIVE)})`),
 };
 
-export const ASSET_LIST: List<AssetFilter, keyof typeof ASSET_SORT_KEYS> = {
+export const ASSET_LIST = expandingGroups<AssetFilter, keyof typeof ASSET_SORT_KEYS>({
   table: 'asset',
   alias: 'a',
   conditions: assetConditions,
   sortKeys: ASSET_SORT_KEYS,
   defaultOrder: [{ field: 'FIRST_SEEN', direction: 'DESC' }],
-};
+});
 
 export const ASSETS_OF_ENUMERATION: ParentLink = {
   parentTable: 'enumeration',
@@ -43,7 +45,7 @@ export const ASSETS_OF_ENUMERATION: ParentLink = {
 /** Of the asset known as `parent`. */
 export const LIVE_FINDING_COUNT: Sql = sql`(
   SELECT count(*)::int FROM finding f
-  WHERE f.team_id = ${TEAM} AND f.host = parent.host AND f.port = parent.port AND ${IS_LIVE})`;
+  WHERE ${visibleRows('finding', 'f')} AND f.host = parent.host AND f.port = parent.port AND ${IS_LIVE})`;
 
 /** The assets of the findings that a link leads to. */
 export function assetsThrough(link: ParentLink): ParentLink {

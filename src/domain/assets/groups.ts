@@ -1,4 +1,5 @@
-import { allOf, commaSeparated, sql, TEAM } from '../../db/sql.js';
+import { visibleRows } from '../../db/shared-tables.js';
+import { allOf, commaSeparated, sql } from '../../db/sql.js';
 import { asJson } from '../../db/team-prisma.js';
 import type { TeamDb } from '../../db/team-store.js';
 import type { Optional } from '../../primitives/collections.js';
@@ -109,7 +110,7 @@ export async function countMembers(store: TeamDb, ids: string[]): Promise<Map<st
   const counts = ids.map(
     (id) => sql`(${id}::text, (
       SELECT json_build_object('all', count(*), 'new', count(*) FILTER (WHERE a.first_seen_at >= ${newSince()}))
-      FROM asset a WHERE a.team_id = ${TEAM} AND ${allOf(assetConditions(withGroups({ enumerationId: id }, saved)))}))`,
+      FROM asset a WHERE ${visibleRows('asset', 'a')} AND ${allOf(assetConditions(withGroups({ enumerationId: id }, saved)))}))`,
   );
   const rows = await store.query<{ id: string; counts: GroupCounts }>(
     sql`SELECT * FROM (VALUES ${commaSeparated(counts)}) AS counted(id, counts)`,

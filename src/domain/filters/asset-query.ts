@@ -1,3 +1,4 @@
+import { visibleRows } from '../../db/shared-tables.js';
 import { anyOf, sql, type Sql, TEAM } from '../../db/sql.js';
 import { normalizeCidr } from '../../primitives/hosts.js';
 import { distinct, lowerCased, withoutVersion } from '../../primitives/text.js';
@@ -107,7 +108,7 @@ export const ASSET_VOCABULARY: QueryVocabulary = {
     // No `enumeration_id`: a group's id would match nothing here, and its negation everything.
     enumeration_name: inEnumeration(textField(sql`run.name`)),
     vulnerabilities: numberField(
-      sql`(SELECT count(*) FROM finding f WHERE f.team_id = ${TEAM} AND f.host = a.host AND f.port = a.port AND ${IS_LIVE})`,
+      sql`(SELECT count(*) FROM finding f WHERE ${visibleRows('finding', 'f')} AND f.host = a.host AND f.port = a.port AND ${IS_LIVE})`,
     ),
     is_new: (term) => booleanField(sql`a.first_seen_at >= ${newSince()}`)(term),
     created_at: dateField(sql`a.first_seen_at`),

@@ -1,11 +1,12 @@
 // Findings filter by their asset and assets by their findings, so the two filters are completed together.
-import { allOf, sql, TEAM, type Sql } from '../../db/sql.js';
+import { visibleRows } from '../../db/shared-tables.js';
+import { allOf, sql, type Sql } from '../../db/sql.js';
 import type { Optional } from '../../primitives/collections.js';
 import { invalidInput } from '../../primitives/errors.js';
 import { LIMITS } from '../../primitives/limits.js';
 import { compileFilter, is } from '../lists/conditions.js';
 import { ASSET_CONDITIONS, type AssetFields } from './asset-conditions.js';
-import { FINDING_CONDITIONS, IS_LIVE, type FindingFields } from './finding-conditions.js';
+import { FINDING_CONDITIONS, type FindingFields, IS_LIVE } from './finding-conditions.js';
 
 export interface FindingFilter extends Optional<FindingFields> {
   asset?: AssetFilter | null;
@@ -18,11 +19,17 @@ export interface AssetFilter extends Optional<AssetFields> {
   group?: AssetFilter | null;
 }
 
+declare const isExpanded: unique symbol;
+
+/** Only a filter that `expandGroups` gave, or that has no field to name a group in, can be compiled. */
+export type Expanded<Filter> = Filter &
+  ({ readonly [isExpanded]: true } | { enumerationId?: never; asset?: never; findings?: never });
+
 const SAME_ENDPOINT = sql`f.host = a.host AND f.port = a.port`;
 
 /** The findings of the asset `a` that meet a condition, as the tail of a SELECT. */
 export function findingsOfAsset(condition: Sql): Sql {
-  return sql`FROM finding f WHERE f.team_id = ${TEAM} AND ${SAME_ENDPOINT} AND ${condition}`;
+  return sql`FROM finding f WHERE ${visibleRows('finding', 'f')} AND ${SAME_ENDPOINT} AND ${condition}`;
 }
 
 function deeper(depth: number): number {
@@ -32,24 +39,26 @@ function deeper(depth: number): number {
   return depth + 1;
 }
 
-export function findingConditions(filter: FindingFilter, depth = 1): Sql[] {
+export function findingConditions(filter: Expanded<FindingFilter>, depth = 1): Sql[] {
   const conditions = compileFilter(FINDING_CONDITIONS, filter);
-  const ofAsset = filter.asset ? assetConditions(filter.asset, deeper(depth)) : [];
+  const ofAsset = filter.asset ? assetConditions(filter.asset as Expanded<AssetFilter>, deeper(depth)) : [];
   if (ofAsset.length > 0) {
     conditions.push(
-      sql`EXISTS (SELECT 1 FROM asset a WHERE a.team_id = ${TEAM} AND ${SAME_ENDPOINT} AND ${allOf(ofAsset)})`,
+      sql`EXISTS (SELECT 1 FROM asset a WHERE ${visibleRows('asset', 'a')} AND ${SAME_ENDPOINT} AND ${allOf(ofAsset)})`,
     );
   }
   return conditions;
 }
 
-export function assetConditions(filter: AssetFilter, depth = 1): Sql[] {
+export function assetConditions(filter: Expanded<AssetFilter>, depth = 1): Sql[] {
   const conditions = compileFilter(ASSET_CONDITIONS, filter);
-  if (filter.group) conditions.push(...assetConditions(filter.group));
+  if (filter.group) conditions.push(...assetConditions(filter.group as Expanded<AssetFilter>));
   if (typeof filter.hasLiveFindings === 'boolean') {
     conditions.push(is(sql`EXISTS (SELECT 1 ${findingsOfAsset(IS_LIVE)})`, filter.hasLiveFindings));
   }
-  const ofFinding = filter.findings ? findingConditions(filter.findings, deeper(depth)) : [];
+  const ofFinding = filter.findings
+    ? findingConditions(filter.findings as Expanded<FindingFilter>, deeper(depth))
+    : [];
   if (ofFinding.length > 0) conditions.push(sql`EXISTS (SELECT 1 ${findingsOfAsset(allOf(ofFinding))})`);
   return conditions;
 }

@@ -3,7 +3,8 @@
 import type { TeamDb } from '../../db/team-store.js';
 import { invalidInput } from '../../primitives/errors.js';
 import { LIMITS } from '../../primitives/limits.js';
-import type { AssetFilter, FindingFilter } from './linked-filters.js';
+import type { List } from '../lists/list.js';
+import type { AssetFilter, Expanded, FindingFilter } from './linked-filters.js';
 
 /** By group id. */
 export type SavedFilters = ReadonlyMap<string, AssetFilter>;
@@ -16,15 +17,25 @@ export async function loadSavedFilters({ prisma }: TeamDb): Promise<Map<string, 
 }
 
 /** Gives the filter with each group that it names replaced by that group's own filter. */
-export async function expandGroups<Filter extends LinkedFilter>(db: TeamDb, filter: Filter): Promise<Filter> {
-  return mayNameGroup(filter) ? (withGroups(filter, await loadSavedFilters(db)) as Filter) : filter;
+export async function expandGroups<Filter extends LinkedFilter>(
+  db: TeamDb,
+  filter: Filter,
+): Promise<Expanded<Filter>> {
+  return (mayNameGroup(filter) ? withGroups(filter, await loadSavedFilters(db)) : filter) as Expanded<Filter>;
 }
 
-export function mayNameGroup({ enumerationId, asset, findings }: LinkedFilter): boolean {
+/** Makes a list that compiles only expanded filters into one that takes any. */
+export function expandingGroups<Filter extends LinkedFilter, Field extends string>(
+  list: List<Expanded<Filter>, Field>,
+): List<Filter, Field> {
+  return { ...(list as unknown as List<Filter, Field>), prepareFilter: expandGroups };
+}
+
+function mayNameGroup({ enumerationId, asset, findings }: LinkedFilter): boolean {
   return Boolean(enumerationId) || [asset, findings].some((inner) => inner && mayNameGroup(inner));
 }
 
-export function withGroups(filter: LinkedFilter, saved: SavedFilters, depth = 0): LinkedFilter {
+export function withGroups(filter: LinkedFilter, saved: SavedFilters, depth = 0): Expanded<LinkedFilter> {
   const group = saved.get(filter.enumerationId ?? '');
   if (group && depth >= LIMITS.filterNesting) {
     throw invalidInput(
@@ -37,5 +48,5 @@ export function withGroups(filter: LinkedFilter, saved: SavedFilters, depth = 0)
     ...(filter.asset && { asset: withGroups(filter.asset, saved, depth) }),
     ...(filter.findings && { findings: withGroups(filter.findings, saved, depth) }),
     ...(group && { enumerationId: null, group: withGroups(group, saved, depth + 1) }),
-  };
+  } as Expanded<LinkedFilter>;
 }

@@ -1,13 +1,16 @@
-import { allOf, sql, TEAM, type Sql } from '../../db/sql.js';
-import type { TeamSql } from '../../db/team-store.js';
+import { visibleRows } from '../../db/shared-tables.js';
+import { allOf, sql, type Sql, TEAM } from '../../db/sql.js';
+import type { TeamDb } from '../../db/team-store.js';
 import { newSince } from '../../primitives/time.js';
 import type { FindingStatus, Severity } from '../../primitives/vocabulary.js';
 import { knowledgeWhere } from '../filters/knowledge.js';
 import { findingConditions, type FindingFilter } from '../filters/linked-filters.js';
-import { pageOfBuckets, type BucketPage, type Paging } from '../lists/buckets.js';
+import { expandGroups } from '../filters/saved-filters.js';
+import { type BucketPage, pageOfBuckets, type Paging } from '../lists/buckets.js';
 
-function selected(filter: FindingFilter | null | undefined): Sql {
-  return sql`FROM finding f WHERE f.team_id = ${TEAM} AND ${allOf(findingConditions(filter ?? {}))}`;
+async function selected(db: TeamDb, given: FindingFilter | null | undefined): Promise<Sql> {
+  const filter = await expandGroups(db, given ?? {});
+  return sql`FROM finding f WHERE ${visibleRows('finding', 'f')} AND ${allOf(findingConditions(filter))}`;
 }
 
 const ofDefinition = (column: Sql, definitions: Sql): Sql =>
@@ -36,15 +39,15 @@ export interface FindingBucket {
   newCount: number;
 }
 
-export function bucketFindings(
-  store: TeamSql,
+export async function bucketFindings(
+  store: TeamDb,
   { groupBy, filter, ...paging }: Paging & { groupBy: FindingAttribute; filter?: FindingFilter | null },
 ): Promise<BucketPage<FindingBucket>> {
   const buckets = sql`
     SELECT lower(value) COLLATE "C" AS key, min(value COLLATE "C") AS value, max(severity) AS severity,
       min(${groupBy === 'TEMPLATE' ? sql`name` : sql`value`} COLLATE "C") AS name,
       count(*)::int AS count, (count(*) FILTER (WHERE first_seen_at >= ${newSince()}))::int AS "newCount"
-    FROM (SELECT ${ATTRIBUTES[groupBy]} AS value, f.name, f.severity, f.first_seen_at ${selected(filter)}) member
+    FROM (SELECT ${ATTRIBUTES[groupBy]} AS value, f.name, f.severity, f.first_seen_at ${await selected(store, filter)}) member
     WHERE value <> '' GROUP BY 1`;
   return pageOfBuckets(store, buckets, sql`count DESC`, paging);
 }
@@ -63,7 +66,7 @@ export interface FindingStats {
 }
 
 export async function findingStats(
-  store: TeamSql,
+  store: TeamDb,
   filter: FindingFilter | null | undefined,
 ): Promise<Partial<FindingStats>> {
   const countsBy = (column: Sql): Sql =>
@@ -71,7 +74,7 @@ export async function findingStats(
   const [stats] = await store.query<FindingStats>(sql`
     WITH found AS (
       SELECT f.id, f.definition_id, f.template_slug, f.target, f.severity, f.status, f.missed_at > f.last_seen_at AS is_gone, f.is_regression,
-        f.first_seen_at ${selected(filter)})
+        f.first_seen_at ${await selected(store, filter)})
     SELECT count(*)::int AS "findingCount",
       (count(*) FILTER (WHERE is_gone))::int AS "goneCount",
       (count(*) FILTER (WHERE is_regression))::int AS "regressionCount",

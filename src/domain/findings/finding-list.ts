@@ -1,9 +1,10 @@
-import { sql, TEAM, type Sql } from '../../db/sql.js';
+import { sql, type Sql, TEAM } from '../../db/sql.js';
 import { knownByEndOf, matchedByScan } from '../filters/finding-conditions.js';
 import { findingsForCve, findingsForTemplate, knowledgeWhere } from '../filters/knowledge.js';
-import { findingConditions, type FindingFilter } from '../filters/linked-filters.js';
+import { type Expanded, findingConditions, type FindingFilter } from '../filters/linked-filters.js';
 import { urgencyOf } from '../filters/priority.js';
-import { byNumber, byText, byTime, type List, type ParentLink, type SortKey } from '../lists/list.js';
+import { expandingGroups } from '../filters/saved-filters.js';
+import { byNumber, byText, byTime, type ParentLink, type SortKey } from '../lists/list.js';
 import { countable, groupsBy } from './tally.js';
 
 // OFFSET keeps it a subquery, whose answer the planner can remember for each definition.
@@ -11,7 +12,7 @@ const WITH_KNOWLEDGE = sql`CROSS JOIN LATERAL (${knowledgeWhere(sql`d.id = f.def
 const URGENCY = urgencyOf(sql`f.severity`);
 
 /** A text that a finding has copied from its definition. */
-function byDefinition(column: Sql, original: Sql): (filter: FindingFilter) => SortKey {
+function byDefinition(column: Sql, original: Sql): (filter: Expanded<FindingFilter>) => SortKey {
   const join = sql`JOIN definition d ON d.team_id = ${TEAM} AND d.id = f.definition_id`;
   return (filter) => ({ ...byText(column), groups: groupsBy(filter, byText(original).expression, join) });
 }
@@ -21,7 +22,7 @@ const sortKeys = {
   LAST_SEEN: byTime(sql`f.last_seen_at`),
   UPDATED: byTime(sql`f.updated_at`),
   SEVERITY: { expression: sql`f.severity`, type: 'severity' },
-  PRIORITY: (filter: FindingFilter): SortKey => ({
+  PRIORITY: (filter: Expanded<FindingFilter>): SortKey => ({
     ...byNumber(URGENCY),
     join: WITH_KNOWLEDGE,
     groups: groupsBy(filter, URGENCY, sql`JOIN ${knowledgeWhere(sql`TRUE`)} k ON k.id = f.definition_id`),
@@ -34,7 +35,7 @@ const sortKeys = {
   TARGET: byText(sql`f.target`),
 };
 
-export const FINDING_LIST: List<FindingFilter, keyof typeof sortKeys> = {
+export const FINDING_LIST = expandingGroups<FindingFilter, keyof typeof sortKeys>({
   table: 'finding',
   alias: 'f',
   conditions: findingConditions,
@@ -44,7 +45,7 @@ export const FINDING_LIST: List<FindingFilter, keyof typeof sortKeys> = {
   },
   sortKeys,
   defaultOrder: [{ field: 'FIRST_SEEN', direction: 'DESC' }],
-};
+});
 
 export const FINDINGS_OF_ASSET: ParentLink = {
   parentTable: 'asset',
@@ -60,10 +61,10 @@ export const FINDINGS_OF_SCAN: ParentLink = {
 export const FINDINGS_OF_TEMPLATE: ParentLink = {
   parentTable: 'template',
   condition: findingsForTemplate(sql`parent.key`),
-  isTallied: true,
+  fitsOwnCount: true,
 };
 
 export const FINDINGS_OF_VULNERABILITY: ParentLink = {
   condition: findingsForCve(sql`parent.id`),
-  isTallied: true,
+  fitsOwnCount: true,
 };

@@ -1,10 +1,12 @@
-import { allOf, sql, type Sql, type TeamSql } from '../../db/sql.js';
+import { allOf, sql, type Sql } from '../../db/sql.js';
+import type { TeamDb } from '../../db/team-store.js';
 import type { Severity } from '../../primitives/vocabulary.js';
 import { IS_LIVE } from '../filters/finding-conditions.js';
 import { findingsForTemplate, knowledgeWhere } from '../filters/knowledge.js';
-import { findingConditions, type FindingFilter } from '../filters/linked-filters.js';
+import { type Expanded, findingConditions, type FindingFilter } from '../filters/linked-filters.js';
 import { urgencyOf } from '../filters/priority.js';
-import { byNumber, type List, type ParentLink } from '../lists/list.js';
+import { expandGroups, expandingGroups } from '../filters/saved-filters.js';
+import { byNumber, type ParentLink } from '../lists/list.js';
 import { countable } from './tally.js';
 
 /** The live findings of one template, described by the most urgent of them. */
@@ -15,10 +17,10 @@ export interface Fix {
   definitionId: string;
   severity: Severity;
   /** The filter of the list that it is in. */
-  filter: FindingFilter;
+  filter: Expanded<FindingFilter>;
 }
 
-function fixesOf(filter: FindingFilter): Sql {
+function fixesOf(filter: Expanded<FindingFilter>): Sql {
   const { rows, count } = countable(filter, IS_LIVE);
   return sql`(
     SELECT DISTINCT ON (k.key) k.key AS id, alike.definition_id AS "definitionId", alike.severity,
@@ -28,7 +30,7 @@ function fixesOf(filter: FindingFilter): Sql {
     ORDER BY k.key, urgency, alike.count DESC, alike.definition_id)`;
 }
 
-export const FIX_LIST: List<FindingFilter, 'PRIORITY' | 'FINDING_COUNT'> = {
+export const FIX_LIST = expandingGroups<FindingFilter, 'PRIORITY' | 'FINDING_COUNT'>({
   table: 'fix',
   alias: 'fix',
   derive: fixesOf,
@@ -38,18 +40,15 @@ export const FIX_LIST: List<FindingFilter, 'PRIORITY' | 'FINDING_COUNT'> = {
     { field: 'PRIORITY', direction: 'ASC' },
     { field: 'FINDING_COUNT', direction: 'DESC' },
   ],
-};
+});
 
 /** The findings that a fix counts: those of its template that the fix list's filter selects. */
 export function findingsOfFix({ filter }: Fix): ParentLink {
   return { condition: allOf([IS_LIVE, findingsForTemplate(sql`parent.id`), ...findingConditions(filter)]) };
 }
 
-export async function findFixes(
-  db: TeamSql,
-  ids: string[],
-  { filter }: { filter: FindingFilter },
-): Promise<Fix[]> {
+export async function findFixes(db: TeamDb, ids: string[], asked: { filter: FindingFilter }): Promise<Fix[]> {
+  const filter = await expandGroups(db, asked.filter);
   const fixes = await db.query<Omit<Fix, 'filter'>>(
     sql`SELECT * FROM ${fixesOf(filter)} fix WHERE id = ANY(${ids}::text[])`,
   );

@@ -1,4 +1,5 @@
 import { sql, type Sql } from '../../db/sql.js';
+import type { TeamDb } from '../../db/team-store.js';
 import type { Groups } from './group-order.js';
 
 /** Never null: a cursor could not be compared with that. */
@@ -22,12 +23,14 @@ export interface List<Filter, Field extends string> {
   table: string;
   /** The name by which conditions and sort keys know the table. */
   alias: string;
-  conditions(filter: Filter): Sql[];
+  /** Completes a filter with what must first be read, before anything else is given it. */
+  prepareFilter?: (db: TeamDb, filter: Filter) => Promise<Filter>;
+  conditions: (filter: Filter) => Sql[];
   sortKeys: Record<Field, SortKey | ((filter: Filter) => SortKey)>;
   /** For a list whose rows are worked out, not stored: the subquery that gives the team's. */
-  derive?(filter: Filter): Sql;
-  /** Counts the team's rows that the filter and these conditions select. Only tallied conditions are given. */
-  count?(filter: Filter, ...conditions: Sql[]): Sql;
+  derive?: (filter: Filter) => Sql;
+  /** Counts the team's rows that the filter and these conditions select. A link's condition is given only if it `fitsOwnCount`. */
+  count?: (filter: Filter, ...conditions: Sql[]) => Sql;
   largestPage?: number;
   defaultOrder: Ordering<Field>[];
 }
@@ -40,7 +43,7 @@ export interface ParentLink {
   /** Follows from the condition. It shortens the search for a page, but would slow a count. */
   implied?: Sql;
   /** The list's own `count` can take this condition. */
-  isTallied?: boolean;
+  fitsOwnCount?: boolean;
   /** How many rows the parent has in all, where that is known without reading them. */
   count?: Sql;
 }

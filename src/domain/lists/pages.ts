@@ -1,12 +1,12 @@
 import { visibleRows } from '../../db/shared-tables.js';
 import { allOf, commaSeparated, empty, raw, sql, type Sql } from '../../db/sql.js';
-import type { TeamSql } from '../../db/team-store.js';
+import type { TeamDb, TeamSql } from '../../db/team-store.js';
 import type { Optional } from '../../primitives/collections.js';
 import { invalidInput } from '../../primitives/errors.js';
 import { formatCount, LIMITS } from '../../primitives/limits.js';
 import { distinct } from '../../primitives/text.js';
 import { beyond, decodeCursor, encodeCursor, type OrderedKey } from './cursors.js';
-import { firstOfGroups, type Bound } from './group-order.js';
+import { type Bound, firstOfGroups } from './group-order.js';
 import type { List, Ordering, ParentLink, SortKey } from './list.js';
 
 export type ListRequest<Filter, Field extends string> = Optional<{
@@ -68,15 +68,17 @@ function orderedKeys<Filter, Field extends string>(
   ];
 }
 
-export function planList<Filter, Field extends string>(
+export async function planList<Filter, Field extends string>(
+  db: TeamDb,
   list: List<Filter, Field>,
   request: ListRequest<Filter, Field>,
   link?: ParentLink,
-): ListQuery {
+): Promise<ListQuery> {
   checkPaging(request, list.largestPage ?? LIMITS.pageSize);
   const { after, before, last } = request;
   // Every field of a filter is optional.
-  const filter = request.filter ?? ({} as Filter);
+  const given = request.filter ?? ({} as Filter);
+  const filter = (await list.prepareFilter?.(db, given)) ?? given;
   const order = (request.orderBy?.length ? request.orderBy : list.defaultOrder).filter(
     ({ field }, index, all) => all.findIndex((earlier) => earlier.field === field) === index,
   );
@@ -109,7 +111,7 @@ export function planList<Filter, Field extends string>(
   const candidates = groups
     ? firstOfGroups(groups, list, keys, bounds, offset + size + 1)
     : sql`${source} ${joins} WHERE ${allOf([isListed, link?.implied ?? sql`TRUE`, ...bounds.map((bound) => beyond(bound.keys, bound.values))])}`;
-  const ownCount = !link || link.isTallied ? list.count?.(filter, ...linked) : undefined;
+  const ownCount = !link || link.fitsOwnCount ? list.count?.(filter, ...linked) : undefined;
   const linkCount = conditions.length === 0 ? link?.count : undefined;
   const each = (spell: (name: Sql, key: OrderedKey) => Sql): Sql =>
     commaSeparated(keys.map((key, index) => spell(raw(`key${index}`), key)));

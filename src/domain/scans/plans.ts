@@ -91,7 +91,9 @@ export async function targetsOf(
   const saved = await loadSavedFilters(tx);
   const matching = (filter: AssetFilter): Sql => allOf(assetConditions(withGroups(filter, saved)));
   const conditions = [
-    ...(assetFilter && assetConditions(assetFilter).length > 0 ? [matching(assetFilter)] : []),
+    ...(assetFilter && assetConditions(withGroups(assetFilter, new Map())).length > 0
+      ? [matching(assetFilter)]
+      : []),
     ...(enumerationIds?.length
       ? [anyOf(enumerationIds.map((enumerationId) => matching({ enumerationId })))]
       : []),

@@ -1,5 +1,6 @@
 // Each is a subquery over the scan or enumeration known as `parent`.
-import { sql, TEAM, type Sql } from '../../db/sql.js';
+import { visibleRows } from '../../db/shared-tables.js';
+import { sql, type Sql, TEAM } from '../../db/sql.js';
 import type { Severity } from '../../primitives/vocabulary.js';
 
 export interface ScanSummary {
@@ -13,7 +14,7 @@ export interface ScanSummary {
 export const SCAN_SUMMARY: Sql = sql`(
   WITH found AS (
     SELECT f.target, f.template_slug, f.severity FROM scan_match m
-    JOIN finding f ON f.team_id = m.team_id AND f.id = m.finding_id
+    JOIN finding f ON ${visibleRows('finding', 'f')} AND f.id = m.finding_id
     WHERE m.team_id = ${TEAM} AND m.scan_id = parent.id)
   SELECT json_build_object(
     'recordCount', (SELECT coalesce(sum(read), 0) FROM import_receipt WHERE team_id = ${TEAM} AND scan_id = parent.id
@@ -34,5 +35,5 @@ export const ENUMERATION_SUMMARY: Sql = sql`(
     'newAssetCount', (
       SELECT coalesce(sum(new_assets), 0) FROM import_receipt WHERE team_id = ${TEAM} AND enumeration_id = parent.id),
     'domains', array_agg(DISTINCT a.domain COLLATE "C") FILTER (WHERE a.domain IS NOT NULL)
-  ) FROM enumeration_asset e JOIN asset a ON a.team_id = e.team_id AND a.id = e.asset_id
+  ) FROM enumeration_asset e JOIN asset a ON ${visibleRows('asset', 'a')} AND a.id = e.asset_id
   WHERE e.team_id = ${TEAM} AND e.enumeration_id = parent.id)`;

@@ -1,8 +1,8 @@
 // Versions are compared here, once for each distinct thing that the team's scanners saw. The database
 // then finds the assets on which those things were seen, so that paging and counting stay exact.
-import type { Vulnerability } from '../../db/generated/prisma/client.js';
-import { SHARED } from '../../db/shared-tables.js';
-import { sql, TEAM, type TeamSql } from '../../db/sql.js';
+import { visibleRows } from '../../db/shared-tables.js';
+import { sql } from '../../db/sql.js';
+import type { TeamDb } from '../../db/team-store.js';
 import type { AffectedProduct } from '../../importers/feeds/feed-record.js';
 import { indexBy } from '../../primitives/collections.js';
 import { ASSET_LIST } from '../assets/asset-list.js';
@@ -33,17 +33,18 @@ function toRule({ versioned, unversioned, cleared }: ProductEvidence): Record<st
 
 /** The answers are by CVE id, and take three statements however many there are. */
 export async function findPossiblyAffected(
-  store: TeamSql,
+  store: TeamDb,
   cveIds: string[],
   request: Omit<ListRequest<AssetFilter, never>, 'orderBy'>,
 ): Promise<Map<string, PossiblyAffected>> {
   const seen = await store.query<{ text: string }>(sql`
-    SELECT DISTINCT text FROM asset a, unnest(${DETECTIONS}) text WHERE a.team_id = ${TEAM} AND text IS NOT NULL`);
+    SELECT DISTINCT text FROM asset a, unnest(${DETECTIONS}) text WHERE ${visibleRows('asset', 'a')} AND text IS NOT NULL`);
   const detected = indexDetections(seen.map(({ text }) => text));
   const known = indexBy(
-    await store.query<Pick<Vulnerability, 'id' | 'status' | 'products'>>(
-      sql`SELECT id, status, products FROM vulnerability WHERE id = ANY(${cveIds}::text[]) AND ${SHARED}`,
-    ),
+    await store.prisma.vulnerability.findMany({
+      where: { id: { in: cveIds } },
+      select: { id: true, status: true, products: true },
+    }),
     ({ id }) => id,
   );
   const evidence = cveIds.map((id) => {
@@ -57,7 +58,7 @@ export async function findPossiblyAffected(
     evidence.filter(({ items }) => items.length > 0).map(({ id, items }) => [id, items.map(toRule)]),
   );
 
-  const query = planList(ASSET_LIST, request, {
+  const query = await planList(store, ASSET_LIST, request, {
     condition: sql`EXISTS (
         SELECT 1 FROM jsonb_to_recordset(${JSON.stringify(rules)}::jsonb -> parent.id)
           AS rule(versioned text[], unversioned text[], cleared text[])

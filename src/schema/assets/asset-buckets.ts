@@ -1,21 +1,9 @@
-import {
-  type AssetAttribute,
-  type AssetBucket,
-  bucketAssets,
-  type BucketDetails,
-  countTechnologies,
-  describeBuckets,
-} from '../../domain/assets/asset-buckets.js';
+import { type AssetAttribute, type AssetBucket, bucketAssets } from '../../domain/assets/asset-buckets.js';
 import { asList, asText } from '../../importers/fields.js';
 import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
 import { AssetFilterInput } from '../filters/filters.js';
 import { bucketPageType, FIRST_ARG, OFFSET_ARG } from '../lists/bucket-pages.js';
-
-interface Bucket extends AssetBucket {
-  technologyCount(): Promise<number>;
-  details(): Promise<BucketDetails | undefined>;
-}
 
 const AttributeEnum = describedEnum<AssetAttribute>('AssetAttribute', 'What assets can be counted by.', {
   HOST: 'The host.',
@@ -35,13 +23,13 @@ const AttributeEnum = describedEnum<AssetAttribute>('AssetAttribute', 'What asse
 const ofTechnology = (
   key: string,
   what: string,
-): { nullable: true; description: string; resolve(bucket: Bucket): Promise<string | undefined> } => ({
+): { nullable: true; description: string; resolve(bucket: AssetBucket): Promise<string | undefined> } => ({
   nullable: true,
   description: `A technology's ${what}, if an import gave that.`,
   resolve: async (bucket) => asText((await bucket.details())?.technology?.[key]),
 });
 
-const BucketType = builder.objectRef<Bucket>('AssetBucket').implement({
+const BucketType = builder.objectRef<AssetBucket>('AssetBucket').implement({
   description: 'The assets that have one value, in any letter case.',
   fields: (t) => ({
     value: t.exposeString('value', { description: 'The value.' }),
@@ -92,19 +80,6 @@ builder.queryField('assetBuckets', (t) =>
       first: t.arg.int(FIRST_ARG),
       offset: t.arg.int(OFFSET_ARG),
     },
-    async resolve(_root, request, { actor: { store } }) {
-      const { nodes, totalCount } = await bucketAssets(store, request);
-      let counted: Promise<Map<string, number>> | undefined;
-      let described: Promise<Map<string, BucketDetails>> | undefined;
-      return {
-        totalCount,
-        nodes: nodes.map((bucket) => ({
-          ...bucket,
-          technologyCount: async () =>
-            (await (counted ??= countTechnologies(store, request, nodes))).get(bucket.key) ?? 0,
-          details: async () => (await (described ??= describeBuckets(store, request, nodes))).get(bucket.key),
-        })),
-      };
-    },
+    resolve: (_root, request, { actor }) => bucketAssets(actor.store, request),
   }),
 );

@@ -70,7 +70,6 @@ const ModeEnum = describedEnum('FilterUpdateMode', 'What to do with the filter g
   REPLACE: 'Save it in place of the old one.',
 });
 
-// The filter is inside an input, because a group that it names must be saved as a reference, not expanded.
 const GroupInput = builder.inputType('AssetGroupInput', {
   description: 'A new group.',
   fields: (t) => ({

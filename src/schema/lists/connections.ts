@@ -226,7 +226,7 @@ function connectionField<Parent, Filter, Field extends string>(
       const { query, sortValuesOf, countOf } = await oncePerField(context, info, async () => {
         const { store } = context.actor;
         const link = linkOf(parent, context.actor);
-        const planned = planList(list, request as ListRequest<Filter, Field>, link);
+        const planned = await planList(store, list, request as ListRequest<Filter, Field>, link);
         await beforeRead?.(context, request, info);
         return {
           query: planned,
