@@ -10,6 +10,7 @@ import type { Sql } from '../db/sql.js';
 import type { TeamPrisma } from '../db/team-prisma.js';
 import type { TeamStore } from '../db/team-store.js';
 import { evaluateForEach } from '../domain/lists/pages.js';
+import { indexBy } from '../primitives/collections.js';
 import { distinct } from '../primitives/text.js';
 import type { SchemaTypes } from './builder.js';
 import type { Context } from './context.js';
@@ -59,50 +60,33 @@ export async function loadAll<Row>(load: Loader<Row>, context: Context, keys: st
   return (await Promise.all(distinct(keys).map((key) => load(context, key)))).filter((row) => row !== null);
 }
 
-/** Says which field of the query wants some rows, and under which of its own fields they stand. */
-export interface FieldRequest {
-  context: Context;
-  info: GraphQLResolveInfo;
-  path?: string[];
-}
-
 type ModelRow<Name extends Prisma.ModelName> = PrismaTypes[Name]['Shape'] & { id: string };
 
-/** Finds a Prisma model's rows by id, with the relations that the query asks for. */
+/** Finds a Prisma model's rows by id. `query` is from `queryFromInfo`, and names the relations to include. */
 export function findModels<Name extends Prisma.ModelName>(
   model: Name,
-): (store: TeamStore, ids: string[], asked: FieldRequest) => Promise<ModelRow<Name>[]> {
+): (store: TeamStore, ids: string[], asked: { query: object }) => Promise<ModelRow<Name>[]> {
   const delegate = (model.charAt(0).toLowerCase() + model.slice(1)) as keyof TeamPrisma;
-  return ({ prisma }, ids, { context, info, path }) =>
+  return ({ prisma }, ids, { query }) =>
     (prisma[delegate] as { findMany(args: object): Promise<ModelRow<Name>[]> }).findMany({
-      ...queryFromInfo({ context, info, path }),
+      ...query,
       where: { id: { in: ids } },
     });
 }
 
-/** Gives the options of a `t.loadable` that resolves to the id of a Prisma model's row, or to none. */
-export function modelLink<Name extends Prisma.ModelName>(
-  type: Name,
-): Omit<Loadable<ModelRow<Name>>, 'load'> & {
-  type: Name;
-  nullable: true;
-  byPath: true;
-  load: (
-    ids: string[],
-    context: Context,
-    args: object,
-    info: GraphQLResolveInfo,
-  ) => Promise<ModelRow<Name>[]>;
-} {
-  const find = findModels(type);
-  return {
-    type,
-    nullable: true,
-    byPath: true,
-    loaderOptions: UNCACHED,
-    sort: ({ id }) => id,
-    load: (ids, context, _args, info) => find(context.actor.store, distinct(ids), { context, info }),
-  };
+/** Resolves a link to a Prisma model that is no `t.relation`, since the parent was not loaded with Pothos's query. */
+export async function loadModel<Name extends Prisma.ModelName>(
+  model: Name,
+  id: string | null | undefined,
+  context: Context,
+  info: GraphQLResolveInfo,
+): Promise<ModelRow<Name> | undefined> {
+  if (!id) return undefined;
+  // Pothos must be asked for each parent, or it would not know that this row's relations are loaded.
+  const query = queryFromInfo({ context, info });
+  return oncePerField(context, info, () =>
+    batchById((ids) => findModels(model)(context.actor.store, ids, { query })),
+  ).load(id);
 }
 
 export function batch<Value>(
@@ -112,6 +96,12 @@ export function batch<Value>(
     const values = await load(distinct(keys));
     return keys.map((key) => values.get(key));
   }, UNCACHED);
+}
+
+export function batchById<Row extends { id: string }>(
+  find: (ids: string[]) => Promise<Row[]>,
+): DataLoader<string, Row | undefined> {
+  return batch(async (ids) => indexBy(await find(ids), ({ id }) => id));
 }
 
 /** Makes a loader of a subquery's value for each of the rows that it knows as `parent`. */

@@ -59,11 +59,10 @@ beforeAll(async () => {
 
 afterAll(() => server.close());
 
-async function expectSteadyCost(ceiling, ask) {
-  const counts = [];
-  for (const size of [1, 5, 300]) counts.push(await server.countStatements(() => ask(size)));
-  expect(counts).toEqual([counts[0], counts[0], counts[0]]);
-  expect(counts[0]).toBeLessThanOrEqual(ceiling);
+async function costsOf(ask) {
+  const counts = new Set();
+  for (const size of [1, 5, 300]) counts.add(await server.countStatements(() => ask(size)));
+  return [...counts];
 }
 
 // Each ceiling includes the one statement that checks the key.
@@ -107,7 +106,7 @@ test.each([
   ],
   [
     'scans with findings and receipts',
-    13,
+    11,
     'scans(first: SIZE, filter: {search: "run"}) { nodes { isImported summary { findingCount } schedule { id } latestExecution { id } findings(first: SIZE) { nodes { id } } receipts { nodes { user { email } } } } }',
   ],
   [
@@ -150,10 +149,12 @@ test.each([
     'changes(since: "2026-01-01") { newAssets(first: SIZE) { nodes { history { nodes { asset { name } } } } } }',
   ],
 ])('%s: at most %i statements, and as many at any page size', async (_what, ceiling, query) => {
-  await expectSteadyCost(ceiling, async (size) => {
+  const costs = await costsOf(async (size) => {
     const answer = await team.graphql(`{ ${query.replaceAll('SIZE', size).replace('GROUP', groupId)} }`);
     expect(JSON.stringify(answer)).not.toMatch(/^{"(?:nodes|edges)":\[\]/);
   });
+  expect(costs).toHaveLength(1);
+  expect(costs[0]).toBeLessThanOrEqual(ceiling);
 });
 
 test.each([
@@ -162,7 +163,9 @@ test.each([
   ['/v1/asset/enumerate/contents?', 8],
   ['/v1/scans?', 7],
 ])('GET %s: at most %i statements, and as many at any page size', async (path, ceiling) => {
-  await expectSteadyCost(ceiling, (limit) => team.get(`${path}limit=${limit}`));
+  const costs = await costsOf((limit) => team.get(`${path}limit=${limit}`));
+  expect(costs).toHaveLength(1);
+  expect(costs[0]).toBeLessThanOrEqual(ceiling);
 });
 
 test('a field sees what the mutation before it has changed', async () => {

@@ -20,7 +20,7 @@ export type ListRequest<Filter, Field extends string> = Optional<{
 }>;
 
 export interface Page {
-  rows: { id: string; cursor(): string }[];
+  rows: { id: string; cursor: () => string }[];
   hasNextPage: boolean;
   hasPreviousPage: boolean;
 }

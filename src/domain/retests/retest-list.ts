@@ -1,5 +1,5 @@
 import type { Retest, RetestStatus } from '../../db/generated/prisma/client.js';
-import { sql } from '../../db/sql.js';
+import { sql, type Sql, TEAM } from '../../db/sql.js';
 import type { TeamStore } from '../../db/team-store.js';
 import type { Optional } from '../../primitives/collections.js';
 import type { Verdict } from '../../primitives/vocabulary.js';
@@ -48,3 +48,5 @@ export type RetestRow = Omit<Retest, keyof typeof UNREAD_RETEST_COLUMNS>;
 export function findRetests({ prisma }: TeamStore, ids: string[]): Promise<RetestRow[]> {
   return prisma.retest.findMany({ where: { id: { in: ids } }, omit: UNREAD_RETEST_COLUMNS });
 }
+
+export const STANDING_SCAN_ID: Sql = sql`(SELECT id FROM scan WHERE team_id = ${TEAM} AND is_standing LIMIT 1)`;

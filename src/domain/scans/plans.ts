@@ -136,11 +136,9 @@ export async function unknownsOf(
   { templates, enumerationIds, assetFilter }: Plan,
 ): Promise<Unknowns> {
   const saved = await loadSavedFilters(tx);
-  const named = setsNamedBy({
-    ...[assetFilter, ...(enumerationIds ?? []).map((enumerationId) => ({ enumerationId }))].map(
-      (filter) => filter && withGroups(filter, saved),
-    ),
-  });
+  const named = [assetFilter, ...(enumerationIds ?? []).map((enumerationId) => ({ enumerationId }))].flatMap(
+    (filter) => setsNamedBy(filter && withGroups(filter, saved)),
+  );
   const [unknowns] = await tx.query<Unknowns>(sql`
     SELECT ARRAY(SELECT unnest(${named}::text[]) COLLATE "C" EXCEPT SELECT id FROM enumeration WHERE team_id = ${TEAM}) AS "setIds",
       ARRAY(SELECT name FROM unnest(${templates ?? []}::text[]) name WHERE NOT EXISTS (

@@ -4,7 +4,7 @@ import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
 import { defineConnection, rootConnection } from '../lists/connections.js';
 import { FILTER_RULES, TimeRangeInput } from '../lists/inputs.js';
-import { findModels, modelLink } from '../loaders.js';
+import { findModels, loadModel } from '../loaders.js';
 
 const AuditActionEnum = describedEnum<AuditAction>('AuditAction', 'What an entry of the audit log records.', {
   LEAKS_READ: 'One operation read leaks, or figures about them.',
@@ -34,10 +34,11 @@ const AuditEntryType = builder.prismaObject('AuditEntry', {
       description: 'What was done.',
       resolve: ({ action }) => action as AuditAction,
     }),
-    user: t.loadable({
-      ...modelLink('User'),
+    user: t.field({
+      type: 'User',
+      nullable: true,
       description: 'Whose key did it. Null if no user did.',
-      resolve: ({ userId }) => userId,
+      resolve: ({ userId }, _args, context, info) => loadModel('User', userId, context, info),
     }),
     keyId: t.exposeID('keyId', { nullable: true, description: 'The API key that was used, if any.' }),
     details: t.field({

@@ -15,7 +15,7 @@ import { builder, optional } from '../builder.js';
 import { AssetTypeEnum } from '../enums.js';
 import { AssetFilterInput } from '../filters/filters.js';
 import { defineConnection, linkedConnection, lookup, rootConnection } from '../lists/connections.js';
-import { byId, byKey, loader, modelLink, subqueryLoader } from '../loaders.js';
+import { byId, byKey, loader, loadModel, subqueryLoader } from '../loaders.js';
 import { NULL_FOR_VIEWERS } from '../permissions.js';
 import { AutonomousSystemType, CertificateType } from './asset-parts.js';
 
@@ -124,10 +124,12 @@ AssetType.implement({
     enumerations: t.field(
       linkedConnection(ENUMERATION_LIST, ENUMERATIONS_OF_ASSET, 'The enumerations that it is in.'),
     ),
-    latestEnumeration: t.loadable({
-      ...modelLink('Enumeration'),
+    latestEnumeration: t.field({
+      type: 'Enumeration',
+      nullable: true,
       description: 'The enumeration that saw it last. Null if it is in none any more.',
-      resolve: ({ id }, _args, context) => loadLatestEnumerationId(context, id),
+      resolve: async ({ id }, _args, context, info) =>
+        loadModel('Enumeration', await loadLatestEnumerationId(context, id), context, info),
     }),
     history: t.field(
       linkedConnection(ASSET_HISTORY_LIST, HISTORY_OF_ASSET, 'When it appeared, and what has changed since.'),

@@ -13,7 +13,7 @@ import { describedEnum } from '../enums.js';
 import { AssetFilterInput } from '../filters/filters.js';
 import { defineConnection, lookup, rootConnection } from '../lists/connections.js';
 import { FILTER_RULES } from '../lists/inputs.js';
-import { batch, findModels, modelLink } from '../loaders.js';
+import { batch, findModels, loadModel } from '../loaders.js';
 import { attempt, DeletePayload, payloadType } from '../payloads.js';
 
 const countsIn = createContextCache(({ actor }: Context) => batch((ids) => countMembers(actor.store, ids)));
@@ -57,11 +57,11 @@ builder.queryFields((t) => ({
 }));
 
 const GroupPayload = payloadType<{ id: string }>('AssetGroupPayload', 'A group after a change.', (t) => ({
-  group: t.loadable({
-    ...modelLink('AssetGroup'),
+  group: t.field({
+    nullable: true,
     type: GroupType,
     description: 'The group.',
-    resolve: ({ id }) => id,
+    resolve: ({ id }, _args, context, info) => loadModel('AssetGroup', id, context, info),
   }),
 }));
 

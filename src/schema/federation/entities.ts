@@ -6,7 +6,6 @@ import type { Leak } from '../../db/generated/prisma/client.js';
 import { endpointKey, type ListedAsset } from '../../domain/assets/asset-rows.js';
 import { findFindingsByFingerprint, type FindingRow } from '../../domain/findings/finding-rows.js';
 import { findLeaks } from '../../domain/leaks/leak-list.js';
-import { indexBy } from '../../primitives/collections.js';
 import { invalidInput } from '../../primitives/errors.js';
 import { NO_PORT, normalizeHost } from '../../primitives/hosts.js';
 import { AssetType, loadAssetAt } from '../assets/asset.js';
@@ -15,7 +14,7 @@ import type { Context } from '../context.js';
 import { FindingType } from '../findings/finding.js';
 import { auditLeakRead } from '../leaks/audited-reads.js';
 import { LeakType } from '../leaks/leak.js';
-import { batch, byKey, loader, loaderOf, oncePerField } from '../loaders.js';
+import { batchById, byKey, loader, loaderOf, oncePerField } from '../loaders.js';
 import { refusalIn } from '../permissions.js';
 import { loadTemplate, loadTemplateByKey, TemplateType } from '../templates/template.js';
 import { loadVulnerabilityByCveId, VulnerabilityType } from '../vulnerabilities/vulnerability.js';
@@ -88,9 +87,9 @@ async function loadAuditedLeak(context: Context, id: string, info: GraphQLResolv
   await builder.runAuthScopes(context, { permission: 'readLeaks' }, ({ failure }) => refusalIn(failure));
   // The ids are batched, so that the one entry names them all.
   const leaks = oncePerField(context, info, () =>
-    batch(async (ids) => {
+    batchById(async (ids) => {
       await auditLeakRead(context, { ids }, info);
-      return indexBy(await findLeaks(context.actor.store, ids), (leak) => leak.id);
+      return findLeaks(context.actor.store, ids);
     }),
   );
   return (await leaks.load(id)) ?? null;

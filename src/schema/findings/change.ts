@@ -6,7 +6,7 @@ import { builder, optional } from '../builder.js';
 import { describedEnum } from '../enums.js';
 import { defineConnection } from '../lists/connections.js';
 import { FILTER_RULES, TimeRangeInput } from '../lists/inputs.js';
-import { findModels, loaderOf, modelLink } from '../loaders.js';
+import { findModels, loaderOf, loadModel } from '../loaders.js';
 import { subscribeTo } from '../subscriptions.js';
 import { FindingType } from './finding.js';
 
@@ -35,15 +35,17 @@ const ChangeType = builder.prismaObject('FindingChange', {
       nullable: true,
       description: 'Why. Null if a person gave no reason.',
     }),
-    user: t.loadable({
-      ...modelLink('User'),
+    user: t.field({
+      type: 'User',
+      nullable: true,
       description: 'Who made the change, or sent the import or retest that made it.',
-      resolve: ({ userId }) => userId,
+      resolve: ({ userId }, _args, context, info) => loadModel('User', userId, context, info),
     }),
-    receipt: t.loadable({
-      ...modelLink('ImportReceipt'),
+    receipt: t.field({
+      type: 'ImportReceipt',
+      nullable: true,
       description: 'The import that made the change. Null if none did.',
-      resolve: ({ receiptId }) => receiptId,
+      resolve: ({ receiptId }, _args, context, info) => loadModel('ImportReceipt', receiptId, context, info),
     }),
     finding: t.expose('findingId', {
       type: FindingType,

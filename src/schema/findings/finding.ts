@@ -18,7 +18,7 @@ import type { Context } from '../context.js';
 import { FindingStatusEnum, SeverityEnum, VerdictEnum } from '../enums.js';
 import { FindingFilterInput } from '../filters/filters.js';
 import { defineConnection, linkedConnection, lookup, rootConnection } from '../lists/connections.js';
-import { byId, loadAll, modelLink, subqueryLoader, UNCACHED } from '../loaders.js';
+import { byId, loadAll, loadModel, subqueryLoader, UNCACHED } from '../loaders.js';
 import { loadTemplate, TemplateType } from '../templates/template.js';
 import { loadVulnerability, VulnerabilityType } from '../vulnerabilities/vulnerability.js';
 import { DefinitionType, loadDefinition, loadKnowledge } from './definition.js';
@@ -152,15 +152,18 @@ FindingType.implement({
       ...optional('The asset at its host and port. Null if that has been deleted.'),
       resolve: (finding, _args, context) => loadAssetAt(context, endpointKey(finding)),
     }),
-    latestScan: t.loadable({
-      ...modelLink('Scan'),
+    latestScan: t.field({
+      type: 'Scan',
+      nullable: true,
       description: 'The scan that matched it last. Null once all of its scans are deleted.',
-      resolve: ({ id }, _args, context) => loadLatestScanId(context, id),
+      resolve: async ({ id }, _args, context, info) =>
+        loadModel('Scan', await loadLatestScanId(context, id), context, info),
     }),
-    tunnel: t.loadable({
-      ...modelLink('Tunnel'),
+    tunnel: t.field({
+      type: 'Tunnel',
+      nullable: true,
       description: 'The tunnel that its retests go through. Null if it has none.',
-      resolve: ({ tunnelId }) => tunnelId,
+      resolve: ({ tunnelId }, _args, context, info) => loadModel('Tunnel', tunnelId, context, info),
     }),
     history: t.field(
       linkedConnection(

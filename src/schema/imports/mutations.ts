@@ -1,14 +1,15 @@
 import { importAssets } from '../../domain/assets/import-assets.js';
 import { importFindings } from '../../domain/findings/import-findings.js';
 import { builder } from '../builder.js';
-import { modelLink } from '../loaders.js';
+import { loadModel } from '../loaders.js';
 import { attempt, payloadType } from '../payloads.js';
 
 export const ImportPayload = payloadType<{ id: string }>('ImportPayload', 'What an import did.', (t) => ({
-  receipt: t.loadable({
-    ...modelLink('ImportReceipt'),
+  receipt: t.field({
+    type: 'ImportReceipt',
+    nullable: true,
     description: 'Its receipt.',
-    resolve: ({ id }) => id,
+    resolve: ({ id }, _args, context, info) => loadModel('ImportReceipt', id, context, info),
   }),
 }));
 

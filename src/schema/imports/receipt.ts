@@ -14,11 +14,6 @@ import { defineConnection, lookup, rootConnection } from '../lists/connections.j
 import { FILTER_RULES } from '../lists/inputs.js';
 import { findModels } from '../loaders.js';
 
-const findAnyReceipts = findModels('ImportReceipt');
-
-const findReceipts: typeof findAnyReceipts = async (store, ids, asked) =>
-  (await findAnyReceipts(store, ids, asked)).filter((receipt) => maySeeReceipt(asked.context.actor, receipt));
-
 const ImportKindEnum = describedEnum<ImportKind>('ImportKind', 'What an import brought.', {
   FINDINGS: 'Findings, into a scan.',
   ASSETS: 'Assets, into an enumeration.',
@@ -87,7 +82,10 @@ export const ReceiptType = builder.prismaObject('ImportReceipt', {
 
 defineConnection(RECEIPT_LIST, {
   node: ReceiptType,
-  find: findReceipts,
+  find: async (store, ids, { actor, query }) =>
+    (await findModels('ImportReceipt')(store, ids, { query })).filter((receipt) =>
+      maySeeReceipt(actor, receipt),
+    ),
   listedTo: receiptsListedTo,
   filter: builder.inputRef<ReceiptFilter>('ImportReceiptFilter').implement({
     description: FILTER_RULES,

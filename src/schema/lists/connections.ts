@@ -1,6 +1,7 @@
 // A connection is known by its domain list, and looked up only when a type's fields are built. So any type
 // can link to any list without importing its feature.
 import type { InputFieldMap, InputObjectRef, ObjectRef } from '@pothos/core';
+import { PrismaObjectRef, queryFromInfo } from '@pothos/plugin-prisma';
 import type { GraphQLResolveInfo } from 'graphql';
 import type { Sql } from '../../db/sql.js';
 import type { TeamStore } from '../../db/team-store.js';
@@ -13,12 +14,11 @@ import {
   type Page,
   planList,
 } from '../../domain/lists/pages.js';
-import { indexBy } from '../../primitives/collections.js';
 import { formatCount, LIMITS } from '../../primitives/limits.js';
 import { builder, optional, type SchemaTypes } from '../builder.js';
 import type { Context } from '../context.js';
 import { describedEnum } from '../enums.js';
-import { batch, type FieldRequest, oncePerField } from '../loaders.js';
+import { batch, batchById, oncePerField } from '../loaders.js';
 
 /** Neither the page nor the count is read until a field asks for it. */
 interface Connection {
@@ -64,11 +64,11 @@ export interface ListAccess {
 interface ConnectionOptions<Row, Filter, Field extends string> {
   /** The connection's own types are named after it. */
   node: ObjectRef<SchemaTypes, unknown, Row>;
-  /** A derived list needs its filter again to work out its rows. */
+  /** A Prisma model's rows are read with `query`, and a derived list's are worked out from `filter`. */
   find: (
     store: TeamStore,
     ids: string[],
-    asked: FieldRequest & { filter: Filter },
+    asked: { actor: Actor; query: object; filter: Filter },
   ) => Promise<NoInfer<Row & { id: string }>[]>;
   filter: InputObjectRef<SchemaTypes, Filter>;
   /** Says what each sort field means. */
@@ -86,6 +86,13 @@ const connections = new Map<
   AnyOptions & { type: ObjectRef<SchemaTypes, Connection>; args: () => InputFieldMap }
 >();
 
+function prismaQuery(
+  node: object,
+  field: { context: Context; info: GraphQLResolveInfo; path?: string[] },
+): object {
+  return node instanceof PrismaObjectRef ? queryFromInfo(field) : {};
+}
+
 function connectionType({ node, find }: AnyOptions): ObjectRef<SchemaTypes, Connection> {
   type Edge = { node: unknown; cursor: () => string };
   const edge = builder.objectRef<Edge>(`${node.name}Edge`).implement({
@@ -99,18 +106,17 @@ function connectionType({ node, find }: AnyOptions): ObjectRef<SchemaTypes, Conn
     }),
   });
 
-  async function loadEdges(connection: Connection, asked: FieldRequest): Promise<Edge[]> {
-    const { context, info } = asked;
+  async function loadEdges(
+    connection: Connection,
+    context: Context,
+    info: GraphQLResolveInfo,
+    path?: string[],
+  ): Promise<Edge[]> {
+    const { actor } = context;
     const { rows } = await connection.page();
     context.spendRows(rows.length);
-    const loader = oncePerField(context, info, () =>
-      batch(async (ids) =>
-        indexBy(
-          await find(context.actor.store, ids, { ...asked, filter: connection.filter }),
-          ({ id }) => id,
-        ),
-      ),
-    );
+    const asked = { actor, query: prismaQuery(node, { context, info, path }), filter: connection.filter };
+    const loader = oncePerField(context, info, () => batchById((ids) => find(actor.store, ids, asked)));
     const nodes = await Promise.all(rows.map(({ id }) => loader.load(id)));
     // A row that was deleted between the two statements is left out.
     return rows.flatMap(({ cursor }, index) => (nodes[index] ? [{ cursor, node: nodes[index] }] : []));
@@ -123,13 +129,12 @@ function connectionType({ node, find }: AnyOptions): ObjectRef<SchemaTypes, Conn
         type: [node],
         description: 'The rows of this page.',
         resolve: async (connection, _args, context, info) =>
-          (await loadEdges(connection, { context, info })).map((each) => each.node),
+          (await loadEdges(connection, context, info)).map((each) => each.node),
       }),
       edges: t.field({
         type: [edge],
         description: 'The rows of this page, each with its cursor.',
-        resolve: (connection, _args, context, info) =>
-          loadEdges(connection, { context, info, path: ['node'] }),
+        resolve: (connection, _args, context, info) => loadEdges(connection, context, info, ['node']),
       }),
       pageInfo: t.field({
         type: PageInfo,
@@ -292,7 +297,13 @@ export function lookup(list: {
     args: builder.args((t) => ({ id: t.id({ required: true, description: 'Its id.' }) })),
     async resolve(_root, args, context, info) {
       await access.beforeRead?.(context, args, info);
-      return (await find(context.actor.store, [String(args.id)], { context, info, filter: {} }))[0];
+      return (
+        await find(context.actor.store, [String(args.id)], {
+          actor: context.actor,
+          query: prismaQuery(node, { context, info }),
+          filter: {},
+        })
+      )[0];
     },
   };
 }

@@ -1,10 +1,10 @@
-import { queryFromInfo } from '@pothos/plugin-prisma';
 import type { RetestStatus } from '../../db/generated/prisma/client.js';
 import {
   findRetests,
   RETEST_LIST,
   type RetestFilter,
   type RetestRow,
+  STANDING_SCAN_ID,
 } from '../../domain/retests/retest-list.js';
 import { awaitRetest, finishedRetestsFeed, oneRetestFeed } from '../../domain/retests/retest-streams.js';
 import { readTemplate, type TemplateContent } from '../../importers/templates/read-template.js';
@@ -16,7 +16,7 @@ import { describedEnum, SeverityEnum, VerdictEnum } from '../enums.js';
 import { FindingType } from '../findings/finding.js';
 import { defineConnection, lookup, rootConnection } from '../lists/connections.js';
 import { FILTER_RULES, TimeRangeInput } from '../lists/inputs.js';
-import { byId, loader, loaderOf, modelLink, oncePerField } from '../loaders.js';
+import { byId, loader, loaderOf, loadModel, subqueryLoader } from '../loaders.js';
 import { NULL_FOR_VIEWERS } from '../permissions.js';
 import { subscribeTo } from '../subscriptions.js';
 import { addDescriptionFields } from '../templates/description.js';
@@ -33,6 +33,8 @@ const loadSources = loader(
     prisma.retest.findMany({ where: { id: { in: ids } }, select: { id: true, source: true } }),
   ),
 );
+
+const loadStandingScanId = subqueryLoader<string | null>(STANDING_SCAN_ID);
 
 export const RetestType = builder.loadableObjectRef('Retest', byId(findRetests));
 
@@ -169,25 +171,19 @@ RetestType.implement({
       description: 'Null if nothing was sent.',
       resolve: (retest) => (retest.matchedAt === null ? null : retest),
     }),
-    tunnel: t.loadable({
-      ...modelLink('Tunnel'),
+    tunnel: t.field({
+      type: 'Tunnel',
+      nullable: true,
       description: 'Null if it used none.',
-      resolve: ({ tunnelId }) => tunnelId,
+      resolve: ({ tunnelId }, _args, context, info) => loadModel('Tunnel', tunnelId, context, info),
     }),
     scan: t.field({
       type: 'Scan',
       ...optional(
         "The team's standing scan, which ad-hoc retests are filed under. Null for a finding's own check.",
       ),
-      resolve: ({ isDecisive }, _args, context, info) =>
-        isDecisive
-          ? null
-          : oncePerField(context, info, async () =>
-              context.actor.store.prisma.scan.findFirst({
-                ...queryFromInfo({ context, info }),
-                where: { isStanding: true },
-              }),
-            ),
+      resolve: async ({ id, isDecisive }, _args, context, info) =>
+        isDecisive ? null : loadModel('Scan', await loadStandingScanId(context, id), context, info),
     }),
     requestCount: t.exposeInt('requestCount', {
       nullable: true,
@@ -197,10 +193,11 @@ RetestType.implement({
       nullable: true,
       description: 'How long it ran. Null until it has finished.',
     }),
-    user: t.loadable({
-      ...modelLink('User'),
+    user: t.field({
+      type: 'User',
+      nullable: true,
       description: 'Who asked for it.',
-      resolve: ({ userId }) => userId,
+      resolve: ({ userId }, _args, context, info) => loadModel('User', userId, context, info),
     }),
     createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it was asked for.' }),
     finishedAt: t.expose('finishedAt', {

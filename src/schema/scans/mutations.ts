@@ -2,14 +2,15 @@ import type { Actor } from '../../domain/access/actor.js';
 import { ENUMERATION, type RunKind, SCAN } from '../../domain/imports/runs.js';
 import { deleteEnumeration, deleteScans, renameRun } from '../../domain/scans/manage-runs.js';
 import { builder } from '../builder.js';
-import { modelLink } from '../loaders.js';
+import { loadModel } from '../loaders.js';
 import { attempt, DeletePayload, type Payload, payloadType } from '../payloads.js';
 
 export const ScanPayload = payloadType<{ id: string }>('ScanPayload', 'A scan after a change.', (t) => ({
-  scan: t.loadable({
-    ...modelLink('Scan'),
+  scan: t.field({
+    type: 'Scan',
+    nullable: true,
     description: 'The scan.',
-    resolve: ({ id }) => id,
+    resolve: ({ id }, _args, context, info) => loadModel('Scan', id, context, info),
   }),
 }));
 
@@ -17,10 +18,11 @@ export const EnumerationPayload = payloadType<{ id: string }>(
   'EnumerationPayload',
   'An enumeration after a change.',
   (t) => ({
-    enumeration: t.loadable({
-      ...modelLink('Enumeration'),
+    enumeration: t.field({
+      type: 'Enumeration',
+      nullable: true,
       description: 'The enumeration.',
-      resolve: ({ id }) => id,
+      resolve: ({ id }, _args, context, info) => loadModel('Enumeration', id, context, info),
     }),
   }),
 );

@@ -7,7 +7,7 @@ import type { RunFields } from '../../domain/scans/run-lists.js';
 import { builder, type SchemaTypes } from '../builder.js';
 import { RunStatusEnum } from '../enums.js';
 import { type FilterFields, type InputBuilder, TimeRangeInput } from '../lists/inputs.js';
-import { modelLink, subqueryLoader } from '../loaders.js';
+import { loadModel, subqueryLoader } from '../loaders.js';
 
 export const RUN_COLUMNS = {
   id: true,
@@ -42,11 +42,13 @@ export function addRunFields(
       nullable: true,
       description: 'Null while it runs.',
     }),
-    latestExecution: t.loadable({
-      ...modelLink('Execution'),
+    latestExecution: t.field({
+      type: 'Execution',
+      nullable: true,
       authScopes: { permission: 'read' },
       description: 'The latest time that Glacis ran it. Null if it never has.',
-      resolve: ({ id }, _args, context) => loadLatestExecutionId(context, id),
+      resolve: async ({ id }, _args, context, info) =>
+        loadModel('Execution', await loadLatestExecutionId(context, id), context, info),
     }),
   }));
 }

@@ -8,7 +8,7 @@ import type { Refusal } from '../../importers/templates/template-files.js';
 import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
 import { ImportPayload } from '../imports/mutations.js';
-import { loadAll, modelLink } from '../loaders.js';
+import { loadAll, loadModel } from '../loaders.js';
 import { attempt, DeletePayload, payloadType } from '../payloads.js';
 import { loadTemplateByKey, TemplateType } from './template.js';
 
@@ -39,10 +39,11 @@ const UploadPayload = payloadType<UploadResult>(
       resolve: ({ keys }, _args, context) => keys && loadAll(loadTemplateByKey, context, keys),
     }),
     refusals: t.expose('refusals', { type: [RefusalType], nullable: true, description: 'The other files.' }),
-    receipt: t.loadable({
-      ...modelLink('ImportReceipt'),
+    receipt: t.field({
+      type: 'ImportReceipt',
+      nullable: true,
       description: 'Its receipt.',
-      resolve: ({ receiptId }) => receiptId,
+      resolve: ({ receiptId }, _args, context, info) => loadModel('ImportReceipt', receiptId, context, info),
     }),
   }),
 );
