@@ -43,3 +43,12 @@ ALTER TABLE "audit_entry" ALTER COLUMN "user_id" DROP NOT NULL;
 ALTER TABLE "execution" ALTER COLUMN "user_id" DROP NOT NULL;
 ALTER TABLE "import_receipt" ALTER COLUMN "user_id" DROP NOT NULL;
 ALTER TABLE "retest" ALTER COLUMN "user_id" DROP NOT NULL;
+
+-- It also held the ids of retests and executions.
+UPDATE "finding" f SET "fixed_by_scan_id" = NULL
+WHERE "fixed_by_scan_id" IS NOT NULL AND NOT EXISTS (SELECT 1 FROM "scan" s WHERE s."team_id" = f."team_id" AND s."id" = f."fixed_by_scan_id");
+
+-- A sync is a job now, and one that was under way has none.
+ALTER TABLE "feed" DROP COLUMN "sync_id", DROP COLUMN "sync_lease_ends_at";
+UPDATE "feed" SET "is_sync_wanted" = FALSE, "last_error" = 'An upgrade interrupted it. The next sync goes on from there.'
+WHERE "is_sync_wanted";

@@ -1,93 +1,144 @@
-import { commaSeparated, empty, raw, sql, TEAM, type Sql } from './sql.js';
-import type { TeamSql } from './team-store.js';
+// Batches of a Prisma model's rows, each in one statement. Prisma's `createMany` takes several times as long.
+import { dequal as isEqual } from 'dequal';
+import { Prisma } from './generated/prisma/client.js';
+import { SHARED } from './shared-tables.js';
+import { commaSeparated, empty, raw, type Sql, sql, TEAM } from './sql.js';
+import type { TeamTransaction } from './team-store.js';
 
-/** The SQL type of each property. A property's column is its name in snake case. */
-export type Columns<Row> = { readonly [Property in keyof Row]-?: string };
+type Scalars<Model extends Prisma.ModelName> = Prisma.TypeMap['model'][Model]['payload']['scalars'];
+type Field<Model extends Prisma.ModelName> = keyof Scalars<Model> & string;
+type Writable<Value> = Prisma.JsonObject extends Value
+  ? unknown
+  : Value extends Uint8Array
+    ? Uint8Array
+    : Value extends Date
+      ? Date | string
+      : Value;
 
-type SomeColumns = Readonly<Record<string, string>>;
+/** Properties that are no field of the model are passed over. */
+export type RowOf<Model extends Prisma.ModelName> = {
+  [Key in Field<Model>]?: Writable<Scalars<Model>[Key]> | null;
+};
 
-function columnOf(property: string): string {
-  return `"${property.replaceAll(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`)}"`;
+function snakeCase(name: string): string {
+  return name.replaceAll(/(?<=.)[A-Z]/g, '_$&').toLowerCase();
 }
 
-function listOf(properties: string[], spell: (property: string) => string): Sql {
-  return raw(properties.map(spell).join(', '));
+const quoted = (name: string): string => `"${snakeCase(name)}"`;
+
+export function fieldsOf<Model extends Prisma.ModelName>(model: Model): Field<Model>[] {
+  // oxlint-disable-next-line import/namespace -- the compiler checks it
+  return Object.keys(Prisma[`${model}ScalarFieldEnum`]) as Field<Model>[];
 }
 
-/** The columns of the table known as `alias`, each under its property's name. */
-export function selectList(alias: string, columns: object): Sql {
-  return listOf(Object.keys(columns), (property) => `${alias}.${columnOf(property)} AS "${property}"`);
+/** The columns of the table known as `alias`, each under its field's name. */
+export function selectList(alias: string, fields: readonly string[] | object): Sql {
+  const names: readonly string[] = Array.isArray(fields) ? fields : Object.keys(fields);
+  return raw(names.map((field) => `${alias}.${quoted(field)} AS "${field}"`).join(', '));
 }
+
+/** For ON CONFLICT DO UPDATE SET: these fields take their new values. */
+export function takeIncoming(fields: readonly string[]): Sql {
+  return raw(fields.map((field) => `${quoted(field)} = excluded.${quoted(field)}`).join(', '));
+}
+
+type AnyRow = Readonly<Record<string, unknown>>;
 
 /** Without nulls, which are the default, and with each time spelled only once: that is most of the work. */
-function toJson(properties: string[], rows: readonly object[]): string {
+function toJson(fields: string[], rows: readonly AnyRow[]): string {
+  const columns = fields.map((field) => [field, snakeCase(field)] as const);
   const spelled = new Map<Date, string>();
   const spell = (time: Date): string =>
     spelled.get(time) ?? spelled.set(time, time.toISOString()).get(time) ?? '';
   return JSON.stringify(
     rows.map((row) => {
       const sent: Record<string, unknown> = {};
-      for (const property of properties) {
-        const value = (row as Record<string, unknown>)[property];
+      for (const [field, column] of columns) {
+        const value = row[field];
         if (value !== null && value !== undefined)
-          sent[property] = value instanceof Date ? spell(value) : value;
+          sent[column] = value instanceof Date ? spell(value) : value;
       }
       return sent;
     }),
   );
 }
 
-/** Any number of rows as a table `r`, in one parameter. It measured faster than `unnest` and than COPY. */
-export function recordset(columns: SomeColumns, rows: readonly object[]): Sql {
-  const definitions = listOf(Object.keys(columns), (property) => `"${property}" ${columns[property]}`);
-  return sql`jsonb_to_recordset(${toJson(Object.keys(columns), rows)}::jsonb) AS r(${definitions})`;
+/**
+ * The rows as a table `r`, and each field's value in it. JSON measured faster than `unnest` and than COPY. Bytes
+ * would be slow in it, so they travel as one binary parameter that is cut up in SQL.
+ */
+function recordset(model: string, fields: string[], rows: readonly AnyRow[]): { from: Sql; values: Sql[] } {
+  const binary = fields.filter((field) => rows.some((row) => row[field] instanceof Uint8Array));
+  const starts = new Map<Uint8Array, number>();
+  let end = 1;
+  const startOf = (bytes: Uint8Array): number => {
+    if (!starts.has(bytes)) starts.set(bytes, (end += bytes.length) - bytes.length);
+    return starts.get(bytes) ?? 0;
+  };
+  const values = fields.map((field) => {
+    if (!binary.includes(field)) return raw(`r.${quoted(field)}`);
+    const pieces = rows.map((row) => row[field] as Uint8Array | null | undefined);
+    return sql`substring(packed.bytes FROM nullif((${pieces.map((bytes) => (bytes ? startOf(bytes) : 0))}::int[])[r.ordinality], 0)
+      FOR (${pieces.map((bytes) => bytes?.length ?? 0)}::int[])[r.ordinality])`;
+  });
+  const json = toJson(
+    fields.filter((field) => !binary.includes(field)),
+    rows,
+  );
+  const table = sql`jsonb_populate_recordset(NULL::${raw(quoted(model))}, ${json}::jsonb) WITH ORDINALITY r`;
+  const packed = sql`, (SELECT ${Buffer.concat([...starts.keys()])}::bytea AS bytes OFFSET 0) packed`;
+  return { from: sql`${table} ${binary.length > 0 ? packed : empty}`, values };
 }
 
-/** For ON CONFLICT DO UPDATE SET: these properties take their new values. */
-export function takeIncoming(properties: string[]): Sql {
-  return listOf(properties, (property) => `${columnOf(property)} = excluded.${columnOf(property)}`);
+function givenFields(model: Prisma.ModelName, rows: readonly AnyRow[]): string[] {
+  return fieldsOf(model).filter(
+    (field: string) => field !== 'teamId' && rows.some((row) => row[field] !== undefined),
+  );
 }
 
-interface InsertOptions {
-  /** The rows' `team_id`, where that is not the team. */
-  owner?: Sql;
-  /** Further columns, as expressions over `r`. */
-  computed?: Record<string, Sql>;
-  /** Properties that are in `r` only for those expressions. */
-  helperColumns?: SomeColumns;
-  /** A table of one row that those expressions also use. */
-  alsoFrom?: Sql;
-  onConflict?: Sql;
+/** A column that no row gives takes its default. Returns what a RETURNING in `ending` asks for. */
+export async function insertRows<Model extends Prisma.ModelName, Returned extends object = never>(
+  tx: TeamTransaction,
+  model: Model,
+  rows: readonly NoInfer<RowOf<Model>>[],
+  { isShared = false, ending = empty }: { isShared?: boolean; ending?: Sql } = {},
+): Promise<Returned[]> {
+  if (rows.length === 0) return [];
+  const fields = givenFields(model, rows);
+  const { from, values } = recordset(model, fields, rows);
+  const columns = [...fields, ...(isShared ? [] : ['teamId'])].map(quoted).join(', ');
+  return tx.query<Returned>(sql`
+    INSERT INTO ${raw(quoted(model))} AS stored (${raw(columns)})
+    SELECT ${commaSeparated(values)} ${isShared ? empty : sql`, ${TEAM}`} FROM ${from} WHERE ${SHARED} ${ending}`);
 }
 
-export async function insertRows<Row extends object>(
-  tx: TeamSql,
-  table: string,
-  columns: Columns<Row>,
-  rows: readonly Row[],
-  { owner, computed = {}, helperColumns, alsoFrom, onConflict = empty }: InsertOptions = {},
+/** Overwrites the given fields of the rows with these ids. */
+export async function updateRows<Model extends Prisma.ModelName>(
+  tx: TeamTransaction,
+  model: Model,
+  rows: readonly (NoInfer<RowOf<Model>> & { id: string })[],
+  fields: string[] = givenFields(model, rows).filter((field) => field !== 'id'),
 ): Promise<void> {
   if (rows.length === 0) return;
-  const properties = Object.keys(columns);
-  const values = [listOf(properties, (property) => `r."${property}"`), ...Object.values(computed)];
-  await tx.query(sql`
-    INSERT INTO ${raw(table)} (team_id, ${listOf([...properties, ...Object.keys(computed)], columnOf)})
-    SELECT ${owner ?? TEAM}, ${commaSeparated(values)} FROM ${recordset({ ...columns, ...helperColumns }, rows)}
-    ${alsoFrom ? sql`CROSS JOIN ${alsoFrom}` : empty} ${onConflict}`);
-}
-
-/** Overwrites the given columns of the rows with these ids. */
-export async function updateRows(
-  tx: TeamSql,
-  table: string,
-  columns: SomeColumns,
-  rows: readonly { id: string }[],
-): Promise<void> {
-  if (rows.length === 0) return;
-  const properties = Object.keys(columns).filter((property) => property !== 'id');
+  const { from, values } = recordset(model, [...fields, 'id'], rows);
   // The list of ids repeats the join, because the planner cannot see how many rows a recordset has.
   await tx.query(sql`
-    UPDATE ${raw(table)} t SET ${listOf(properties, (property) => `${columnOf(property)} = r."${property}"`)}
-    FROM ${recordset({ ...columns, id: 'text' }, rows)}
-    WHERE t.team_id = ${TEAM} AND t.id = r.id AND t.id = ANY(${rows.map((row) => row.id)}::text[])`);
+    UPDATE ${raw(quoted(model))} t SET ${commaSeparated(fields.map((field, index) => sql`${raw(quoted(field))} = ${values[index]}`))}
+    FROM ${from} WHERE t.team_id = ${TEAM} AND t.id = r.id AND t.id = ANY(${rows.map((row) => row.id)}::text[])`);
+}
+
+/** Sends only the rows that differ, and only the fields that differ in one of them. */
+export function updateChanged<Model extends Prisma.ModelName>(
+  tx: TeamTransaction,
+  model: Model,
+  pairs: readonly Record<'before' | 'after', NoInfer<RowOf<Model>> & { id: string }>[],
+): Promise<void> {
+  const fields = fieldsOf(model);
+  const changed = new Set<string>();
+  const rows = pairs.flatMap(({ before, after }) => {
+    const differing = fields.filter((field) => !isEqual(before[field], after[field]));
+    for (const field of differing) changed.add(field);
+    return differing.length > 0 ? [after] : [];
+  });
+  return updateRows(tx, model, rows, [...changed]);
 }

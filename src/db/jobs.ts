@@ -2,7 +2,7 @@ import { Logger, runMigrations, type SharedOptions } from 'graphile-worker';
 import type { Pool } from 'pg';
 import { log } from '../primitives/log.js';
 import { sql, TEAM } from './sql.js';
-import type { TeamSql } from './team-store.js';
+import type { TeamTransaction } from './team-store.js';
 
 /** Ids only: the rows say what is to be done, and nothing secret lies in the queue. */
 export interface JobPayload {
@@ -10,19 +10,31 @@ export interface JobPayload {
   id: string;
 }
 
-/** One job for each id, which exists exactly if the transaction commits. A lower priority runs first. */
+/** Jobs outlast a release, in the database and in backups, so a kind keeps its name. */
+export type JobKind = 'retest' | 'bulk-retest' | 'execution-slice' | 'schedule' | 'webhook' | 'feed-sync';
+
+interface JobOptions {
+  /** A lower one runs first. */
+  priority?: number;
+  runAt?: Date;
+  /** It replaces a waiting job of the same kind and id. */
+  isUnique?: boolean;
+  /** Jobs of this kind run one at a time, across all servers. */
+  isSerial?: boolean;
+}
+
+/** One job for each id, which exists exactly if the transaction commits. */
 export async function enqueue(
-  tx: TeamSql,
-  kind: string,
+  tx: TeamTransaction,
+  kind: JobKind,
   ids: readonly string[],
-  priority = 0,
-  delaySeconds = 0,
+  { priority = 0, runAt, isUnique, isSerial }: JobOptions = {},
 ): Promise<void> {
   if (ids.length === 0) return;
   await tx.query(sql`
     SELECT count(*) FROM graphile_worker.add_jobs(ARRAY(
-      SELECT (${kind}::text, json_build_object('teamId', ${TEAM}::text, 'id', id), NULL,
-              now() + make_interval(secs => ${delaySeconds}), NULL, NULL, ${priority}::smallint, NULL)::graphile_worker.job_spec
+      SELECT (${kind}::text, json_build_object('teamId', ${TEAM}::text, 'id', id), ${isSerial ? kind : null}::text, ${runAt}::timestamptz,
+        NULL, ${isUnique ? `${kind} ` : null}::text || id, ${priority}::smallint, NULL)::graphile_worker.job_spec
       FROM unnest(${ids}::text[]) id))`);
 }
 

@@ -1,90 +1,76 @@
+import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { runTaskList, type TaskList } from 'graphile-worker';
+import { run, type RunnerOptions, type Task, type TaskList, type WorkerEvents } from 'graphile-worker';
 import type { Database } from '../db/database.js';
 import { retryDuringOutage } from '../db/failures.js';
-import { beat, queueOptions, type JobPayload } from '../db/jobs.js';
-import { failInterruptedImports } from '../domain/imports/receipts.js';
-import { runRetest } from '../domain/retests/run-retest.js';
-import { deliver } from '../domain/webhooks/deliver.js';
+import { beat, type JobPayload, queueOptions } from '../db/jobs.js';
 import { log } from '../primitives/log.js';
-import { INVENTORY_JOBS, INVENTORY_TICKS } from './inventory-jobs.js';
-import type { Job, JobHandlers, Tick } from './job.js';
+import type { FeedSettings } from './feed-sync-run.js';
+import { type Job, jobHandlers, type Lane, sweep } from './handlers.js';
 
-const retest = ({ database, teamId, id, attempt, signal }: Job): Promise<void> =>
-  runRetest(database.storeOf(teamId), id, { attempt, signal });
+/** New jobs are announced. Polling only finds those whose time, or whose retry, has come. */
+const LANES: Record<Lane, RunnerOptions> = {
+  single: { concurrency: 8, pollInterval: 15_000, parsedCronItems: [] },
+  bulk: { concurrency: 16, pollInterval: 15_000, parsedCronItems: [] },
+  timed: { concurrency: 8, pollInterval: 4000, crontab: '* * * * * sweep ?jobKey=sweep&max=3' },
+};
 
-/** Each has slots of its own, so that no amount of bulk work makes a person wait for one retest. */
-const LANES: { slots: number; handlers: JobHandlers; pollInterval?: number }[] = [
-  { slots: 8, handlers: { retest } },
-  { slots: 16, handlers: { 'bulk-retest': retest, ...INVENTORY_JOBS } },
-  {
-    slots: 8,
-    pollInterval: 4000,
-    handlers: {
-      webhook: ({ database, teamId, id, signal }) => deliver(database.storeOf(teamId), id, signal),
-    },
-  },
-];
+const HEARTBEAT_MS = 5000;
 
-function toTasks(database: Database, handlers: JobHandlers): TaskList {
-  const tasks: TaskList = {};
-  for (const [kind, handle] of Object.entries(handlers)) {
-    tasks[kind] = (payload, { job, abortSignal: signal }) => {
-      let attempt = job.attempts;
-      // Failing now would not do: the queue could not record that either, and would leave the job locked.
-      return retryDuringOutage(async () => {
-        // Only once the database is back does it count as another attempt.
-        if (attempt > job.attempts) await database.pool.query('SELECT 1');
-        return handle({ ...(payload as JobPayload), database, attempt: attempt++, signal });
-      }, signal);
-    };
-  }
-  return tasks;
+function toTask(database: Database, handle: (job: Job) => Promise<void>): Task {
+  return (payload, { job, abortSignal: signal }) => {
+    const { teamId, id } = payload as JobPayload;
+    let attempt = job.attempts;
+    // Failing now would not do: the queue could not record that either, and would leave the job locked.
+    return retryDuringOutage(async () => {
+      // Only once the database is back does it count as another attempt.
+      if (attempt > job.attempts) await database.pool.query('SELECT 1');
+      return handle({ store: database.storeOf(teamId), id, attempt: attempt++, signal });
+    }, signal);
+  };
 }
 
-async function repeat(database: Database, tick: Tick, signal: AbortSignal): Promise<void> {
+/** This alone is no job, since it is what frees the jobs of a server that has died. */
+async function keepBeating({ pool }: Database, runnerIds: string[], signal: AbortSignal): Promise<void> {
   while (!signal.aborted) {
-    await tick.run(database).catch((err: unknown) => log.warn({ err }, 'periodic work failed'));
-    await sleep(tick.everyMs, undefined, { signal }).catch(() => {});
+    await beat(pool, runnerIds).catch((err: unknown) => log.warn({ err }, 'the heartbeat failed'));
+    await sleep(HEARTBEAT_MS, undefined, { signal }).catch(() => {});
   }
 }
 
-/** Runs queued jobs and periodic work. Returns what stops it. */
-export async function startJobs(database: Database): Promise<() => Promise<void>> {
-  const { pool, isEmbedded } = database;
+/** Returns what stops them. */
+export async function startJobs(database: Database, feeds: FeedSettings): Promise<() => Promise<void>> {
   // No other process can be using an embedded database, so whatever is locked in it was a dead one's.
-  if (isEmbedded) await beat(pool, [], true);
-  const runners = LANES.map(({ slots, handlers, pollInterval = 15_000 }) =>
-    runTaskList(
-      // New jobs are announced. Polling only finds those whose retry has come due.
-      {
-        ...queueOptions(pool),
-        concurrency: slots,
-        pollInterval,
-        noHandleSignals: true,
-        gracefulShutdownAbortTimeout: 1000,
-      },
-      toTasks(database, handlers),
-      pool,
-    ),
-  );
-  const ticks: Tick[] = [
-    {
-      everyMs: 5000,
-      run: () =>
-        beat(
-          pool,
-          runners.map(({ id }) => id),
-        ),
-    },
-    { everyMs: 60_000, run: () => failInterruptedImports(database, false) },
-    ...INVENTORY_TICKS,
-  ];
-  const stopping = new AbortController();
-  const ticking = ticks.map((tick) => repeat(database, tick, stopping.signal));
+  if (database.isEmbedded) await beat(database.pool, [], true);
 
+  const tasks: Record<Lane, TaskList> = {
+    single: {},
+    bulk: {},
+    timed: {
+      sweep: (_payload, { abortSignal }) => retryDuringOutage(() => sweep(database, feeds), abortSignal),
+    },
+  };
+  for (const [kind, handler] of Object.entries(jobHandlers(feeds)))
+    tasks[handler.lane][kind] = toTask(database, (job) => handler.run(job));
+
+  const runnerIds: string[] = [];
+  const events = new EventEmitter() as WorkerEvents;
+  events.on('pool:create', ({ workerPool }) => runnerIds.push(workerPool.id));
+  const options = {
+    ...queueOptions(database.pool),
+    events,
+    noHandleSignals: true,
+    gracefulShutdownAbortTimeout: 1000,
+  };
+  const runners = await Promise.all(
+    (Object.keys(LANES) as Lane[]).map((lane) => run({ ...options, ...LANES[lane] }, tasks[lane])),
+  );
+  await runners[0]?.addJob('sweep', {}, { jobKey: 'sweep', maxAttempts: 3 });
+
+  const stopping = new AbortController();
+  const beating = keepBeating(database, runnerIds, stopping.signal);
   return async () => {
     stopping.abort();
-    await Promise.all([...ticking, ...runners.map(async (runner) => runner.gracefulShutdown())]);
+    await Promise.all([beating, ...runners.map((runner) => runner.stop())]);
   };
 }

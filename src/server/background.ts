@@ -1,6 +1,5 @@
-import { endpointsOf, openDatabase, type Database } from '../db/database.js';
+import { endpointsOf, openDatabase } from '../db/database.js';
 import { setUpEgress } from '../domain/network/egress.js';
-import { startFeedSync } from '../jobs/feed-sync.js';
 import { startJobs } from '../jobs/runner.js';
 import { invalidInput } from '../primitives/errors.js';
 import type { Endpoint } from '../primitives/hosts.js';
@@ -12,15 +11,7 @@ export function guardEgress({ database, dnsServer }: Settings, own: Endpoint): v
   setUpEgress({ forbidden: [own, ...endpointsOf(database)], dnsServer });
 }
 
-/** Jobs, schedules and feed syncs. Returns what stops them. */
-export async function startBackground(database: Database, settings: Settings): Promise<() => Promise<void>> {
-  const stoppers = [await startJobs(database), startFeedSync(database, settings.feeds)];
-  return async () => {
-    await Promise.all(stoppers.map((stop) => stop()));
-  };
-}
-
-/** A process that does only that, and listens on no port. */
+/** A process that only runs jobs, and listens on no port. */
 export async function startWorker(
   settings: Settings,
   onLost: (error: Error) => void,
@@ -33,6 +24,6 @@ export async function startWorker(
   log.level = settings.logLevel;
   const database = await openDatabase(settings.database, onLost);
   guardEgress(settings, settings);
-  const stop = await startBackground(database, settings);
+  const stop = await startJobs(database, settings.feeds);
   return () => stop().then(() => database.close());
 }

@@ -3,9 +3,10 @@ import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import type { Database } from '../db/database.js';
 import { setUpInstance } from '../domain/access/first-operator.js';
-import { failInterruptedImports } from '../domain/imports/receipts.js';
+import { failInterruptedImports } from '../domain/imports/write-receipts.js';
+import { startJobs } from '../jobs/runner.js';
 import { createApp } from './app.js';
-import { guardEgress, startBackground } from './background.js';
+import { guardEgress } from './background.js';
 import { createRateLimit } from './rate-limit.js';
 import type { Settings } from './settings.js';
 import { serveWebSockets } from './websocket.js';
@@ -33,7 +34,7 @@ export async function startService(
   const limitRate = createRateLimit(settings.rateLimit);
   const listener = getRequestListener(createApp(database, yoga, limitRate, settings.wireNaming).fetch);
   const firstKey = await setUpInstance(database, settings);
-  const stopBackground = runsJobs ? await startBackground(database, settings) : undefined;
+  const stopBackground = runsJobs ? await startJobs(database, settings.feeds) : undefined;
 
   const webSockets = serveWebSockets(server, database, yoga, limitRate);
   const eventStreams = new Set<ServerResponse>();

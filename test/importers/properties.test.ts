@@ -2,7 +2,7 @@ import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { assetImporter } from '../../src/importers/assets/asset-importer.js';
-import { nucleiImporter } from '../../src/importers/findings/nuclei.js';
+import { findingImporter } from '../../src/importers/findings/formats.js';
 import { openText } from '../../src/importers/framing/decode.js';
 import { maskExchange } from '../../src/importers/mask-credentials.js';
 import { cuts, entriesOf, holds, inChunks } from '../support/properties.js';
@@ -32,7 +32,7 @@ const responsesOf = (entries) =>
 test('every layout of a file gives the same records, however its bytes arrive', () =>
   holds(
     fc.asyncProperty(results, fc.constantFrom(...LAYOUTS), cuts, async (records, layout, places) => {
-      const entries = await entriesOf(nucleiImporter, layout(records), places);
+      const entries = await entriesOf(findingImporter, layout(records), places);
       expect(entries).toHaveLength(records.length);
       expect(responsesOf(entries)).toEqual(pluck(records, 'response'));
     }),
@@ -45,7 +45,7 @@ test('a file cut off anywhere keeps each whole record, and says that something i
       const texts = records.map((record) => JSON.stringify(record));
       const last = texts.pop();
       const content = opening + [...texts, last.slice(0, 1 + (place % (last.length - 1)))].join(separator);
-      const entries = await entriesOf(nucleiImporter, content);
+      const entries = await entriesOf(findingImporter, content);
       expect(responsesOf(entries)).toEqual(pluck(records.slice(0, -1), 'response'));
       expect(entries.filter(({ type }) => type === 'rejected')).toMatchObject([
         { line: isArray ? 1 : records.length },
@@ -55,7 +55,7 @@ test('a file cut off anywhere keeps each whole record, and says that something i
 
 const SAMPLES = [
   [
-    nucleiImporter,
+    findingImporter,
     match('a.example.com', {
       port: '443',
       ip: '192.0.2.1',

@@ -15,7 +15,7 @@ const SNAPSHOT = `
   SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;
   SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = 'hex'; SET LOCAL IntervalStyle = 'iso_8601'`;
 
-const MOST_ROWS_A_FETCH = 250;
+const MAX_ROWS_A_FETCH = 250;
 // The embedded database answers nobody else meanwhile, so speed counts for more than the last few percent.
 const GZIP_LEVEL = 3;
 
@@ -29,7 +29,7 @@ async function* fetchRows(client: PoolClient, query: string): AsyncGenerator<Par
     yield { rows };
     // Fewer at a time where rows are large.
     const meanLength = rows.reduce((sum, row) => sum + row.length, 0) / rows.length;
-    count = Math.min(MOST_ROWS_A_FETCH, Math.ceil(BATCH_BYTES / meanLength));
+    count = Math.min(MAX_ROWS_A_FETCH, Math.ceil(BATCH_BYTES / meanLength));
   }
   await client.query('CLOSE backup');
 }

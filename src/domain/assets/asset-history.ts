@@ -1,29 +1,13 @@
-import { insertRows, type Columns } from '../../db/bulk-rows.js';
+import { insertRows, type RowOf } from '../../db/bulk-rows.js';
 import type { AssetChangeKind } from '../../db/generated/prisma/client.js';
 import { sql } from '../../db/sql.js';
-import type { TeamSql } from '../../db/team-store.js';
 import type { Certificate } from '../../importers/assets/asset-record.js';
 import type { Optional } from '../../primitives/collections.js';
+import type { Tx } from '../access/transaction.js';
 import type { Folded } from '../imports/fold.js';
-import { compileFilter, within, type Conditions, type TimeRange } from '../lists/conditions.js';
+import { compileFilter, type Conditions, type TimeRange, within } from '../lists/conditions.js';
 import type { List, ParentLink } from '../lists/list.js';
 import type { AssetRow, DatedSighting } from './merge-sighting.js';
-
-interface Change {
-  assetId: string;
-  kind: AssetChangeKind;
-  oldValue: string | null;
-  newValue: string | null;
-  tool: string;
-}
-
-const CHANGE_COLUMNS: Columns<Change> = {
-  assetId: 'text',
-  kind: 'asset_change_kind',
-  oldValue: 'text',
-  newValue: 'text',
-  tool: 'text',
-};
 
 /** What tells one certificate from another. A tool's judgement of it is left out, since tools differ. */
 function describeCertificate({ subjectCommonName, serialNumber, notAfter }: Certificate): string {
@@ -42,7 +26,7 @@ const WATCHED: [AssetChangeKind, (asset: AssetRow) => string | null | undefined]
   ['CNAMES', ({ cnames }) => cnames?.join(',')],
 ];
 
-function changesOf({ stored, row, outcomes }: Folded<AssetRow, DatedSighting>): Change[] {
+function changesOf({ stored, row, outcomes }: Folded<AssetRow, DatedSighting>): RowOf<'AssetChange'>[] {
   const [assetId, tool] = [row.id, [...outcomes.keys()].at(-1)?.tool ?? row.lastTool];
   if (!stored) return [{ assetId, tool, kind: 'NEW', oldValue: null, newValue: row.name }];
   return WATCHED.map(([kind, describe]) => ({
@@ -54,14 +38,15 @@ function changesOf({ stored, row, outcomes }: Folded<AssetRow, DatedSighting>): 
   })).filter(({ oldValue, newValue }) => oldValue !== newValue);
 }
 
-export function recordAssetChanges(
-  tx: TeamSql,
+export async function recordAssetChanges(
+  tx: Tx,
   folds: readonly Folded<AssetRow, DatedSighting>[],
-  now: Date,
 ): Promise<void> {
-  return insertRows(tx, 'asset_change', CHANGE_COLUMNS, folds.flatMap(changesOf), {
-    computed: { createdAt: sql`${now}::timestamptz` },
-  });
+  await insertRows(
+    tx,
+    'AssetChange',
+    folds.flatMap(changesOf).map((change) => Object.assign(change, { createdAt: tx.now })),
+  );
 }
 
 interface AssetHistoryFields {

@@ -1,25 +1,66 @@
-// Each team has one enumeration for the assets that only findings name. It is made when first needed.
-import { allOf, sql, TEAM, type Sql } from '../../db/sql.js';
-import type { TeamSql } from '../../db/team-store.js';
-import { newId } from '../../primitives/ids.js';
+// Which assets are in which enumeration. Each team has a standing one for the assets that only findings name.
+import { insertRows } from '../../db/bulk-rows.js';
+import { allOf, sql, TEAM } from '../../db/sql.js';
+import type { TeamDb } from '../../db/team-store.js';
+import { GlacisError } from '../../primitives/errors.js';
+import type { Tx } from '../access/transaction.js';
 import { findingsOfAsset } from '../filters/linked-filters.js';
-
-export const STANDING_ENUMERATION_ID: Sql = sql`(SELECT id FROM enumeration WHERE team_id = ${TEAM} AND is_standing)`;
+import type { ImportRef } from '../imports/run-import.js';
+import { ENUMERATION, standingRun } from '../imports/runs.js';
 
 /** Takes in those of these assets that have findings and are in no enumeration. */
-export async function shelterAssets(tx: TeamSql, assetIds: readonly string[]): Promise<void> {
+export async function addToStandingEnumeration(tx: Tx, assetIds: readonly string[]): Promise<void> {
   if (assetIds.length === 0) return;
-  const homeless = await tx.query<{ id: string }>(sql`
-    SELECT a.id FROM asset a WHERE a.team_id = ${TEAM} AND EXISTS (SELECT 1 ${findingsOfAsset(allOf([]))}) AND a.id = ANY(ARRAY(
+  const unlisted = await tx.query<{ assetId: string; seenAt: Date }>(sql`
+    SELECT a.id AS "assetId", a.last_seen_at AS "seenAt" FROM asset a
+    WHERE a.team_id = ${TEAM} AND EXISTS (SELECT 1 ${findingsOfAsset(allOf([]))}) AND a.id = ANY(ARRAY(
       SELECT unnest(${assetIds}::text[]) COLLATE "C"
       EXCEPT SELECT asset_id FROM enumeration_asset WHERE team_id = ${TEAM} AND asset_id = ANY(${assetIds}::text[])))`);
-  if (homeless.length === 0) return;
+  if (unlisted.length === 0) return;
+  const enumerationId = await standingRun(tx, ENUMERATION, 'Named by findings');
+  await insertRows(
+    tx,
+    'EnumerationAsset',
+    unlisted.map((link) => ({ ...link, enumerationId })),
+  );
+}
+
+export async function addToEnumeration(
+  tx: Tx,
+  links: { assetId: string; seenAt: Date }[],
+  { runId, receiptId }: ImportRef,
+): Promise<void> {
+  await insertRows(
+    tx,
+    'EnumerationAsset',
+    links.map((link) => ({ ...link, enumerationId: runId, receiptId })),
+    {
+      ending: sql`ON CONFLICT (team_id, enumeration_id, asset_id) DO UPDATE
+      SET seen_at = greatest(stored.seen_at, excluded.seen_at), receipt_id = excluded.receipt_id`,
+    },
+  );
   await tx.query(sql`
-    INSERT INTO enumeration (team_id, id, name, status, is_standing, created_at, updated_at, finished_at)
-    VALUES (${TEAM}, ${newId()}, 'Named by findings', 'FINISHED', TRUE, now(), now(), now())
-    ON CONFLICT (team_id) WHERE is_standing DO UPDATE SET updated_at = excluded.updated_at`);
-  await tx.query(sql`
-    INSERT INTO enumeration_asset (team_id, enumeration_id, asset_id, seen_at)
-    SELECT ${TEAM}, ${STANDING_ENUMERATION_ID}, id, last_seen_at FROM asset
-    WHERE team_id = ${TEAM} AND id = ANY(${homeless.map(({ id }) => id)}::text[])`);
+    DELETE FROM enumeration_asset WHERE team_id = ${TEAM} AND asset_id = ANY(${links.map(({ assetId }) => assetId)}::text[])
+      AND enumeration_id = (SELECT id FROM enumeration WHERE team_id = ${TEAM} AND is_standing)`);
+}
+
+/** Empties an enumeration, but for what one import brought. The assets themselves stay. */
+export async function emptyEnumeration(tx: Tx, enumerationId: string, keptReceiptId = ''): Promise<void> {
+  const removed = await tx.query<{ id: string }>(sql`
+    DELETE FROM enumeration_asset
+    WHERE team_id = ${TEAM} AND enumeration_id = ${enumerationId} AND receipt_id IS DISTINCT FROM ${keptReceiptId}
+    RETURNING asset_id AS id`);
+  await addToStandingEnumeration(
+    tx,
+    removed.map(({ id }) => id),
+  );
+}
+
+export async function refuseStandingEnumeration({ prisma }: TeamDb, id: string): Promise<void> {
+  if ((await prisma.enumeration.count({ where: { id, isStanding: true } })) > 0) {
+    throw new GlacisError(
+      'CONFLICT',
+      'Glacis keeps this enumeration itself, for the assets that only findings name.',
+    );
+  }
 }

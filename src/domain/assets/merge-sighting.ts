@@ -1,6 +1,5 @@
 // How a tool's report changes an asset: the newest record wins for the fields it carries, and erases no others.
 import { getDomain } from 'tldts';
-import type { Columns } from '../../db/bulk-rows.js';
 import type { AssetFacts, Sighting } from '../../importers/assets/asset-record.js';
 import { indexBy, type Optional } from '../../primitives/collections.js';
 import { formatEndpoint, isAddress, NO_PORT } from '../../primitives/hosts.js';
@@ -36,48 +35,6 @@ interface AssetCore {
 }
 
 export type AssetRow = AssetCore & Optional<AssetFacts>;
-
-export const CORE_COLUMNS: Columns<AssetCore> = {
-  id: 'text',
-  host: 'text',
-  port: 'int',
-  name: 'text',
-  isAddress: 'boolean',
-  type: 'asset_type',
-  lastTool: 'text',
-  technologyKeys: 'text[]',
-  technologyNames: 'text[]',
-  toolDetails: 'jsonb',
-  fieldTimes: 'jsonb',
-  firstSeenAt: 'timestamptz',
-  lastSeenAt: 'timestamptz',
-  updatedAt: 'timestamptz',
-};
-
-export const FACT_COLUMNS: Columns<AssetFacts> = {
-  domain: 'text',
-  scheme: 'text',
-  ips: 'text[]',
-  cnames: 'text[]',
-  statusCode: 'int',
-  chainStatusCodes: 'int[]',
-  contentLength: 'float8',
-  title: 'text',
-  webserver: 'text',
-  method: 'text',
-  redirectLocation: 'text',
-  technologies: 'text[]',
-  technologyDetails: 'jsonb',
-  cpes: 'text[]',
-  favicon: 'text',
-  faviconBody: 'text',
-  screenshotPath: 'text',
-  body: 'text',
-  cdnName: 'text',
-  asn: 'jsonb',
-  tls: 'jsonb',
-  sources: 'text[]',
-};
 
 /** The longest entry that the index on technologies is sure to take. */
 const TECHNOLOGY_KEY_LENGTH = 500;

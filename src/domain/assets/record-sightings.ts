@@ -1,41 +1,46 @@
-import { insertRows, selectList } from '../../db/bulk-rows.js';
+import { fieldsOf, insertRows, selectList, updateChanged } from '../../db/bulk-rows.js';
 import { sql, TEAM } from '../../db/sql.js';
-import type { TeamSql } from '../../db/team-store.js';
-import type { AssetFacts } from '../../importers/assets/asset-record.js';
 import { groupBy, indexBy } from '../../primitives/collections.js';
 import { formatEndpoint, NO_PORT } from '../../primitives/hosts.js';
-import { createdRows, foldReports, updateAltered, type Folded } from '../imports/fold.js';
+import type { Tx } from '../access/transaction.js';
+import { createdRows, type Folded, foldReports } from '../imports/fold.js';
 import { recordAssetChanges } from './asset-history.js';
-import {
-  CORE_COLUMNS,
-  FACT_COLUMNS,
-  mergeSighting,
-  newAsset,
-  type AssetRow,
-  type DatedSighting,
-} from './merge-sighting.js';
+import { type AssetRow, type DatedSighting, mergeSighting, newAsset } from './merge-sighting.js';
+
+const CORE_FIELDS = [
+  'id',
+  'host',
+  'port',
+  'name',
+  'type',
+  'ips',
+  'lastTool',
+  'fieldTimes',
+  'firstSeenAt',
+  'lastSeenAt',
+  'updatedAt',
+] as const;
 
 /** Only these are read and written: a port scan should not haul every page body through memory. */
-function carriedColumns(sightings: readonly DatedSighting[]): Record<string, string> {
-  const carried = Object.entries(FACT_COLUMNS).filter(
-    ([field]) =>
-      field === 'ips' || sightings.some(({ facts }) => facts[field as keyof AssetFacts] !== undefined),
-  );
-  const { technologyKeys: _keys, technologyNames: _names, toolDetails: _details, ...always } = CORE_COLUMNS;
-  const isProbed = sightings.some(({ facts, details }) => facts.technologies || details);
-  return { ...(isProbed ? CORE_COLUMNS : always), ...Object.fromEntries(carried) };
+function carriedFields(sightings: readonly DatedSighting[]): string[] {
+  const carried = new Set<string>(CORE_FIELDS);
+  for (const { facts, details } of sightings) {
+    for (const [field, value] of Object.entries(facts)) if (value !== undefined) carried.add(field);
+    if (facts.technologies) carried.add('technologyKeys').add('technologyNames');
+    if (details) carried.add('toolDetails');
+  }
+  return fieldsOf('Asset').filter((field) => carried.has(field));
 }
 
 /** Creates or merges the assets that these sightings name. */
 export async function recordSightings(
-  tx: TeamSql,
+  tx: Tx,
   sightings: readonly DatedSighting[],
-  now: Date,
 ): Promise<Folded<AssetRow, DatedSighting>[]> {
   if (sightings.length === 0) return [];
-  const columns = carriedColumns(sightings);
+  const { now } = tx;
   const stored = await tx.query<AssetRow>(sql`
-    SELECT ${selectList('a', columns)} FROM asset a WHERE a.team_id = ${TEAM} AND (a.host, a.port) IN (
+    SELECT ${selectList('a', carriedFields(sightings))} FROM asset a WHERE a.team_id = ${TEAM} AND (a.host, a.port) IN (
       SELECT * FROM unnest(${sightings.map(({ host }) => host)}::text[], ${sightings.map(({ port }) => port ?? NO_PORT)}::int[]))`);
   const storedByName = indexBy(stored, ({ name }) => name);
 
@@ -46,8 +51,14 @@ export async function recordSightings(
       substance: (asset) => ({ ...asset, fieldTimes: null, lastSeenAt: areDated ? asset.lastSeenAt : null }),
     });
   });
-  await insertRows(tx, 'asset', { ...CORE_COLUMNS, ...FACT_COLUMNS }, createdRows(folds));
-  await updateAltered(tx, 'asset', columns, folds, now);
-  await recordAssetChanges(tx, folds, now);
+  await insertRows(tx, 'Asset', createdRows(folds));
+  await updateChanged(
+    tx,
+    'Asset',
+    folds.flatMap(({ stored: before, row, isNews }) =>
+      before ? [{ before, after: isNews ? { ...row, updatedAt: now } : row }] : [],
+    ),
+  );
+  await recordAssetChanges(tx, folds);
   return folds;
 }

@@ -1,53 +1,16 @@
-// Between what is stored and what the engine takes and gives.
-import { batched } from '../../db/batching.js';
-import { sql, TEAM } from '../../db/sql.js';
-import type { TeamStore } from '../../db/team-store.js';
-import type { CheckExchange, CheckHit, RetestedFinding } from '../../engine/check-types.js';
-import type { EvidenceRecord, MatchRecord } from '../../importers/findings/finding-record.js';
-import { readNucleiResult } from '../../importers/findings/nuclei.js';
-import { MASK, maskExchange, maskUrlPassword } from '../../importers/mask-credentials.js';
-import { readDefinitionInfo } from '../../importers/templates/read-template.js';
-import { indexBy } from '../../primitives/collections.js';
-import { parseLocation } from '../../primitives/hosts.js';
+// What the engine gives, as it is stored.
+import type { Template } from '../../db/generated/prisma/client.js';
+import type { CheckExchange, CheckHit } from '../../engine/check-types.js';
+import { asFreeForm, asText } from '../../importers/fields.js';
+import type {
+  DefinitionRecord,
+  EvidenceRecord,
+  MatchRecord,
+} from '../../importers/findings/finding-record.js';
+import { placeMatch } from '../../importers/findings/match-place.js';
+import { maskExchange, maskUrlPassword } from '../../importers/mask-credentials.js';
+import { type Location, parseLocation } from '../../primitives/hosts.js';
 import { storableText } from '../../primitives/text.js';
-
-interface LatestMatch extends Record<
-  'matcherName' | 'extractorName' | 'matchedAt' | 'reportedPath',
-  string | null
-> {
-  id: string;
-  target: string;
-  request: Buffer | null;
-  responseStart: Buffer | null;
-  curlCommand: Buffer | null;
-}
-
-const latestMatches = batched(async (store: TeamStore, ids: string[]) => {
-  const rows = await store.query<LatestMatch>(sql`
-    SELECT f.id, f.target, f.matcher_name AS "matcherName", f.extractor_name AS "extractorName", e.* FROM finding f
-    LEFT JOIN LATERAL (
-      SELECT matched_at AS "matchedAt", reported_path AS "reportedPath", request, curl_command AS "curlCommand",
-        substring(response FOR 8192) AS "responseStart"
-      FROM evidence WHERE team_id = ${TEAM} AND finding_id = f.id ORDER BY seen_at DESC LIMIT 1) e ON TRUE
-    WHERE f.team_id = ${TEAM} AND f.id = ANY(${ids}::text[])`);
-  return indexBy(rows, ({ id }) => id);
-});
-
-/** What the engine needs to know a finding's own match, and to doubt a non-match. Undefined if it is gone. */
-export async function retestedFinding(store: TeamStore, id: string): Promise<RetestedFinding | undefined> {
-  const finding = (await latestMatches(store, id)).get(id);
-  if (!finding) return undefined;
-  const [request, curlCommand] = [finding.request?.toString(), finding.curlCommand?.toString()];
-  return {
-    matcherName: finding.matcherName ?? undefined,
-    extractorName: finding.extractorName ?? undefined,
-    matchedAt: finding.matchedAt ?? undefined,
-    scannedPath: finding.reportedPath ?? undefined,
-    hadCredentials: [request ?? curlCommand, finding.target].some((text) => text?.includes(MASK)),
-    evidenceRequest: request,
-    evidenceResponseStart: finding.responseStart?.toString(),
-  };
-}
 
 /** Masked, and fit to store. */
 export function toEvidence(exchange: CheckExchange & Partial<CheckHit>): EvidenceRecord {
@@ -68,28 +31,52 @@ export function toEvidence(exchange: CheckExchange & Partial<CheckHit>): Evidenc
   };
 }
 
-/** A hit as nuclei would have reported it, so that it becomes the very finding that an import would. */
+function toDefinition(template: Template, protocol: string): DefinitionRecord {
+  const { slug, name, authors, tags, references, cveIds, cweIds, directory, filename } = template;
+  return {
+    slug,
+    name,
+    protocol,
+    authors,
+    tags,
+    references,
+    cveIds,
+    cweIds,
+    category: template.category ?? undefined,
+    description: template.description ?? undefined,
+    impact: template.impact ?? undefined,
+    remediation: template.remediation ?? undefined,
+    cpe: template.cpe ?? undefined,
+    cvssVector: template.cvssVector ?? undefined,
+    cvssScore: template.cvssScore ?? undefined,
+    epssScore: template.epssScore ?? undefined,
+    epssPercentile: template.epssPercentile ?? undefined,
+    metadata: asFreeForm(template.metadata),
+    path: [directory, filename].filter(Boolean).join('/') || undefined,
+  };
+}
+
+/** A hit of a loaded template. It is placed as an imported match is, and so is the very same finding. */
 export function toMatchRecord(
   hit: CheckHit,
-  target: string,
-  template: { slug: string; source: Buffer; path?: string | null },
+  given: Location & { text: string },
+  template: Template,
+  seenAt: Date,
 ): MatchRecord {
-  const record = readNucleiResult({
-    'template-id': template.slug,
-    template: template.path,
-    info: readDefinitionInfo(template.source),
-    type: hit.protocol,
-    host: hit.protocol === 'dns' ? parseLocation(target)?.host : target,
-    'matched-at': hit.matchedAt,
-    'matcher-name': hit.matcherName,
-    'extractor-name': hit.extractorName,
-    'extracted-results': hit.extractedResults,
-    ip: hit.ip,
-    request: hit.request,
-    response: hit.response,
-    'curl-command': hit.curlCommand,
-    timestamp: new Date().toISOString(),
-  });
-  if (!record.isMatch) throw new Error('A hit is a match.');
-  return record;
+  // A DNS check sees only the name.
+  const [target, scanned] =
+    hit.protocol === 'dns' ? [given.host, { host: given.host, hasExplicitPort: false }] : [given.text, given];
+  const evidence = toEvidence(hit);
+  return {
+    ...placeMatch(scanned, evidence),
+    tool: 'glacis',
+    isMatch: true,
+    definition: toDefinition(template, hit.protocol),
+    severity: template.severity ?? 'UNKNOWN',
+    matcherName: asText(hit.matcherName),
+    extractorName: asText(hit.extractorName),
+    target,
+    evidence,
+    seenAt,
+  };
 }

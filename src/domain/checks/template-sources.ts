@@ -1,5 +1,5 @@
 import type { Prisma } from '../../db/generated/prisma/client.js';
-import type { TeamStore } from '../../db/team-store.js';
+import type { TeamDb } from '../../db/team-store.js';
 import { distinct } from '../../primitives/text.js';
 
 export interface TemplateSource {
@@ -14,7 +14,7 @@ export interface TemplateSource {
 
 /** The team's own come first. */
 async function findInLibrary(
-  { prisma }: TeamStore,
+  { prisma }: TeamDb,
   where: Prisma.TemplateWhereInput,
 ): Promise<(TemplateSource & { key: string })[]> {
   const templates = await prisma.template.findMany({
@@ -31,7 +31,7 @@ async function findInLibrary(
 
 /** By definition id: the template that the scanner sent along, else the team's, else the public one. */
 export async function sourcesOfDefinitions(
-  store: TeamStore,
+  store: TeamDb,
   definitionIds: readonly string[],
 ): Promise<Map<string, TemplateSource>> {
   const definitions = await store.prisma.definition.findMany({
@@ -55,10 +55,7 @@ export async function sourcesOfDefinitions(
 }
 
 /** By a template's id, path or URL. A URL is only a name here, and is never fetched. */
-export async function lookUpTemplate(
-  store: TeamStore,
-  reference: string,
-): Promise<TemplateSource | undefined> {
+export async function lookUpTemplate(store: TeamDb, reference: string): Promise<TemplateSource | undefined> {
   const path = reference
     .trim()
     .replace(/[?#].*/s, '')

@@ -1,23 +1,28 @@
 import { lockShared } from '../../db/shared-tables.js';
 import { feedImporter } from '../../importers/feeds/feed-importer.js';
-import type { FeedRecord, KevCatalogue } from '../../importers/feeds/feed-record.js';
+import type { KevCatalogue } from '../../importers/feeds/feed-record.js';
 import type { Optional } from '../../primitives/collections.js';
 import type { Actor } from '../access/actor.js';
-import { tallyOf, type Outcome } from '../imports/counts.js';
-import type { RecordSink } from '../imports/import-writer.js';
-import { importContent } from '../imports/run-import.js';
+import { countOutcomes, type Outcome } from '../imports/counts.js';
+import { runImport } from '../imports/run-import.js';
 import { noteLoaded } from './feed-state.js';
 import { storeCatalogue } from './store-catalogue.js';
 import { storeFacts } from './store-facts.js';
 import { storeScores } from './store-scores.js';
 
-function feedSink(): RecordSink<FeedRecord> {
+/** Loads feed files for all teams. Returns the receipt's id. */
+export function importFeed(
+  actor: Actor,
+  { content, filename }: { content: AsyncIterable<Uint8Array> } & Optional<{ filename: string }>,
+): Promise<string> {
   // A catalogue is stored with its first entry, and its other entries may be counted in later batches.
   const catalogues = new WeakMap<KevCatalogue, Outcome[]>();
   let warning: string | undefined;
-  return {
+  return runImport(actor, content, {
+    kind: 'FEED',
+    importer: feedImporter(filename ?? ''),
     tables: [],
-    async write(tx, records) {
+    async save(tx, records) {
       await lockShared(tx, 'vulnerability');
       const facts = records.filter((record) => 'facts' in record);
       const scores = records.filter((record) => 'score' in record);
@@ -31,20 +36,8 @@ function feedSink(): RecordSink<FeedRecord> {
         }
         outcomes.push(catalogues.get(catalogue)?.pop() ?? 'unchanged');
       }
-      return tallyOf(outcomes);
+      return countOutcomes(outcomes);
     },
-    finish: async (_tx, _context, progress) => ({ warning: progress.warning ?? warning ?? null }),
-  };
-}
-
-/** Loads feed files for all teams. Returns the receipt's id. */
-export function importFeed(
-  actor: Actor,
-  { content, filename }: { content: AsyncIterable<Uint8Array> } & Optional<{ filename: string }>,
-): Promise<string> {
-  return importContent(actor, content, {
-    kind: 'FEED',
-    importer: feedImporter(filename ?? ''),
-    sink: feedSink(),
+    conclude: async () => ({ note: warning }),
   });
 }

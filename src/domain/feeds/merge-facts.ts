@@ -10,12 +10,13 @@ import type {
 import { groupBy } from '../../primitives/collections.js';
 import { searchableWords } from '../../primitives/query/words.js';
 import { distinct } from '../../primitives/text.js';
+import type { Severity } from '../../primitives/vocabulary.js';
 
 export type FactsByFeed = Partial<Record<FactFeed, CveFacts>>;
 
 export type MergedFacts = Omit<CveFacts, 'cvss'> & {
   id: string;
-  severity: string;
+  severity: Severity;
   cvssScore?: number;
   cvssVector?: string;
   words: string;

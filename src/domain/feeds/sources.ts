@@ -1,56 +1,23 @@
 // Each feed's word on a CVE, and the vulnerability rows that follow from them.
-import { recordset, type Columns } from '../../db/bulk-rows.js';
+import { fieldsOf, insertRows, takeIncoming } from '../../db/bulk-rows.js';
 import { SHARED } from '../../db/shared-tables.js';
-import { raw, sql } from '../../db/sql.js';
-import type { TeamSql } from '../../db/team-store.js';
+import { sql } from '../../db/sql.js';
 import type { CveFacts, FactFeed, FactRecord } from '../../importers/feeds/feed-record.js';
+import type { Tx } from '../access/transaction.js';
 import { kevReleasedAt } from './feed-state.js';
-import { mergeFacts, type MergedFacts } from './merge-facts.js';
+import { mergeFacts } from './merge-facts.js';
 
 export type Sources = Map<FactFeed, FactRecord>;
 
-const COLUMNS: Columns<MergedFacts> = {
-  id: 'text',
-  name: 'text',
-  description: 'text',
-  impact: 'text',
-  remediation: 'text',
-  vendor: 'text',
-  product: 'text',
-  assignee: 'text',
-  status: 'vulnerability_status',
-  severity: 'severity',
-  cvssScore: 'float8',
-  cvssVector: 'text',
-  epssScore: 'float8',
-  epssPercentile: 'float8',
-  isKev: 'boolean',
-  kevEntries: 'jsonb',
-  publishedAt: 'timestamptz',
-  modifiedAt: 'timestamptz',
-  weaknesses: 'jsonb',
-  citations: 'jsonb',
-  exploits: 'jsonb',
-  exploitCount: 'int',
-  hasExploit: 'boolean',
-  hasPatch: 'boolean',
-  isRemote: 'boolean',
-  products: 'jsonb',
-  supplement: 'jsonb',
-  words: 'text',
-};
-
-const NAMES = Object.keys(COLUMNS).map((property) => property.replaceAll(/[A-Z]/g, '_$&').toLowerCase());
-
-/** A supplement's scores stand only until EPSS has its own. */
-const ASSIGNMENTS = NAMES.filter((name) => name !== 'id').map((name) =>
-  name.startsWith('epss_')
-    ? `${name} = CASE WHEN v.epss_scored_at IS NULL THEN excluded.${name} ELSE v.${name} END`
-    : `${name} = excluded.${name}`,
-);
+/** What is not merged from sources. A supplement's scores stand only until EPSS has its own. */
+const UNMERGED = new Set(['id', 'kevLearnedAt', 'epssScoredAt', 'epssScore', 'epssPercentile']);
+const TAKE_MERGED = sql`ON CONFLICT (id) DO UPDATE
+  SET ${takeIncoming(fieldsOf('Vulnerability').filter((field) => !UNMERGED.has(field)))},
+    epss_score = CASE WHEN stored.epss_scored_at IS NULL THEN excluded.epss_score ELSE stored.epss_score END,
+    epss_percentile = CASE WHEN stored.epss_scored_at IS NULL THEN excluded.epss_percentile ELSE stored.epss_percentile END`;
 
 /** By CVE, for those that have a row. One that only EPSS knows has no sources. */
-export async function loadSources(tx: TeamSql, ids: string[]): Promise<Map<string, Sources>> {
+export async function loadSources(tx: Tx, ids: string[]): Promise<Map<string, Sources>> {
   const rows = await tx.query<{ id: string; feed: FactFeed | null; datedAt: Date; facts: CveFacts }>(sql`
     SELECT id, NULL AS feed, NULL AS "datedAt", NULL AS facts FROM vulnerability WHERE id = ANY(${ids}::text[])
     UNION ALL
@@ -63,24 +30,24 @@ export async function loadSources(tx: TeamSql, ids: string[]): Promise<Map<strin
   return known;
 }
 
-export async function saveMerged(tx: TeamSql, ids: string[], known: Map<string, Sources>): Promise<void> {
+export async function saveMerged(tx: Tx, ids: string[], known: Map<string, Sources>): Promise<void> {
   if (ids.length === 0) return;
   const hasCatalogue = (await kevReleasedAt(tx)) !== null;
   const rows = ids.map((id) => {
     const sources = [...(known.get(id) ?? [])].map(([feed, { facts }]) => [feed, facts] as const);
     return mergeFacts(id, Object.fromEntries(sources), hasCatalogue);
   });
-  await tx.query(sql`
-    INSERT INTO vulnerability AS v (${raw(NAMES.join(', '))})
-    SELECT r.* FROM ${recordset(COLUMNS, rows)} WHERE ${SHARED}
-    ON CONFLICT (id) DO UPDATE SET ${raw(ASSIGNMENTS.join(', '))}`);
+  await insertRows(tx, 'Vulnerability', rows, { isShared: true, ending: TAKE_MERGED });
 }
 
-export async function saveSources(tx: TeamSql, sources: FactRecord[]): Promise<void> {
-  if (sources.length === 0) return;
-  await tx.query(sql`
-    INSERT INTO vulnerability_source (vulnerability_id, feed, dated_at, facts)
-    SELECT r.* FROM ${recordset({ id: 'text', feed: 'feed_kind', datedAt: 'timestamptz', facts: 'jsonb' }, sources)}
-    WHERE ${SHARED}
-    ON CONFLICT (vulnerability_id, feed) DO UPDATE SET dated_at = excluded.dated_at, facts = excluded.facts`);
+export async function saveSources(tx: Tx, sources: FactRecord[]): Promise<void> {
+  await insertRows(
+    tx,
+    'VulnerabilitySource',
+    sources.map((source) => ({ ...source, vulnerabilityId: source.id })),
+    {
+      isShared: true,
+      ending: sql`ON CONFLICT (vulnerability_id, feed) DO UPDATE SET ${takeIncoming(['datedAt', 'facts'])}`,
+    },
+  );
 }

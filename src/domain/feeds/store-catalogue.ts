@@ -1,8 +1,6 @@
-import { SHARED } from '../../db/shared-tables.js';
-import { sql } from '../../db/sql.js';
-import type { TeamSql } from '../../db/team-store.js';
 import type { FactRecord, KevCatalogue } from '../../importers/feeds/feed-record.js';
 import { plural } from '../../primitives/text.js';
+import type { Tx } from '../access/transaction.js';
 import type { Outcome } from '../imports/counts.js';
 import { kevReleasedAt, noteLoaded } from './feed-state.js';
 import { loadSources, saveMerged, saveSources } from './sources.js';
@@ -13,14 +11,18 @@ function unlisted(record: FactRecord): FactRecord {
   return { ...record, facts: { ...record.facts, isKev: undefined, kevEntries: undefined } };
 }
 
+async function kevIds({ prisma }: Tx): Promise<string[]> {
+  return (await prisma.vulnerability.findMany({ where: { isKev: true }, select: { id: true } })).map(
+    ({ id }) => id,
+  );
+}
+
 /** Returns how many lost their flag. That may have come from this feed, or from a copy in another. */
-async function unlistAllBut(tx: TeamSql, { entries, isWhole }: KevCatalogue): Promise<number> {
-  const rows = await tx.query<{ id: string }>(sql`
-    SELECT id FROM vulnerability WHERE is_kev AND ${SHARED}
-    EXCEPT SELECT unnest(${entries.map(({ id }) => id)}::text[])`);
+async function unlistAllBut(tx: Tx, { entries, isWhole }: KevCatalogue): Promise<number> {
+  const listed = new Set(entries.map(({ id }) => id));
   const known = await loadSources(
     tx,
-    rows.map(({ id }) => id),
+    (await kevIds(tx)).filter((id) => !listed.has(id)),
   );
   const ids = [...known]
     .filter(([, sources]) => isWhole || !sources.get('KEV')?.facts.isKev)
@@ -34,7 +36,7 @@ async function unlistAllBut(tx: TeamSql, { entries, isWhole }: KevCatalogue): Pr
 
 /** The newest catalogue decides what is known to be exploited. Of two with one date, the later to arrive does. */
 export async function storeCatalogue(
-  tx: TeamSql,
+  tx: Tx,
   catalogue: KevCatalogue,
 ): Promise<{ outcomes: Outcome[]; warning?: string }> {
   const currentRelease = (await kevReleasedAt(tx))?.toISOString();
@@ -45,14 +47,13 @@ export async function storeCatalogue(
     };
   }
   await noteLoaded(tx, catalogue.entries);
-  const [listed] = await tx.query<{ ids: string[] }>(
-    sql`SELECT ARRAY(SELECT id FROM vulnerability WHERE is_kev AND ${SHARED}) AS ids`,
-  );
+  const listed = await kevIds(tx);
   const outcomes = await storeFacts(tx, catalogue.entries);
   if (currentRelease) {
-    await tx.query(sql`
-      UPDATE vulnerability SET kev_learned_at = ${new Date()}
-      WHERE is_kev AND id <> ALL(${listed?.ids}::text[]) AND ${SHARED}`);
+    await tx.prisma.vulnerability.updateMany({
+      where: { isKev: true, id: { notIn: listed } },
+      data: { kevLearnedAt: tx.now },
+    });
   }
   const droppedCount = await unlistAllBut(tx, catalogue);
   return {

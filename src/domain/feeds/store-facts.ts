@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { TeamSql } from '../../db/team-store.js';
 import type { CveFacts, FactFeed, FactRecord } from '../../importers/feeds/feed-record.js';
 import { distinct } from '../../primitives/text.js';
+import type { Tx } from '../access/transaction.js';
 import type { Outcome } from '../imports/counts.js';
 import { loadSources, saveMerged, saveSources } from './sources.js';
 
@@ -18,7 +18,7 @@ function successorOf(earlier: FactRecord, record: FactRecord): FactRecord {
 }
 
 /** The newest record of each feed counts, and of two with one date, the later to arrive. */
-export async function storeFacts(tx: TeamSql, records: FactRecord[]): Promise<Outcome[]> {
+export async function storeFacts(tx: Tx, records: FactRecord[]): Promise<Outcome[]> {
   if (records.length === 0) return [];
   const known = await loadSources(tx, distinct(records.map(({ id }) => id)));
   const toSave = new Map<string, FactRecord>();

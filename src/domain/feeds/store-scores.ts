@@ -1,9 +1,9 @@
-import { recordset } from '../../db/bulk-rows.js';
+import { insertRows, type RowOf, takeIncoming } from '../../db/bulk-rows.js';
 import { SHARED } from '../../db/shared-tables.js';
 import { sql } from '../../db/sql.js';
-import type { TeamSql } from '../../db/team-store.js';
 import type { EpssRecord } from '../../importers/feeds/feed-record.js';
 import { searchableWords } from '../../primitives/query/words.js';
+import type { Tx } from '../access/transaction.js';
 import type { Outcome } from '../imports/counts.js';
 
 interface Score {
@@ -12,10 +12,8 @@ interface Score {
   percentile?: number | null;
 }
 
-const COLUMNS = { id: 'text', score: 'float8', percentile: 'float8', datedAt: 'timestamptz', words: 'text' };
-
 /** The newest score counts, and of two with one date, the later to arrive. */
-export async function storeScores(tx: TeamSql, records: EpssRecord[]): Promise<Outcome[]> {
+export async function storeScores(tx: Tx, records: EpssRecord[]): Promise<Outcome[]> {
   if (records.length === 0) return [];
   const rows = await tx.query<Score & { id: string; scoredAt: Date | null }>(sql`
     SELECT id, epss_score AS score, epss_percentile AS percentile, epss_scored_at AS "scoredAt"
@@ -23,7 +21,7 @@ export async function storeScores(tx: TeamSql, records: EpssRecord[]): Promise<O
   const known = new Map<string, Score>(
     rows.map((row) => [row.id, { ...row, datedAt: row.scoredAt?.toISOString() }]),
   );
-  const toSave = new Map<string, object>();
+  const toSave = new Map<string, RowOf<'Vulnerability'>>();
 
   const outcomes = records.map((record): Outcome => {
     const earlier = known.get(record.id);
@@ -31,16 +29,16 @@ export async function storeScores(tx: TeamSql, records: EpssRecord[]): Promise<O
     const isSame = earlier?.score === record.score && (earlier.percentile ?? undefined) === record.percentile;
     known.set(record.id, record);
     if (!isSame || earlier.datedAt !== record.datedAt) {
-      toSave.set(record.id, { ...record, words: searchableWords([record.id]) });
+      const { id, score: epssScore, percentile: epssPercentile, datedAt: epssScoredAt } = record;
+      toSave.set(id, { id, epssScore, epssPercentile, epssScoredAt, words: searchableWords([id]) });
     }
     if (isSame) return 'unchanged';
     return earlier ? 'updated' : 'created';
   });
 
-  await tx.query(sql`
-    INSERT INTO vulnerability (id, epss_score, epss_percentile, epss_scored_at, words)
-    SELECT r.* FROM ${recordset(COLUMNS, [...toSave.values()])} WHERE ${SHARED}
-    ON CONFLICT (id) DO UPDATE SET epss_score = excluded.epss_score, epss_percentile = excluded.epss_percentile,
-      epss_scored_at = excluded.epss_scored_at`);
+  await insertRows(tx, 'Vulnerability', [...toSave.values()], {
+    isShared: true,
+    ending: sql`ON CONFLICT (id) DO UPDATE SET ${takeIncoming(['epssScore', 'epssPercentile', 'epssScoredAt'])}`,
+  });
   return outcomes;
 }

@@ -5,10 +5,17 @@ import { digestOf } from '../../primitives/ids.js';
 /** nuclei's `randstr`, which differs on every run. */
 const RANDOM_RUN = /(?<![a-z\d])[a-z\d]{27}(?![a-z\d])/gi;
 
+/** These two run the same templates. Another tool's rule may have a template's id and mean something else. */
+const TEMPLATE_TOOLS = new Set(['nuclei', 'glacis']);
+
+function ruleOf({ tool, definition }: FindingRecord): string | string[] {
+  return TEMPLATE_TOOLS.has(tool) ? definition.slug : [tool, definition.slug];
+}
+
 /** What makes two matches the same finding. Stored, so a change here needs a migration. */
 export function fingerprintOf(match: MatchRecord): string {
   return digestOf(
-    match.definition.slug,
+    ruleOf(match),
     match.matcherName ?? match.extractorName ?? '',
     match.host,
     match.port ?? NO_PORT,
@@ -27,6 +34,6 @@ export function isSameTarget(first: string, second: string): boolean {
 }
 
 /** The template and the scanned input: all that a line without a match says about what was checked. */
-export function checkKeyOf({ definition, target }: FindingRecord): string {
-  return digestOf(definition.slug, ...targetParts(target));
+export function checkKeyOf(record: FindingRecord): string {
+  return digestOf(ruleOf(record), ...targetParts(record.target));
 }

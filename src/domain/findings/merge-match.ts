@@ -1,15 +1,16 @@
 // How a match changes a finding.
-import type { Columns } from '../../db/bulk-rows.js';
-import type { MatchRecord, Tickets } from '../../importers/findings/finding-record.js';
+import type { Finding } from '../../db/generated/prisma/client.js';
+import type { MatchRecord } from '../../importers/findings/finding-record.js';
 import { NO_PORT } from '../../primitives/hosts.js';
 import { digestOf, newId } from '../../primitives/ids.js';
 import { LIMITS } from '../../primitives/limits.js';
 import { earlier } from '../../primitives/time.js';
-import type { Severity } from '../../primitives/vocabulary.js';
-import { timeOf, type BatchContext } from '../imports/batch-context.js';
+import type { Tx } from '../access/transaction.js';
+import { timeOf } from '../imports/fold.js';
+import type { StoredFinding } from './finding-log.js';
 import { checkKeyOf, fingerprintOf } from './identity.js';
-import { packEvidence, type PackedEvidence } from './packed-evidence.js';
-import { afterCheck, STANDING_COLUMNS, type Standing } from './status-rules.js';
+import { type PackedEvidence, packEvidence } from './packed-evidence.js';
+import { afterCheck } from './status-rules.js';
 
 /** A match with all that can be worked out before the team's rows are locked. */
 export interface PreparedMatch {
@@ -21,34 +22,16 @@ export interface PreparedMatch {
   definitionId: string;
 }
 
-export interface KeyedMatch extends PreparedMatch {
+export interface DatedMatch extends PreparedMatch {
   at: Date;
   isDated: boolean;
 }
 
 /** What the newest match decides. */
-interface Description {
-  checkKey: string;
-  definitionId: string;
-  name: string;
-  severity: Severity;
-  matcherName: string | null;
-  extractorName: string | null;
-  path: string | null;
-  target: string;
-}
-
-interface StoredFinding extends Description, Standing {
-  id: string;
-  fingerprint: string;
-  templateSlug: string;
-  fuzzingParameter: string | null;
-  host: string;
-  port: number;
-  tickets: Tickets | null;
-  firstSeenAt: Date;
-  updatedAt: Date;
-}
+type Description = Pick<
+  Finding,
+  'checkKey' | 'definitionId' | 'name' | 'severity' | 'matcherName' | 'extractorName' | 'path' | 'target'
+>;
 
 /** When each piece of evidence was last seen, in milliseconds, by digest. */
 type EvidenceTimes = ReadonlyMap<string, number>;
@@ -56,27 +39,6 @@ type EvidenceTimes = ReadonlyMap<string, number>;
 export interface FindingRow extends StoredFinding {
   evidenceTimes: EvidenceTimes;
 }
-
-export const FINDING_COLUMNS: Columns<StoredFinding> = {
-  ...STANDING_COLUMNS,
-  id: 'text',
-  fingerprint: 'uuid',
-  checkKey: 'uuid',
-  definitionId: 'uuid',
-  templateSlug: 'text',
-  name: 'text',
-  severity: 'severity',
-  matcherName: 'text',
-  extractorName: 'text',
-  fuzzingParameter: 'text',
-  host: 'text',
-  port: 'int',
-  path: 'text',
-  target: 'text',
-  tickets: 'jsonb',
-  firstSeenAt: 'timestamptz',
-  updatedAt: 'timestamptz',
-};
 
 const definitionIds = new WeakMap<object, string>();
 
@@ -94,11 +56,11 @@ export function prepareMatch(match: MatchRecord): PreparedMatch {
   };
 }
 
-export function dateMatch(match: PreparedMatch, now: Date): KeyedMatch {
+export function withTime(match: PreparedMatch, now: Date): DatedMatch {
   return Object.assign(match, timeOf(match.record.seenAt, now));
 }
 
-function describe({ record, checkKey, definitionId }: KeyedMatch): Description {
+function describe({ record, checkKey, definitionId }: DatedMatch): Description {
   return {
     checkKey,
     definitionId,
@@ -113,10 +75,11 @@ function describe({ record, checkKey, definitionId }: KeyedMatch): Description {
 
 /** One literal: an object this wide that is put together from parts is several times slower to copy. */
 export function newFinding(
-  { record, fingerprint, checkKey, definitionId, at }: KeyedMatch,
-  now: Date,
+  { record, fingerprint, checkKey, definitionId, at }: DatedMatch,
+  { teamId, now }: Tx,
 ): FindingRow {
   return {
+    teamId,
     id: newId(),
     fingerprint,
     checkKey,
@@ -139,7 +102,10 @@ export function newFinding(
     checkedAt: at,
     firstSeenAt: at,
     lastSeenAt: at,
+    createdAt: now,
     updatedAt: now,
+    labels: [],
+    tunnelId: null,
     // Merging its first match gives these.
     matcherName: null,
     extractorName: null,
@@ -150,16 +116,16 @@ export function newFinding(
 }
 
 /** Ties go by digest, so that the same pieces are kept in whatever order they arrive. */
-function newestEvidence(times: EvidenceTimes, { evidence, at }: KeyedMatch): EvidenceTimes {
+function newestEvidence(times: EvidenceTimes, { evidence, at }: DatedMatch): EvidenceTimes {
   if ((times.get(evidence.digest) ?? 0) >= at.getTime()) return times;
   const all = [...new Map(times).set(evidence.digest, at.getTime())];
   all.sort(([digest, time], [otherDigest, otherTime]) => otherTime - time || (digest < otherDigest ? -1 : 1));
   return new Map(all.slice(0, LIMITS.evidencePerFinding));
 }
 
-export function mergeMatch(finding: FindingRow, match: KeyedMatch, { runId }: BatchContext): FindingRow {
+export function mergeMatch(finding: FindingRow, match: DatedMatch, scanId: string): FindingRow {
   const { at, record } = match;
-  const checked = afterCheck(finding, { scanId: runId, verdict: 'STILL_PRESENT', reason: null, at });
+  const checked = afterCheck(finding, { scanId, verdict: 'STILL_PRESENT', reason: null, at });
   return Object.assign(checked, at >= finding.lastSeenAt && describe(match), {
     // Only a newer match replaces a ticket: importing a file again must not undo a person's link.
     tickets: !record.tickets

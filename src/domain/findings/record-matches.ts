@@ -1,30 +1,30 @@
-import { insertRows, selectList } from '../../db/bulk-rows.js';
+import { insertRows } from '../../db/bulk-rows.js';
 import type { EvidenceOrigin } from '../../db/generated/prisma/client.js';
 import { sql, TEAM } from '../../db/sql.js';
-import type { TeamSql } from '../../db/team-store.js';
 import { groupBy, indexBy } from '../../primitives/collections.js';
 import { later } from '../../primitives/time.js';
-import { shelterAssets } from '../assets/enumeration-members.js';
+import type { Tx } from '../access/transaction.js';
+import { addToStandingEnumeration } from '../assets/enumeration-members.js';
 import type { DatedSighting } from '../assets/merge-sighting.js';
 import { recordSightings } from '../assets/record-sightings.js';
-import type { BatchContext } from '../imports/batch-context.js';
-import { type Tally, tallyOf } from '../imports/counts.js';
-import { createdRows, type Folded, foldReports, updateAltered } from '../imports/fold.js';
-import { type Change, recordChanges, statusChange } from './history.js';
+import { countOutcomes, type Counts, sumCounts } from '../imports/counts.js';
+import { createdRows, type Folded, foldReports } from '../imports/fold.js';
+import type { ImportRef } from '../imports/run-import.js';
+import { MATCHED_AGAIN } from './apply-checks.js';
+import type { Revision } from './finding-log.js';
+import { FINDING_FIELDS, saveFindings } from './finding-writer.js';
 import {
-  dateMatch,
-  FINDING_COLUMNS,
+  type DatedMatch,
   type FindingRow,
-  type KeyedMatch,
   mergeMatch,
   newFinding,
   type PreparedMatch,
+  withTime,
 } from './merge-match.js';
-import { withdrawSiblingFixes } from './record-misses.js';
 import { storeDefinitions } from './store-definitions.js';
 import { EVIDENCE_TIMES, storeEvidence } from './store-evidence.js';
 
-type FoldedFinding = Folded<FindingRow, KeyedMatch>;
+type FoldedFinding = Folded<FindingRow, DatedMatch>;
 
 function withoutTimes(finding: FindingRow): unknown {
   return {
@@ -35,16 +35,12 @@ function withoutTimes(finding: FindingRow): unknown {
   };
 }
 
-async function foldMatches(
-  tx: TeamSql,
-  matches: KeyedMatch[],
-  context: BatchContext,
-): Promise<FoldedFinding[]> {
+async function foldMatches(tx: Tx, matches: DatedMatch[], scanId: string): Promise<FoldedFinding[]> {
   const groups = groupBy(matches, ({ fingerprint }) => fingerprint);
   const stored = await tx.query<
     Omit<FindingRow, 'evidenceTimes'> & { evidenceTimes: [string, number][] | null }
   >(sql`
-    SELECT ${selectList('f', FINDING_COLUMNS)}, ${EVIDENCE_TIMES} AS "evidenceTimes"
+    SELECT ${FINDING_FIELDS}, ${EVIDENCE_TIMES} AS "evidenceTimes"
     FROM finding f WHERE f.team_id = ${TEAM} AND f.fingerprint = ANY(${[...groups.keys()]}::uuid[])`);
   const storedByFingerprint = indexBy(
     stored.map((row) => ({ ...row, evidenceTimes: new Map(row.evidenceTimes) })),
@@ -52,69 +48,37 @@ async function foldMatches(
   );
   return [...groups].map(([fingerprint, reports]) =>
     foldReports(storedByFingerprint.get(fingerprint), reports, {
-      apply: (finding, match) => mergeMatch(finding ?? newFinding(match, context.now), match, context),
+      apply: (finding, match) => mergeMatch(finding ?? newFinding(match, tx), match, scanId),
       substance: reports.every(({ isDated }) => isDated) ? (finding) => finding : withoutTimes,
     }),
   );
 }
 
-function describeTicket(finding: FindingRow, tracker: string): string | null {
-  const ticket =
-    finding.tickets && Object.hasOwn(finding.tickets, tracker) ? finding.tickets[tracker] : undefined;
-  return ticket ? [tracker, ticket.id, ticket.url].filter(Boolean).join(' ') : null;
+function toRevision({ stored: before, row, isNews }: FoldedFinding, now: Date): Revision {
+  if (!before) return { after: row, reason: 'It matched for the first time.' };
+  const statusReason = row.fixedAt ? MATCHED_AGAIN : 'The scan that seemed to show a fix also matched.';
+  return {
+    before,
+    after: isNews ? { ...row, updatedAt: now } : row,
+    reason: 'The scanner reported it so.',
+    statusReason,
+  };
 }
 
-function changesOf({ stored, row, isNews }: FoldedFinding): Change[] {
-  if (!stored)
-    return [
-      {
-        findingId: row.id,
-        kind: 'CREATED',
-        event: 'CREATED',
-        oldValue: null,
-        newValue: 'open',
-        reason: 'It matched for the first time.',
-      },
-    ];
-  if (!isNews) return [];
-  const reported = { findingId: row.id, reason: 'The scanner reported it so.' };
-  const changes: Change[] = [
-    statusChange(
-      stored,
-      row,
-      row.fixedAt ? 'It matched again after the fix.' : 'The scan that seemed to show a fix also matched.',
-    ),
-    {
-      ...reported,
-      kind: 'SEVERITY',
-      oldValue: stored.severity.toLowerCase(),
-      newValue: row.severity.toLowerCase(),
-    },
-    ...Object.keys(row.tickets ?? {}).map((tracker): Change => ({
-      ...reported,
-      kind: 'TICKET',
-      oldValue: describeTicket(stored, tracker),
-      newValue: describeTicket(row, tracker),
-    })),
-  ];
-  return changes.filter(({ oldValue, newValue }) => oldValue !== newValue);
-}
-
-function linkToScan(tx: TeamSql, folds: FoldedFinding[], scanId: string): Promise<void> {
+async function linkToScan(tx: Tx, folds: FoldedFinding[], scanId: string): Promise<void> {
   const links = folds.map(({ row, outcomes }) => ({
+    scanId,
     findingId: row.id,
     seenAt: [...outcomes.keys()].map(({ at }) => at).reduce(later),
   }));
-  return insertRows(tx, 'scan_match', { findingId: 'text', seenAt: 'timestamptz' }, links, {
-    computed: { scanId: sql`${scanId}` },
-    onConflict: sql`ON CONFLICT (team_id, scan_id, finding_id) DO UPDATE SET seen_at = excluded.seen_at
-      WHERE excluded.seen_at > scan_match.seen_at`,
+  await insertRows(tx, 'ScanMatch', links, {
+    ending: sql`ON CONFLICT (team_id, scan_id, finding_id) DO UPDATE SET seen_at = excluded.seen_at WHERE excluded.seen_at > stored.seen_at`,
   });
 }
 
-function sightingOf({ record: { host, port, asset }, at, isDated }: KeyedMatch): DatedSighting {
+function sightingOf({ record: { tool, host, port, asset }, at, isDated }: DatedMatch): DatedSighting {
   return {
-    tool: 'nuclei',
+    tool,
     type: asset.type,
     host,
     port,
@@ -125,41 +89,34 @@ function sightingOf({ record: { host, port, asset }, at, isDated }: KeyedMatch):
   };
 }
 
+/** Makes or updates the findings that these matches are of, with their evidence and their assets. */
 export async function recordMatches(
-  tx: TeamSql,
+  tx: Tx,
   prepared: PreparedMatch[],
-  context: BatchContext,
-  origin: EvidenceOrigin = 'IMPORT',
-): Promise<Partial<Tally>> {
+  ref: ImportRef,
+  origin: EvidenceOrigin,
+): Promise<Partial<Counts>> {
   if (prepared.length === 0) return {};
-  const matches = prepared.map((match) => dateMatch(match, context.now));
-  const [folds] = await Promise.all([
-    foldMatches(tx, matches, context),
-    storeDefinitions(tx, matches, context.isFromUploadKey),
-  ]);
-  const created = createdRows(folds);
+  const matches = prepared.map((match) => withTime(match, tx.now));
+  const [folds] = await Promise.all([foldMatches(tx, matches, ref.runId), storeDefinitions(tx, matches)]);
   // The statements go in this order, and each is prepared while the database works on one before it.
-  const [, , assets] = await Promise.all([
-    insertRows(tx, 'finding', FINDING_COLUMNS, created),
-    updateAltered(tx, 'finding', FINDING_COLUMNS, folds, context.now),
-    recordSightings(tx, matches.map(sightingOf), context.now),
+  const [moves, assets] = await Promise.all([
+    saveFindings(
+      tx,
+      folds.map((fold) => toRevision(fold, tx.now)),
+      ref.receiptId,
+    ),
+    recordSightings(tx, matches.map(sightingOf)),
     storeEvidence(tx, folds, origin),
-    linkToScan(tx, folds, context.runId),
+    linkToScan(tx, folds, ref.runId),
   ]);
-  await recordChanges(tx, folds.flatMap(changesOf), context);
-  const withdrawnCount = await withdrawSiblingFixes(tx, matches, context);
-
   // An asset that had findings already is in an enumeration already.
-  const mayBeHomeless = created.length > 0 ? assets.map(({ row }) => row) : createdRows(assets);
-  await shelterAssets(
+  const maybeUnlisted = createdRows(folds).length > 0 ? assets.map(({ row }) => row) : createdRows(assets);
+  await addToStandingEnumeration(
     tx,
-    mayBeHomeless.map(({ id }) => id),
+    maybeUnlisted.map(({ id }) => id),
   );
-
-  return {
-    ...tallyOf(folds.flatMap(({ outcomes }) => [...outcomes.values()])),
-    reopened:
-      withdrawnCount + folds.filter(({ stored, row }) => stored && stored.status !== row.status).length,
+  return sumCounts(countOutcomes(folds.flatMap(({ outcomes }) => [...outcomes.values()])), moves, {
     newAssets: createdRows(assets).length,
-  };
+  });
 }

@@ -1,26 +1,23 @@
 // Lines with `matcher-status: false`. They are noted as they come, and count only once the upload is whole:
 // a later line may match, or show that part of the same check failed.
-import { insertRows, selectList, updateRows } from '../../db/bulk-rows.js';
-import { sql, TEAM, type Sql } from '../../db/sql.js';
-import type { TeamSql } from '../../db/team-store.js';
+import { insertRows, takeIncoming } from '../../db/bulk-rows.js';
+import { sql, type Sql, TEAM } from '../../db/sql.js';
 import type { MissRecord } from '../../importers/findings/finding-record.js';
 import { groupBy } from '../../primitives/collections.js';
 import { distinct } from '../../primitives/text.js';
 import { later } from '../../primitives/time.js';
 import type { Verdict } from '../../primitives/vocabulary.js';
+import type { Tx } from '../access/transaction.js';
 import { judgeMiss, sendsSeveralRequests } from '../checks/miss-verdict.js';
-import { timeOf, type BatchContext } from '../imports/batch-context.js';
-import { sumOf, tallyOf, type Outcome, type Tally } from '../imports/counts.js';
-import { recordChanges, statusChange } from './history.js';
+import { countOutcomes, type Counts, type Outcome, sumCounts } from '../imports/counts.js';
+import { timeOf } from '../imports/fold.js';
+import type { Conclusion, EndedImport, ImportRef } from '../imports/run-import.js';
+import { applyChecks, type FindingCheck } from './apply-checks.js';
+import type { StoredFinding } from './finding-log.js';
+import { FINDING_FIELDS } from './finding-writer.js';
 import { checkKeyOf } from './identity.js';
-import {
-  afterCheck,
-  contradictsOwnFix,
-  ONE_ATTEMPT_MS,
-  STANDING_COLUMNS,
-  type Check,
-  type Standing,
-} from './status-rules.js';
+import type { PreparedMatch } from './merge-match.js';
+import { contradictsOwnFix, ONE_ATTEMPT_MS } from './status-rules.js';
 
 interface Miss {
   findingId: string;
@@ -41,9 +38,6 @@ interface Candidate {
   encodedSource: string | null;
 }
 
-type CheckedFinding = Standing & { id: string; updatedAt: Date };
-
-const CHECKED_COLUMNS = { ...STANDING_COLUMNS, id: 'text', updatedAt: 'timestamptz' };
 const SETTLED_AT_ONCE = 2000;
 
 function scanMatchedSameCheck(scanId: string): Sql {
@@ -59,28 +53,26 @@ function weightier(first: Miss, second: Miss): Miss {
   return isOneAttempt && older.verdict === 'INCONCLUSIVE' ? { ...older, checkedAt: newer.checkedAt } : newer;
 }
 
-async function storeMisses(tx: TeamSql, misses: Miss[], { runId, receiptId }: BatchContext): Promise<void> {
+async function storeMisses(tx: Tx, misses: Miss[], { runId, receiptId }: ImportRef): Promise<void> {
   if (misses.length === 0) return;
-  const columns = { findingId: 'text', verdict: 'verdict', reason: 'text', checkedAt: 'timestamptz' };
-  const earlier = await tx.query<Miss>(sql`
-    SELECT ${selectList('m', columns)} FROM scan_miss m WHERE m.team_id = ${TEAM} AND m.scan_id = ${runId}
-    AND m.finding_id = ANY(${misses.map(({ findingId }) => findingId)}::text[])`);
+  const earlier = await tx.prisma.scanMiss.findMany({
+    where: { scanId: runId, findingId: { in: distinct(misses.map(({ findingId }) => findingId)) } },
+  });
   const rows = [...groupBy([...earlier, ...misses], ({ findingId }) => findingId).values()].map((group) =>
     group.reduce(weightier),
   );
-  await insertRows(tx, 'scan_miss', columns, rows, {
-    computed: { scanId: sql`${runId}`, receiptId: sql`${receiptId}` },
-    onConflict: sql`ON CONFLICT (team_id, scan_id, finding_id) DO UPDATE SET receipt_id = excluded.receipt_id,
-      verdict = excluded.verdict, reason = excluded.reason, checked_at = excluded.checked_at`,
-  });
+  await insertRows(
+    tx,
+    'ScanMiss',
+    rows.map((miss) => ({ ...miss, scanId: runId, receiptId })),
+    {
+      ending: sql`ON CONFLICT (team_id, scan_id, finding_id) DO UPDATE SET ${takeIncoming(['receiptId', 'verdict', 'reason', 'checkedAt'])}`,
+    },
+  );
 }
 
 /** A line that concerns no finding is skipped. */
-export async function recordMisses(
-  tx: TeamSql,
-  records: MissRecord[],
-  context: BatchContext,
-): Promise<Partial<Tally>> {
+export async function recordMisses(tx: Tx, records: MissRecord[], ref: ImportRef): Promise<Partial<Counts>> {
   if (records.length === 0) return {};
   const lines = records.map((record) => ({ record, checkKey: checkKeyOf(record) }));
   const candidates = await tx.query<Candidate>(sql`
@@ -91,7 +83,7 @@ export async function recordMisses(
              AND (e.details->'interaction' IS NOT NULL OR e.details->>'is_fuzzing_result' = 'true')) AS "isIndirect"
     FROM finding f JOIN definition d ON d.team_id = f.team_id AND d.id = f.definition_id
     WHERE f.team_id = ${TEAM} AND f.host = ANY(${distinct(records.map(({ host }) => host))}::text[])
-    AND f.check_key = ANY(${lines.map(({ checkKey }) => checkKey)}::uuid[]) AND NOT ${scanMatchedSameCheck(context.runId)}`);
+    AND f.check_key = ANY(${lines.map(({ checkKey }) => checkKey)}::uuid[]) AND NOT ${scanMatchedSameCheck(ref.runId)}`);
   const candidatesByCheck = groupBy(candidates, ({ checkKey }) => checkKey);
 
   const misses: Miss[] = [];
@@ -100,7 +92,7 @@ export async function recordMisses(
       ({ matcherName }) => record.matcherName === undefined || record.matcherName === matcherName,
     );
     if (findings.length === 0) return 'skipped';
-    const { at } = timeOf(record.seenAt, context.now);
+    const { at } = timeOf(record.seenAt, tx.now);
     const isOneOfSeveral =
       findings.some(({ isIndirect, path }) => isIndirect || path !== findings[0]?.path) ||
       [record.definition, ...findings].some(sendsSeveralRequests);
@@ -108,102 +100,61 @@ export async function recordMisses(
     for (const { id } of findings) misses.push({ findingId: id, ...judgement, checkedAt: at });
     return findings.some(({ checkedAt }) => at > checkedAt) ? 'updated' : 'unchanged';
   });
-  await storeMisses(tx, misses, context);
-  return tallyOf(outcomes);
-}
-
-async function applyChecks(
-  tx: TeamSql,
-  checks: { finding: CheckedFinding; check: Check }[],
-  context: BatchContext,
-): Promise<Pick<Tally, 'fixed' | 'reopened'>> {
-  const steps = checks
-    .map(({ finding, check }) => ({
-      before: finding,
-      after: afterCheck(finding, check),
-      reason: check.reason ?? '',
-    }))
-    .filter(({ before, after }) => after.status !== before.status || after.checkedAt !== before.checkedAt);
-  await updateRows(
-    tx,
-    'finding',
-    CHECKED_COLUMNS,
-    steps.map(({ after }) => ({ ...after, updatedAt: context.now })),
-  );
-  const moves = steps.filter(({ before, after }) => after.status !== before.status);
-  await recordChanges(
-    tx,
-    moves.map(({ before, after, reason }) => statusChange(before, after, reason)),
-    context,
-  );
-  const fixed = moves.filter(({ after }) => after.status === 'FIXED').length;
-  return { fixed, reopened: moves.length - fixed };
-}
-
-function missedFindings(scanId: string, condition: Sql): Sql {
-  return sql`
-    SELECT ${selectList('f', CHECKED_COLUMNS)}, f.check_key AS "checkKey", m.verdict, m.reason, m.checked_at AS at
-    FROM scan_miss m JOIN finding f ON f.team_id = m.team_id AND f.id = m.finding_id
-    WHERE m.team_id = ${TEAM} AND m.scan_id = ${scanId} AND ${condition}`;
-}
-
-type MissedFinding = CheckedFinding & Omit<Check, 'scanId'> & { checkKey: string };
-
-/** Returns how many of this upload's misses would have proved a fix. */
-export async function discardMisses(tx: TeamSql, { runId, receiptId }: BatchContext): Promise<number> {
-  const discarded = await tx.query(sql`
-    DELETE FROM scan_miss WHERE team_id = ${TEAM} AND scan_id = ${runId} AND receipt_id = ${receiptId}
-    AND verdict = 'NOT_REPRODUCED' RETURNING 1`);
-  return discarded.length;
+  await storeMisses(tx, misses, ref);
+  return countOutcomes(outcomes);
 }
 
 /** Lets the misses of a finished upload take effect. */
-export async function settleMisses(tx: TeamSql, context: BatchContext): Promise<Tally> {
-  const { runId: scanId, receiptId } = context;
-  let tally = sumOf();
-  for (let lastId: string | undefined = ''; lastId !== undefined;) {
-    const condition = sql`m.receipt_id = ${receiptId} AND m.finding_id > ${lastId} AND NOT ${scanMatchedSameCheck(scanId)}`;
-    const findings: MissedFinding[] = await tx.query<MissedFinding>(
-      sql`${missedFindings(scanId, condition)} ORDER BY m.finding_id LIMIT ${SETTLED_AT_ONCE}`,
-    );
-    const checks = findings.map(({ verdict, reason, at, ...finding }) => ({
-      finding,
-      check: { scanId, verdict, reason, at },
-    }));
-    tally = sumOf(tally, await applyChecks(tx, checks, context));
-    lastId = findings[SETTLED_AT_ONCE - 1]?.id;
+export async function settleMisses(
+  tx: Tx,
+  { runId: scanId, receiptId, isIncomplete }: EndedImport,
+): Promise<Conclusion> {
+  if (isIncomplete) {
+    // The line that could not be read may be the very match that a miss would be weighed against.
+    const { count } = await tx.prisma.scanMiss.deleteMany({
+      where: { scanId, receiptId, verdict: 'NOT_REPRODUCED' },
+    });
+    return count > 0
+      ? { note: 'Its lines without a match closed no finding, because not all of the file could be read.' }
+      : {};
   }
-  return tally;
+  let counts = sumCounts();
+  for (let lastId: string | undefined = ''; lastId !== undefined;) {
+    const checks: FindingCheck[] = await tx.query<FindingCheck>(sql`
+      SELECT m.finding_id AS "findingId", m.scan_id AS "scanId", m.verdict, m.reason, m.checked_at AS at
+      FROM scan_miss m JOIN finding f ON f.team_id = m.team_id AND f.id = m.finding_id
+      WHERE m.team_id = ${TEAM} AND m.scan_id = ${scanId} AND m.receipt_id = ${receiptId} AND m.finding_id > ${lastId}
+        AND NOT ${scanMatchedSameCheck(scanId)}
+      ORDER BY m.finding_id LIMIT ${SETTLED_AT_ONCE}`);
+    counts = sumCounts(counts, await applyChecks(tx, checks, 'IMPORT', receiptId));
+    lastId = checks[SETTLED_AT_ONCE - 1]?.findingId;
+  }
+  return counts;
 }
 
-/** A match shows that an earlier upload of this scan closed the check's other findings too soon. Returns how many. */
+/** A match shows that an earlier upload of this scan closed the check's other findings too soon. */
 export async function withdrawSiblingFixes(
-  tx: TeamSql,
-  matches: readonly { checkKey: string; at: Date }[],
-  context: BatchContext,
-): Promise<number> {
-  const { runId: scanId } = context;
+  tx: Tx,
+  matches: readonly PreparedMatch[],
+  { runId: scanId, receiptId }: ImportRef,
+): Promise<Partial<Counts>> {
+  if (matches.length === 0) return {};
   const matchesByCheck = groupBy(matches, ({ checkKey }) => checkKey);
-  const findings = await tx.query<MissedFinding>(
-    missedFindings(
+  const findings = await tx.query<StoredFinding>(sql`
+    SELECT ${FINDING_FIELDS} FROM scan_miss m JOIN finding f ON f.team_id = m.team_id AND f.id = m.finding_id
+    WHERE m.team_id = ${TEAM} AND m.scan_id = ${scanId} AND f.fixed_by_scan_id = ${scanId}
+      AND f.check_key = ANY(${[...matchesByCheck.keys()]}::uuid[])`);
+  const checks = findings.flatMap((finding) => {
+    const check: FindingCheck = {
+      findingId: finding.id,
       scanId,
-      sql`f.fixed_by_scan_id = ${scanId} AND f.check_key = ANY(${[...matchesByCheck.keys()]}::uuid[])`,
-    ),
-  );
-  const checks = findings.map((finding) => ({
-    finding,
-    check: {
-      scanId,
-      verdict: 'INCONCLUSIVE' as const,
+      verdict: 'INCONCLUSIVE',
       reason: 'The scan that seemed to show a fix also matched this template on this target.',
-      at: (matchesByCheck.get(finding.checkKey) ?? []).map(({ at }) => at).reduce(later),
-    },
-  }));
-  return (
-    await applyChecks(
-      tx,
-      checks.filter(({ finding, check }) => contradictsOwnFix(finding, check)),
-      context,
-    )
-  ).reopened;
+      at: (matchesByCheck.get(finding.checkKey) ?? [])
+        .map(({ record }) => timeOf(record.seenAt, tx.now).at)
+        .reduce(later),
+    };
+    return contradictsOwnFix(finding, check) ? [check] : [];
+  });
+  return applyChecks(tx, checks, 'IMPORT', receiptId);
 }

@@ -1,36 +1,25 @@
 // How checks move a finding's status. When in doubt, it stays open.
-import type { Columns } from '../../db/bulk-rows.js';
+import type { Finding } from '../../db/generated/prisma/client.js';
 import { later } from '../../primitives/time.js';
-import { isLive, type FindingStatus, type Verdict } from '../../primitives/vocabulary.js';
+import { isLive, type Verdict } from '../../primitives/vocabulary.js';
 
-export interface Standing {
-  status: FindingStatus;
-  isRegression: boolean;
-  lastSeenAt: Date;
-  fixedAt: Date | null;
-  fixedByScanId: string | null;
-  statusBeforeFix: FindingStatus | null;
-  missedAt: Date | null;
-  checkVerdict: Verdict;
-  checkReason: string | null;
-  checkedAt: Date;
-}
-
-export const STANDING_COLUMNS: Columns<Standing> = {
-  status: 'finding_status',
-  isRegression: 'boolean',
-  lastSeenAt: 'timestamptz',
-  fixedAt: 'timestamptz',
-  fixedByScanId: 'text',
-  statusBeforeFix: 'finding_status',
-  missedAt: 'timestamptz',
-  checkVerdict: 'verdict',
-  checkReason: 'text',
-  checkedAt: 'timestamptz',
-};
+export type CheckState = Pick<
+  Finding,
+  | 'status'
+  | 'isRegression'
+  | 'lastSeenAt'
+  | 'fixedAt'
+  | 'fixedByScanId'
+  | 'statusBeforeFix'
+  | 'missedAt'
+  | 'checkVerdict'
+  | 'checkReason'
+  | 'checkedAt'
+>;
 
 export interface Check {
-  scanId: string;
+  /** The imported scan that made it, which may go on in another upload. Each of Glacis's own checks stands alone. */
+  scanId?: string;
   verdict: Verdict;
   reason: string | null;
   at: Date;
@@ -43,7 +32,7 @@ export interface Check {
 export const ONE_ATTEMPT_MS = 60 * 60 * 1000;
 
 /** The attempt that seemed to show a fix turns out to have matched, or to have failed in part. */
-export function contradictsOwnFix({ status, fixedByScanId, fixedAt }: Standing, check: Check): boolean {
+export function contradictsOwnFix({ status, fixedByScanId, fixedAt }: CheckState, check: Check): boolean {
   return (
     status === 'FIXED' &&
     fixedByScanId === check.scanId &&
@@ -53,16 +42,16 @@ export function contradictsOwnFix({ status, fixedByScanId, fixedAt }: Standing, 
 }
 
 /** Of two checks at one instant the match decides, whichever is recorded first. */
-function tiesWithFix({ status, fixedByScanId, fixedAt }: Standing, { verdict, at }: Check): boolean {
+function tiesWithFix({ status, statusBeforeFix, fixedAt }: CheckState, { verdict, at }: Check): boolean {
   return (
     status === 'FIXED' &&
-    fixedByScanId !== null &&
+    statusBeforeFix !== null &&
     verdict === 'STILL_PRESENT' &&
     at.getTime() === fixedAt?.getTime()
   );
 }
 
-function statusAfter(before: Standing, check: Check): Partial<Standing> {
+function statusAfter(before: CheckState, check: Check): Partial<CheckState> {
   const noFix = { fixedByScanId: null, statusBeforeFix: null };
   if (contradictsOwnFix(before, check) || tiesWithFix(before, check))
     return { ...noFix, status: before.statusBeforeFix ?? 'OPEN', fixedAt: null, missedAt: null };
@@ -79,17 +68,17 @@ function statusAfter(before: Standing, check: Check): Partial<Standing> {
     return {
       status: 'FIXED',
       fixedAt: check.at,
-      fixedByScanId: check.scanId,
+      fixedByScanId: check.scanId ?? null,
       statusBeforeFix: before.status,
     };
   }
   return {};
 }
 
-export function afterCheck<Finding extends Standing>(before: Finding, check: Check): Finding {
+export function afterCheck<Row extends CheckState>(before: Row, check: Check): Row {
   const isMatch = check.verdict === 'STILL_PRESENT';
   const isLatest = isMatch ? check.at >= before.checkedAt : check.at > before.checkedAt;
-  const after: Finding = Object.assign({ ...before }, statusAfter(before, check));
+  const after: Row = Object.assign({ ...before }, statusAfter(before, check));
   if (isMatch) after.lastSeenAt = later(before.lastSeenAt, check.at);
   if (check.verdict === 'NOT_REPRODUCED') after.missedAt = later(before.missedAt ?? check.at, check.at);
   if (isLatest || contradictsOwnFix(before, check)) {
@@ -102,6 +91,6 @@ export function afterCheck<Finding extends Standing>(before: Finding, check: Che
 export function lastConclusiveVerdict({
   missedAt,
   lastSeenAt,
-}: Pick<Standing, 'missedAt' | 'lastSeenAt'>): Verdict {
+}: Pick<CheckState, 'missedAt' | 'lastSeenAt'>): Verdict {
   return missedAt && missedAt > lastSeenAt ? 'NOT_REPRODUCED' : 'STILL_PRESENT';
 }

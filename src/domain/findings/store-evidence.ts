@@ -1,32 +1,18 @@
-import { insertRows, recordset } from '../../db/bulk-rows.js';
+import { insertRows, takeIncoming } from '../../db/bulk-rows.js';
 import type { EvidenceOrigin } from '../../db/generated/prisma/client.js';
-import { raw, sql, TEAM, type Sql } from '../../db/sql.js';
-import type { TeamSql } from '../../db/team-store.js';
+import { sql, type Sql, TEAM } from '../../db/sql.js';
 import type { EvidenceRecord } from '../../importers/findings/finding-record.js';
 import { indexBy } from '../../primitives/collections.js';
 import { LIMITS } from '../../primitives/limits.js';
+import type { Tx } from '../access/transaction.js';
 import type { Folded } from '../imports/fold.js';
-import type { FindingRow, KeyedMatch } from './merge-match.js';
-import { packEvidence, type PackedEvidence } from './packed-evidence.js';
+import type { DatedMatch, FindingRow } from './merge-match.js';
+import { type PackedEvidence, packEvidence } from './packed-evidence.js';
 
 /** The entries of `FindingRow.evidenceTimes`, for the finding `f`. */
 export const EVIDENCE_TIMES: Sql = sql`(
   SELECT json_agg(json_build_array(e.digest, (date_part('epoch', e.seen_at) * 1000)::bigint))
   FROM evidence e WHERE e.team_id = f.team_id AND e.finding_id = f.id)`;
-
-const KEY_COLUMNS = { findingId: 'text', digest: 'uuid', seenAt: 'timestamptz' };
-
-const EVIDENCE_COLUMNS = {
-  ...KEY_COLUMNS,
-  matchedAt: 'text',
-  reportedHost: 'text',
-  reportedPath: 'text',
-  ip: 'text',
-  extractedResults: 'text[]',
-  matchedLines: 'int[]',
-  error: 'text',
-  details: 'jsonb',
-};
 
 interface Piece {
   findingId: string;
@@ -41,38 +27,31 @@ interface NewPiece {
   evidence: PackedEvidence;
 }
 
-/** The exchanges travel as one binary parameter, cut up in SQL: JSON would be slower, and cannot hold NULs. */
-async function insertEvidence(tx: TeamSql, pieces: NewPiece[], origin: EvidenceOrigin): Promise<void> {
-  let end = 1;
-  const rows = pieces.map(({ findingId, seenAt, evidence: { digest, facts, lengths } }) => {
-    const starts = lengths.map((length) => (end += length ?? 0) - (length ?? 0));
-    return Object.assign({ findingId, digest, seenAt, starts, lengths }, facts);
-  });
-  const cut = (part: number): Sql =>
-    raw(`substring(exchanges FROM r.starts[${part}] FOR r.lengths[${part}])`);
-  await insertRows<object>(tx, 'evidence', EVIDENCE_COLUMNS, rows, {
-    computed: { origin: sql`${origin}`, request: cut(1), response: cut(2), curlCommand: cut(3) },
-    helperColumns: { starts: 'int[]', lengths: 'int[]' },
-    alsoFrom: sql`(SELECT ${Buffer.concat(pieces.map(({ evidence }) => evidence.exchange))}::bytea AS exchanges OFFSET 0) batch`,
-    onConflict: sql`ON CONFLICT (team_id, finding_id, digest) DO UPDATE SET seen_at = excluded.seen_at, origin = excluded.origin`,
+async function insertEvidence(tx: Tx, pieces: NewPiece[], origin: EvidenceOrigin): Promise<void> {
+  const rows = pieces.map(({ findingId, seenAt, evidence }) =>
+    Object.assign({ findingId, seenAt, origin }, evidence.columns),
+  );
+  await insertRows(tx, 'Evidence', rows, {
+    ending: sql`ON CONFLICT (team_id, finding_id, digest) DO UPDATE SET ${takeIncoming(['seenAt', 'origin'])}`,
   });
 }
 
-async function reviseEvidence(tx: TeamSql, pieces: Piece[]): Promise<void> {
+async function reviseEvidence(tx: Tx, pieces: Piece[]): Promise<void> {
   if (pieces.length === 0) return;
   const isPiece = sql`
     e.team_id = ${TEAM} AND e.finding_id = ANY(${pieces.map(({ findingId }) => findingId)}::text[])
     AND e.finding_id = r."findingId" AND e.digest = r.digest`;
   await tx.query(sql`
-    WITH revised AS (SELECT * FROM ${recordset(KEY_COLUMNS, pieces)}),
-    dropped AS (DELETE FROM evidence e USING revised r WHERE ${isPiece} AND r."seenAt" IS NULL)
+    WITH revised AS (
+      SELECT * FROM jsonb_to_recordset(${JSON.stringify(pieces)}::jsonb) r ("findingId" text, digest uuid, "seenAt" timestamptz)
+    ), dropped AS (DELETE FROM evidence e USING revised r WHERE ${isPiece} AND r."seenAt" IS NULL)
     UPDATE evidence e SET seen_at = r."seenAt" FROM revised r WHERE ${isPiece} AND r."seenAt" IS NOT NULL`);
 }
 
 /** Brings the stored evidence in line with the folded findings. A piece that is already there is not sent again. */
 export async function storeEvidence(
-  tx: TeamSql,
-  folds: readonly Folded<FindingRow, KeyedMatch>[],
+  tx: Tx,
+  folds: readonly Folded<FindingRow, DatedMatch>[],
   origin: EvidenceOrigin,
 ): Promise<void> {
   const added: NewPiece[] = [];
@@ -101,7 +80,7 @@ export type NewEvidence = Omit<NewPiece, 'evidence'> & { evidence: EvidenceRecor
 
 /** A finding's oldest pieces may make way for these. */
 export async function addEvidence(
-  tx: TeamSql,
+  tx: Tx,
   pieces: readonly NewEvidence[],
   origin: EvidenceOrigin,
 ): Promise<void> {

@@ -1,123 +1,124 @@
 // What a person does to findings.
-import type { ChangeKind } from '../../db/generated/prisma/client.js';
-import { empty, raw, sql, type Sql, TEAM } from '../../db/sql.js';
-import type { Optional } from '../../primitives/collections.js';
+import { dequal as isEqual } from 'dequal';
+import type { Finding } from '../../db/generated/prisma/client.js';
+import { allOf, type Sql, sql, TEAM } from '../../db/sql.js';
+import { asJson } from '../../db/team-prisma.js';
+import type { Tickets } from '../../importers/findings/finding-record.js';
+import { indexBy, type Optional } from '../../primitives/collections.js';
 import { invalidInput } from '../../primitives/errors.js';
 import { LIMITS } from '../../primitives/limits.js';
 import { requireText } from '../../primitives/text.js';
-import { type FindingStatus, isLive, TRACKER_ALIASES } from '../../primitives/vocabulary.js';
+import { type FindingStatus, TRACKER_ALIASES } from '../../primitives/vocabulary.js';
 import type { Actor } from '../access/actor.js';
-import { recordAudit } from '../access/record-audit.js';
+import { transactional, type Tx } from '../access/transaction.js';
 import { type BulkResult, findingsToChange } from '../filters/bulk-guard.js';
-import { IS_LIVE } from '../filters/finding-conditions.js';
 import type { FindingFilter } from '../filters/linked-filters.js';
 import { changedLabels, type LabelChange } from '../lists/labels.js';
-import { announceFindings } from '../webhooks/announce.js';
+import type { Revision, StoredFinding } from './finding-log.js';
+import { loadFindings, saveFindings } from './finding-writer.js';
 
 type Reasoned = Optional<{ reason: string }>;
 
-interface Edit extends Reasoned {
-  kind: ChangeKind;
-  column: string;
-  /** An expression over the finding `f`. */
-  newValue: Sql;
-  /** Spells a value of the column for the history. */
-  describe(value: Sql): Sql;
-  alsoSet?: Sql;
-  status?: FindingStatus;
-}
+/** Gives a batch of findings as they are to be, in the same order. */
+type Edit = (findings: StoredFinding[]) => Promise<Omit<Revision, 'reason'>[]> | Omit<Revision, 'reason'>[];
 
-/** One statement changes the findings and writes their history, so neither happens without the other. */
-async function editFindings(actor: Actor, filter: FindingFilter, edit: Edit): Promise<BulkResult> {
-  const condition = await findingsToChange(actor.store, filter);
-  const reason = edit.reason?.trim() ? requireText(edit.reason, 'reason', LIMITS.reasonLength) : null;
-  const column = raw(edit.column);
-  return actor.store.write(async (tx) => {
-    const now = new Date();
-    const isSpared =
-      edit.status && edit.status !== 'OPEN' && !filter.ids && !filter.statuses?.includes('FIXED')
-        ? sql`f.status = 'FIXED'`
-        : sql`FALSE`;
-    const hasNewReason = sql`${Boolean(edit.status && reason)} AND ${reason} IS DISTINCT FROM (
-        SELECT c.reason FROM finding_change c
-        WHERE c.team_id = ${TEAM} AND c.finding_id = m.id AND c.kind = 'STATUS' ORDER BY c.id DESC LIMIT 1)`;
-    const event =
-      edit.status === 'FIXED' ? 'FIXED' : edit.status && (isLive(edit.status) ? 'REOPENED' : 'DISMISSED');
-    const [result] = await tx.query<BulkResult & { movedIds: string[] }>(sql`
-      WITH matched AS MATERIALIZED (
-        SELECT f.id, f.${column} AS old_value, ${edit.newValue} AS new_value, ${IS_LIVE} AS was_live
-        FROM finding f WHERE f.team_id = ${TEAM} AND ${condition} AND NOT ${isSpared}
-      ), changed AS (
-        UPDATE finding f SET ${column} = m.new_value, updated_at = ${now} ${edit.alsoSet ?? empty}
-        FROM matched m WHERE f.team_id = ${TEAM} AND f.id = m.id AND m.new_value IS DISTINCT FROM m.old_value
-      ), recorded AS (
-        INSERT INTO finding_change (team_id, finding_id, kind, event, old_value, new_value, reason, user_id, created_at)
-        SELECT ${TEAM}, id, ${edit.kind},
-          CASE WHEN new_value <> old_value AND NOT (was_live AND ${event === 'REOPENED'}) THEN ${event}::finding_event END,
-          ${edit.describe(sql`old_value`)}, ${edit.describe(sql`new_value`)}, ${reason}, ${actor.userId}, ${now}
-        FROM matched m WHERE new_value IS DISTINCT FROM old_value OR ${hasNewReason}
-        RETURNING finding_id, event
-      )
-      SELECT (SELECT count(*)::int FROM matched) AS "matchedCount", (SELECT count(*)::int FROM matched WHERE new_value IS DISTINCT FROM old_value) AS "changedCount",
-        ARRAY(SELECT finding_id FROM recorded WHERE event IS NOT NULL) AS "movedIds"`);
-    if (event && event !== 'DISMISSED')
-      await announceFindings(tx, `FINDING_${event}`, result?.movedIds ?? []);
-    return result ?? { matchedCount: 0, changedCount: 0 };
-  });
-}
+const BATCH_SIZE = 2000;
 
-export function setStatus(
-  actor: Actor,
-  filter: FindingFilter,
-  { status, reason }: { status: FindingStatus } & Reasoned,
+/** The findings are chosen before any is changed, since the condition may look at what is being changed. */
+async function editFindings(
+  tx: Tx,
+  condition: Sql,
+  { reason: given }: Reasoned,
+  edit: Edit,
 ): Promise<BulkResult> {
-  return editFindings(actor, filter, {
-    kind: 'STATUS',
-    column: 'status',
-    status,
-    newValue: sql`${status}::finding_status`,
-    describe: (value) => sql`lower(${value}::text)`,
-    alsoSet: sql`, fixed_by_scan_id = NULL, status_before_fix = NULL
-      ${status === 'FIXED' ? sql`, fixed_at = ${new Date()}` : empty}`,
-    reason,
-  });
-}
-
-export function changeLabels(
-  actor: Actor,
-  filter: FindingFilter,
-  change: LabelChange & Reasoned,
-): Promise<BulkResult> {
-  return editFindings(actor, filter, {
-    kind: 'LABELS',
-    column: 'labels',
-    newValue: changedLabels(sql`f.labels`, change),
-    describe: (value) => sql`nullif(array_to_string(${value}, ','), '')`,
-    reason: change.reason,
-  });
-}
-
-function editTicket(
-  actor: Actor,
-  id: string,
-  input: { tracker: string } & Reasoned,
-  newValue: (tracker: Sql) => Sql,
-): Promise<BulkResult> {
-  const name = requireText(input.tracker, 'tracker').toLowerCase();
-  const tracker = sql`${TRACKER_ALIASES.get(name) ?? name}::text`;
-  return editFindings(
-    actor,
-    { ids: [id] },
-    {
-      kind: 'TICKET',
-      column: 'tickets',
-      newValue: newValue(tracker),
-      describe: (value) =>
-        sql`${tracker} || ' ' || nullif(concat_ws(' ', ${value}->${tracker}->>'id', ${value}->${tracker}->>'url'), '')`,
-      reason: input.reason,
-    },
+  const reason = given?.trim() ? requireText(given, 'reason', LIMITS.reasonLength) : null;
+  const ids = (await tx.query<{ id: string }>(sql`SELECT f.id FROM finding f WHERE ${condition}`)).map(
+    ({ id }) => id,
   );
+  let changedCount = 0;
+  for (let start = 0; start < ids.length; start += BATCH_SIZE) {
+    const steps = await edit([...(await loadFindings(tx, ids.slice(start, start + BATCH_SIZE))).values()]);
+    await saveFindings(
+      tx,
+      steps.map(({ after, ...step }) => {
+        const isChanged = !isEqual(step.before, after);
+        changedCount += Number(isChanged);
+        return { ...step, reason, after: isChanged ? { ...after, updatedAt: tx.now } : after };
+      }),
+    );
+  }
+  return { matchedCount: ids.length, changedCount };
 }
+
+/** By finding, the reason of its latest entry about its status. */
+async function statusReasons({ prisma }: Tx, findings: StoredFinding[]): Promise<Map<string, string | null>> {
+  const entries = await prisma.findingChange.findMany({
+    where: { kind: 'STATUS', findingId: { in: findings.map(({ id }) => id) } },
+    select: { findingId: true, reason: true },
+    orderBy: { id: 'asc' },
+  });
+  return new Map(entries.map(({ findingId, reason }) => [findingId, reason]));
+}
+
+/** A proven fix must not be overwritten in passing, so a filter reaches fixed findings only to reopen them, or by name. */
+export const setStatus = transactional(
+  async (tx, filter: FindingFilter, change: { status: FindingStatus } & Reasoned): Promise<BulkResult> => {
+    const { status } = change;
+    const reason = change.reason?.trim();
+    const reachesFixed = status === 'OPEN' || filter.ids || filter.statuses?.includes('FIXED');
+    const condition = allOf([
+      await findingsToChange(tx, filter),
+      ...(reachesFixed ? [] : [sql`f.status <> 'FIXED'`]),
+    ]);
+    const moved = {
+      status,
+      fixedByScanId: null,
+      statusBeforeFix: null,
+      ...(status === 'FIXED' && { fixedAt: tx.now }),
+    };
+    return editFindings(tx, condition, change, async (findings) => {
+      const unmoved = findings.filter((finding) => finding.status === status);
+      const reasons = reason && unmoved.length > 0 ? await statusReasons(tx, unmoved) : undefined;
+      return findings.map((before) =>
+        before.status === status
+          ? { before, after: before, restatesStatus: reasons && reasons.get(before.id) !== reason }
+          : { before, after: { ...before, ...moved } },
+      );
+    });
+  },
+);
+
+export const changeLabels = transactional(
+  async (tx, filter: FindingFilter, change: LabelChange & Reasoned): Promise<BulkResult> => {
+    const newLabels = changedLabels(sql`f.labels`, change);
+    return editFindings(tx, await findingsToChange(tx, filter), change, async (findings) => {
+      const rows = await tx.query<Pick<Finding, 'id' | 'labels'>>(sql`
+      SELECT f.id, ${newLabels} AS labels FROM finding f
+      WHERE f.team_id = ${TEAM} AND f.id = ANY(${findings.map(({ id }) => id)}::text[])`);
+      const labelled = indexBy(rows, ({ id }) => id);
+      return findings.map((before) => ({ before, after: { ...before, ...labelled.get(before.id) } }));
+    });
+  },
+);
+
+/** Without a ticket, it removes the one in that tracker. */
+const setTicket = transactional(
+  async (
+    tx,
+    id: string,
+    input: { tracker: string } & Reasoned,
+    ticket?: Tickets[string],
+  ): Promise<BulkResult> => {
+    const name = requireText(input.tracker, 'tracker').toLowerCase();
+    const tracker = TRACKER_ALIASES.get(name) ?? name;
+    return editFindings(tx, await findingsToChange(tx, { ids: [id] }), input, (findings) =>
+      findings.map((before) => {
+        const tickets = asJson({ ...before.tickets, [tracker]: ticket }) as Tickets;
+        return { before, after: { ...before, tickets: Object.keys(tickets).length > 0 ? tickets : null } };
+      }),
+    );
+  },
+);
 
 /** A finding has at most one ticket in each tracker. */
 export function linkTicket(
@@ -134,13 +135,7 @@ export function linkTicket(
   if (ticket.url && !(/^https?:\/\//i.test(ticket.url) && URL.canParse(ticket.url))) {
     throw invalidInput('url must be an http or https address.', 'url');
   }
-  return editTicket(
-    actor,
-    id,
-    input,
-    (tracker) =>
-      sql`coalesce(f.tickets, '{}') || jsonb_build_object(${tracker}, ${JSON.stringify(ticket)}::jsonb)`,
-  );
+  return setTicket(actor, id, input, ticket);
 }
 
 export function unlinkTicket(
@@ -148,21 +143,5 @@ export function unlinkTicket(
   id: string,
   input: { tracker: string } & Reasoned,
 ): Promise<BulkResult> {
-  return editTicket(actor, id, input, (tracker) => sql`nullif(f.tickets - ${tracker}, '{}')`);
-}
-
-/** Their evidence and history go with them. Returns how many there were. */
-export async function deleteFindings(actor: Actor, filter: FindingFilter): Promise<number> {
-  const condition = await findingsToChange(actor.store, filter);
-  return actor.store.write(async (tx) => {
-    const [deleted] = await tx.query<{ count: number }>(sql`
-      WITH deleted AS (DELETE FROM finding f WHERE f.team_id = ${TEAM} AND ${condition} RETURNING 1)
-      SELECT count(*)::int FROM deleted`);
-    await tx.query(sql`
-      DELETE FROM definition d WHERE d.team_id = ${TEAM}
-      AND NOT EXISTS (SELECT 1 FROM finding f WHERE f.team_id = d.team_id AND f.definition_id = d.id)`);
-    const count = deleted?.count ?? 0;
-    await recordAudit({ ...tx, actor, now: new Date() }, 'FINDINGS_DELETED', { filter, count });
-    return count;
-  });
+  return setTicket(actor, id, input);
 }

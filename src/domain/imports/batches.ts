@@ -1,9 +1,10 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Entry } from '../../importers/entries.js';
+import { invalidInput } from '../../primitives/errors.js';
 
-const MOST_ENTRIES = 1000;
+const MAX_ENTRIES = 1000;
 /** Larger batches are no faster, and hold up other requests for longer. */
-const MOST_BYTES = 2 * 1024 * 1024;
+const MAX_BYTES = 2 * 1024 * 1024;
 /** Results piped from a running scanner show up this soon. */
 const LONGEST_WAIT_MS = 1000;
 /** While nothing arrives, an empty batch this often shows that the import is alive. */
@@ -49,11 +50,45 @@ export async function* inBatches<Record>(
       if (batch.length === 0) dueAt = Date.now() + LONGEST_WAIT_MS;
       batch.push(entry);
       bytes += entry.type === 'record' ? entry.size : 0;
-      if (batch.length >= MOST_ENTRIES || bytes >= MOST_BYTES) yield take();
+      if (batch.length >= MAX_ENTRIES || bytes >= MAX_BYTES) yield take();
     }
     // Input that is waiting would otherwise be parsed in one go, while the database and other requests wait.
     if (next) reading = setImmediate().then(() => iterator.next());
     else yield take();
   }
   if (batch.length > 0) yield take();
+}
+
+const MAX_LEADING_FOREIGN = 10_000;
+
+/** Holds entries back until one shows that the file is of the importer's kind, and refuses it if none does. */
+export async function* refusingForeignFile<Record>(
+  batches: AsyncIterable<Entry<Record>[]>,
+  expects: string,
+): AsyncIterable<Entry<Record>[]> {
+  let held: Entry<Record>[] | undefined = [];
+  const refuseIfForeign = (): void => {
+    const first = held?.find((entry) => entry.type === 'rejected');
+    if (first)
+      throw invalidInput(
+        `Expected ${expects}. ${first.file ? `${first.file}, line` : 'Line'} ${first.line}: ${first.reason}.`,
+        'content',
+      );
+  };
+  for await (const batch of batches) {
+    if (
+      held &&
+      !batch.some((entry) => entry.type === 'record' || (entry.type === 'rejected' && !entry.isForeign))
+    ) {
+      held.push(...batch);
+      if (held.length < MAX_LEADING_FOREIGN) continue;
+      refuseIfForeign();
+      yield held;
+    } else {
+      yield held ? [...held, ...batch] : batch;
+    }
+    held = undefined;
+  }
+  refuseIfForeign();
+  if (held) yield held;
 }

@@ -1,9 +1,9 @@
 export type Outcome = 'created' | 'updated' | 'unchanged' | 'skipped';
 
 /** `read = created + updated + unchanged + skipped + rejectedCount`. The other three count effects, not records. */
-export type Tally = Record<Outcome | 'read' | 'rejectedCount' | 'reopened' | 'fixed' | 'newAssets', number>;
+export type Counts = Record<Outcome | 'read' | 'rejectedCount' | 'reopened' | 'fixed' | 'newAssets', number>;
 
-export function emptyTally(): Tally {
+export function noCounts(): Counts {
   return {
     read: 0,
     created: 0,
@@ -17,16 +17,16 @@ export function emptyTally(): Tally {
   };
 }
 
-export function sumOf(...tallies: Partial<Tally>[]): Tally {
-  const sum = emptyTally();
-  for (const key of Object.keys(sum) as (keyof Tally)[]) {
-    for (const tally of tallies) sum[key] += tally[key] ?? 0;
+export function sumCounts(...all: Partial<Counts>[]): Counts {
+  const sum = noCounts();
+  for (const key of Object.keys(sum) as (keyof Counts)[]) {
+    for (const counts of all) sum[key] += counts[key] ?? 0;
   }
   return sum;
 }
 
-export function tallyOf(outcomes: Iterable<Outcome>): Tally {
-  const tally = emptyTally();
-  for (const outcome of outcomes) tally[outcome] += 1;
-  return tally;
+export function countOutcomes(outcomes: Iterable<Outcome>): Counts {
+  const counts = noCounts();
+  for (const outcome of outcomes) counts[outcome] += 1;
+  return counts;
 }

@@ -1,6 +1,4 @@
 import { dequal as isEqual } from 'dequal';
-import { updateRows } from '../../db/bulk-rows.js';
-import type { TeamSql } from '../../db/team-store.js';
 import type { Outcome } from './counts.js';
 
 interface FoldRules<Row, Report> {
@@ -43,29 +41,7 @@ export function createdRows<Row>(folds: readonly Folded<Row, unknown>[]): Row[] 
   return folds.filter(({ stored }) => !stored).map(({ row }) => row);
 }
 
-/** Sends only the columns that have changed in some row. */
-export async function updateAltered<Row extends { id: string; updatedAt: Date }>(
-  tx: TeamSql,
-  table: string,
-  columns: Record<string, string>,
-  folds: readonly Folded<Row, unknown>[],
-  now: Date,
-): Promise<void> {
-  const properties = Object.keys(columns) as (keyof Row & string)[];
-  const changed = new Set<keyof Row & string>();
-  const altered = folds.filter(({ stored, row, isNews }) => {
-    if (!stored) return false;
-    const differing = properties.filter((property) => !isEqual(stored[property], row[property]));
-    for (const property of differing) changed.add(property);
-    return isNews || differing.length > 0;
-  });
-  const rows = altered.map(({ row, isNews }) => {
-    const change: Partial<Row> = {};
-    for (const property of changed) change[property] = row[property];
-    return Object.assign(change, { id: row.id, updatedAt: isNews ? now : row.updatedAt });
-  });
-  const types = Object.entries(columns).filter(
-    ([property]) => property === 'updatedAt' || changed.has(property as never),
-  );
-  await updateRows(tx, table, Object.fromEntries(types), rows);
+/** A record without a time, or with one in the future, was seen now, and says nothing new by that alone. */
+export function timeOf(seenAt: Date | undefined, now: Date): { at: Date; isDated: boolean } {
+  return seenAt && seenAt <= now ? { at: seenAt, isDated: true } : { at: now, isDated: false };
 }

@@ -1,4 +1,3 @@
-import type { Database } from '../../db/database.js';
 import type { ImportKind, ImportReceipt, RunStatus } from '../../db/generated/prisma/client.js';
 import { sql } from '../../db/sql.js';
 import type { Optional } from '../../primitives/collections.js';
@@ -7,8 +6,6 @@ import { plural } from '../../primitives/text.js';
 import { type Actor, can } from '../access/actor.js';
 import { compileFilter, type Conditions, is } from '../lists/conditions.js';
 import { byTime, type List, type ParentLink } from '../lists/list.js';
-import { announceScan } from '../webhooks/announce.js';
-import { HEARTBEAT_MS } from './batches.js';
 
 export interface Rejection {
   /** Where the upload held several. */
@@ -74,28 +71,4 @@ export function describeReceipt(receipt: ImportReceipt): string {
   ]
     .filter(Boolean)
     .join(' ');
-}
-
-const SILENT_FOR_MS = 20 * HEARTBEAT_MS;
-
-/** Marks as failed the imports whose process has died. With `areAllDead`, without waiting for their silence. */
-export async function failInterruptedImports(database: Database, areAllDead: boolean): Promise<void> {
-  const failure = `status = 'FAILED', failure_reason = $2, finished_at = now()`;
-  const failed = await database.pool.query<{ teamId: string; scanId: string }>(
-    `WITH dead AS (
-       UPDATE import_receipt SET ${failure} WHERE status = 'RUNNING' AND updated_at < $1
-       RETURNING team_id, scan_id, enumeration_id
-     ), scans AS (
-       UPDATE scan SET ${failure} WHERE status = 'RUNNING' AND (team_id, id) IN (SELECT team_id, scan_id FROM dead)), enumerations AS (
-       UPDATE enumeration SET ${failure}
-       WHERE status = 'RUNNING' AND (team_id, id) IN (SELECT team_id, enumeration_id FROM dead)
-     )
-     SELECT team_id AS "teamId", scan_id AS "scanId" FROM dead WHERE scan_id IS NOT NULL`,
-    [
-      areAllDead ? 'infinity' : new Date(Date.now() - SILENT_FOR_MS),
-      'The server stopped before the import finished. Importing the file again is safe.',
-    ],
-  );
-  for (const { teamId, scanId } of failed.rows)
-    await database.storeOf(teamId).write((tx) => announceScan(tx, scanId, 'FAILED'));
 }

@@ -1,64 +1,78 @@
+// Every import goes this way: bytes to records, records to batches, and each batch to one transaction that
+// also counts it in the receipt. So a receipt is true whenever the process dies.
+import type { ImportKind, ImportReceipt } from '../../db/generated/prisma/client.js';
+import { asJson } from '../../db/team-prisma.js';
 import type { Entry, Importer } from '../../importers/entries.js';
 import type { Optional } from '../../primitives/collections.js';
-import { GlacisError, INTERNAL_ERROR_MESSAGE, invalidInput, notFound } from '../../primitives/errors.js';
+import { GlacisError, INTERNAL_ERROR_MESSAGE } from '../../primitives/errors.js';
 import { newId } from '../../primitives/ids.js';
+import { LIMITS } from '../../primitives/limits.js';
 import { log } from '../../primitives/log.js';
 import { plural, requireText } from '../../primitives/text.js';
 import type { Actor } from '../access/actor.js';
-import { inBatches } from './batches.js';
-import { runExists, type ImportIdentity } from './import-progress.js';
-import { importWriter, type ImportWriter, type RecordSink } from './import-writer.js';
-import type { RunKind } from './runs.js';
+import { type Tx, write } from '../access/transaction.js';
+import { inBatches, refusingForeignFile } from './batches.js';
+import { type Counts, sumCounts } from './counts.js';
+import { defaultRunName, requireRun, type RunKind, type RunRef, runsOf, setRunStatus } from './runs.js';
+import { addToReceipt, failImport, openReceipt } from './write-receipts.js';
 
 export type ImportRequest = { content: AsyncIterable<Uint8Array> } & Optional<{
   runId: string;
   name: string;
 }>;
 
-const MOST_LEADING_FOREIGN = 10_000;
+/** The import or execution that a write belongs to. */
+export interface ImportRef {
+  receiptId: string;
+  /** Its scan or enumeration. An import that has neither is a run of its own. */
+  runId: string;
+}
 
-/** Holds entries back until one shows that the file is of the importer's kind, and refuses it if none does. */
-async function* refusingForeignFile<Record>(
-  batches: AsyncIterable<Entry<Record>[]>,
-  expects: string,
-): AsyncIterable<Entry<Record>[]> {
-  let held: Entry<Record>[] | undefined = [];
-  const refuseIfForeign = (): void => {
-    const first = held?.find((entry) => entry.type === 'rejected');
-    if (first)
-      throw invalidInput(
-        `Expected ${expects}. ${first.file ? `${first.file}, line` : 'Line'} ${first.line}: ${first.reason}.`,
-        'content',
-      );
-  };
-  for await (const batch of batches) {
-    if (
-      held &&
-      !batch.some((entry) => entry.type === 'record' || (entry.type === 'rejected' && !entry.isForeign))
-    ) {
-      held.push(...batch);
-      if (held.length < MOST_LEADING_FOREIGN) continue;
-      refuseIfForeign();
-      yield held;
-    } else {
-      yield held ? [...held, ...batch] : batch;
-    }
-    held = undefined;
-  }
-  refuseIfForeign();
-  if (held) yield held;
+/** An import whose input was read to its end. */
+export interface EndedImport extends ImportRef {
+  receipt: ImportReceipt;
+  /** Part of the input is missing or damaged, so nothing may be concluded from what it does not say. */
+  isIncomplete: boolean;
+}
+
+/** What an import's end adds to its receipt. */
+export type Conclusion = Partial<Counts> & { note?: string };
+
+export interface ImportPlan<Record> {
+  kind: ImportKind;
+  /** With a name, if the import starts it. */
+  run?: RunRef & { newName?: string };
+  importer: Importer<Record>;
+  save(tx: Tx, records: Record[], ref: ImportRef): Promise<Partial<Counts>>;
+  conclude?(tx: Tx, ended: EndedImport): Promise<Conclusion>;
+  /** The team's tables that grow with each record created. */
+  tables: string[];
+}
+
+const FIRST_STATISTICS_AT = 1000;
+
+/** The scan or enumeration that a request adds to, or else a new one. */
+export async function runFor(
+  { store }: Actor,
+  kind: RunKind,
+  { runId, name }: ImportRequest,
+): Promise<ImportPlan<unknown>['run']> {
+  if (typeof runId !== 'string')
+    return { kind, id: newId(), newName: requireText(name?.trim() || defaultRunName('Import'), 'name') };
+  await requireRun(store, { kind, id: runId });
+  return { kind, id: runId };
 }
 
 /** The next batch is parsed while the database writes this one. */
-async function saveAll<Record>(
-  writer: ImportWriter<Record>,
-  batches: AsyncIterable<Entry<Record>[]>,
+async function forEachOverlapping<Batch>(
+  batches: AsyncIterable<Batch>,
+  save: (batch: Batch) => Promise<void>,
 ): Promise<void> {
   let saving: Promise<void> | undefined;
   try {
     for await (const batch of batches) {
       await saving;
-      saving = writer.save(batch);
+      saving = save(batch);
       // Its failure is met at the next `await saving`, and must not count as unhandled until then.
       saving.catch(() => {});
     }
@@ -67,52 +81,92 @@ async function saveAll<Record>(
   }
 }
 
-interface Pipeline<Record> {
-  importer: Importer<Record>;
-  sink: RecordSink<Record>;
+async function saveBatch<Record>(
+  tx: Tx,
+  plan: ImportPlan<Record>,
+  ref: ImportRef,
+  before: ImportReceipt,
+  entries: Entry<Record>[],
+): Promise<ImportReceipt> {
+  const records = entries.filter((entry) => entry.type === 'record').map(({ record }) => record);
+  const rejected = entries
+    .filter((entry) => entry.type === 'rejected')
+    .map(({ file, line, reason }) => ({ file, line, reason }));
+  const warnings = entries.filter((entry) => entry.type === 'warning');
+  const counts = sumCounts(records.length > 0 ? await plan.save(tx, records, ref) : {}, {
+    read: entries.length - warnings.length,
+    skipped: entries.filter(({ type }) => type === 'skipped').length,
+    rejectedCount: rejected.length,
+  });
+  const listed = [...(before.rejected as object[]), ...rejected].slice(0, LIMITS.listedRejections);
+  return addToReceipt(tx, ref.receiptId, counts, {
+    status: 'RUNNING',
+    rejected: rejected.length > 0 ? asJson(listed) : undefined,
+    warning: warnings.at(-1)?.message,
+  });
 }
 
-/** Streams the content through the importer into the sink, under a receipt. Returns the receipt's id. */
-export async function importContent<Record>(
-  actor: Actor,
-  content: AsyncIterable<Uint8Array>,
-  { importer, sink, ...what }: Pipeline<Record> & Pick<ImportIdentity, 'kind' | 'run'>,
-): Promise<string> {
-  const receiptId = newId();
-  const writer = importWriter(
-    actor,
-    { ...what, receiptId, userId: actor.userId, startedAt: new Date() },
-    sink,
-  );
-  try {
-    await saveAll(writer, refusingForeignFile(inBatches(importer.read(content)), importer.expects));
-    await writer.finish();
-    return receiptId;
-  } catch (error) {
-    const isForCaller = error instanceof GlacisError;
-    const keptCount = await writer
-      .fail(isForCaller ? error.message : INTERNAL_ERROR_MESSAGE)
-      .catch((err: unknown) => {
-        log.error({ err, receiptId }, 'a failed import could not be marked so');
-        return 0;
-      });
-    if (!isForCaller || keptCount === 0) throw error;
-    const kept = `Receipt ${receiptId} covers the ${plural(keptCount, 'record')} before that. Importing again is safe.`;
-    throw new GlacisError(error.code, `${error.message} ${kept}`, error.param);
-  }
+async function conclude<Record>(
+  tx: Tx,
+  plan: ImportPlan<Record>,
+  ended: EndedImport,
+): Promise<ImportReceipt> {
+  const { note, ...counts } = (await plan.conclude?.(tx, ended)) ?? {};
+  if (plan.run) await setRunStatus(tx, plan.run, 'FINISHED');
+  const warning = [ended.receipt.warning, note].filter(Boolean).join(' ') || null;
+  return addToReceipt(tx, ended.receiptId, counts, { status: 'FINISHED', finishedAt: tx.now, warning });
 }
 
-/** Imports into a new scan or enumeration, or an existing one. */
+/** Nothing is stored, not even the run, until the first batch. Returns the receipt's id. */
 export async function runImport<Record>(
   actor: Actor,
-  { content, runId, name }: ImportRequest,
-  { kind, ...pipeline }: Pipeline<Record> & { kind: RunKind },
+  content: AsyncIterable<Uint8Array>,
+  plan: ImportPlan<Record>,
 ): Promise<string> {
-  const isNewRun = typeof runId !== 'string';
-  if (!isNewRun && !(await runExists(actor.store, kind, runId))) throw notFound(kind.table);
-  const defaultName = `Import of ${new Date().toISOString().slice(0, 16).replace('T', ' ')} UTC`;
-  const run = isNewRun
-    ? { kind, id: newId(), newName: requireText(name?.trim() || defaultName, 'name') }
-    : { kind, id: runId };
-  return importContent(actor, content, { ...pipeline, kind: kind.importKind, run });
+  const { kind, run, importer } = plan;
+  const [receiptId, createdAt] = [newId(), new Date()];
+  const ref = { receiptId, runId: run?.id ?? receiptId };
+  let committed: ImportReceipt | undefined;
+  let isIncomplete = false;
+  let nextStatisticsAt = FIRST_STATISTICS_AT;
+
+  async function currentReceipt(tx: Tx): Promise<ImportReceipt> {
+    if (!committed && run?.newName !== undefined) {
+      const data = { teamId: tx.teamId, id: run.id, name: run.newName, createdAt, updatedAt: tx.now };
+      await runsOf(tx.prisma, run.kind).create({ data: { ...data, status: 'RUNNING' } });
+    } else if (run && !(await setRunStatus(tx, run, 'RUNNING'))) {
+      throw new GlacisError('NOT_FOUND', `The ${run.kind.table} was deleted during the import.`);
+    }
+    return committed ?? openReceipt(tx, { id: receiptId, kind, run, status: 'RUNNING', createdAt });
+  }
+
+  try {
+    await forEachOverlapping(
+      refusingForeignFile(inBatches(importer.read(content)), importer.expects),
+      async (entries) => {
+        isIncomplete ||= entries.some(
+          (entry) => entry.type === 'warning' || (entry.type === 'rejected' && !entry.isForeign),
+        );
+        committed = await write(actor, async (tx) =>
+          saveBatch(tx, plan, ref, await currentReceipt(tx), entries),
+        );
+        if (committed.created < nextStatisticsAt) return;
+        nextStatisticsAt = committed.created * 4;
+        for (const table of plan.tables) await actor.store.expectRows(table, committed.created);
+      },
+    );
+    await write(actor, async (tx) =>
+      conclude(tx, plan, { ...ref, receipt: await currentReceipt(tx), isIncomplete }),
+    );
+    return receiptId;
+  } catch (error) {
+    if (!committed) throw error;
+    const isForCaller = error instanceof GlacisError;
+    await failImport(actor, receiptId, isForCaller ? error.message : INTERNAL_ERROR_MESSAGE).catch(
+      (err: unknown) => log.error({ err, receiptId }, 'a failed import could not be marked so'),
+    );
+    if (!isForCaller || committed.read === 0) throw error;
+    const kept = `Receipt ${receiptId} covers the ${plural(committed.read, 'record')} before that. Importing again is safe.`;
+    throw new GlacisError(error.code, `${error.message} ${kept}`, error.param);
+  }
 }

@@ -1,31 +1,17 @@
 import { hash } from 'node:crypto';
-import { type Columns, insertRows, selectList, updateRows } from '../../db/bulk-rows.js';
+import { insertRows, selectList, updateRows } from '../../db/bulk-rows.js';
 import { sql, TEAM } from '../../db/sql.js';
-import type { TeamSql } from '../../db/team-store.js';
 import { LEAK_DETAILS, type LeakRecord } from '../../importers/leaks/leak-record.js';
 import { indexBy } from '../../primitives/collections.js';
 import { asUuid, digestOf, newId } from '../../primitives/ids.js';
+import type { Tx } from '../access/transaction.js';
 import type { Outcome } from '../imports/counts.js';
 
 type Details = Pick<LeakRecord, (typeof LEAK_DETAILS)[number] | 'hasPassword'>;
 type Known = Details & { id: string; fingerprint: string };
 type Incoming = LeakRecord & Known & { deviceKey?: string };
 
-const DETAIL_COLUMNS = {
-  ...(Object.fromEntries(LEAK_DETAILS.map((detail) => [detail, 'text'])) as Columns<Details>),
-  hasPassword: 'boolean',
-};
-const KNOWN_COLUMNS: Columns<Known> = { ...DETAIL_COLUMNS, id: 'text', fingerprint: 'uuid' };
-const NEW_COLUMNS: Columns<Omit<Incoming, 'isFixed'>> = {
-  ...KNOWN_COLUMNS,
-  username: 'text',
-  loginDomain: 'text',
-  url: 'text',
-  urlHost: 'text',
-  urlPort: 'int',
-  deviceKey: 'text',
-  loggedAt: 'timestamptz',
-};
+const DETAILS = [...LEAK_DETAILS, 'hasPassword' as const];
 
 /**
  * A later exposure of a fixed login must arrive unfixed, so the date is part of a leak's identity. Without a
@@ -47,16 +33,17 @@ function identified(record: LeakRecord): Incoming {
 
 /** Only gaps are filled, so that importing two files in turn changes nothing the second time. */
 function fillGaps(known: Details, record: Details): boolean {
-  const gaps = [...LEAK_DETAILS, 'hasPassword' as const].filter((detail) => !known[detail] && record[detail]);
+  const gaps = DETAILS.filter((detail) => !known[detail] && record[detail]);
   Object.assign(known, Object.fromEntries(gaps.map((detail) => [detail, record[detail]])));
   return gaps.length > 0;
 }
 
 /** A file's status counts only for a new leak: after that, the status is the team's to set. */
-export async function storeLeaks(tx: TeamSql, records: LeakRecord[], now: Date): Promise<Outcome[]> {
+export async function storeLeaks(tx: Tx, records: LeakRecord[]): Promise<Outcome[]> {
+  const { now } = tx;
   const incoming = records.map(identified);
   const stored = await tx.query<Known>(sql`
-    SELECT ${selectList('l', KNOWN_COLUMNS)} FROM leak l
+    SELECT ${selectList('l', ['id', 'fingerprint', ...DETAILS])} FROM leak l
     WHERE l.team_id = ${TEAM} AND l.fingerprint = ANY(${incoming.map(({ fingerprint }) => fingerprint)}::uuid[])`);
   const known = indexBy(stored, ({ fingerprint }) => fingerprint);
   const created: Incoming[] = [];
@@ -72,16 +59,18 @@ export async function storeLeaks(tx: TeamSql, records: LeakRecord[], now: Date):
     filled.add(earlier);
     return 'updated';
   });
-  await insertRows(tx, 'leak', NEW_COLUMNS, created as Omit<Incoming, 'isFixed'>[], {
-    helperColumns: { isFixed: 'boolean' },
-    computed: {
-      status: sql`(CASE WHEN r."isFixed" THEN 'FIXED' ELSE 'UNFIXED' END)::leak_status`,
-      fixedAt: sql`CASE WHEN r."isFixed" THEN ${now}::timestamptz END`,
-      createdAt: sql`${now}`,
-      updatedAt: sql`${now}`,
-    },
-  });
+  await insertRows(
+    tx,
+    'Leak',
+    created.map((leak) => ({
+      ...leak,
+      status: leak.isFixed ? ('FIXED' as const) : ('UNFIXED' as const),
+      fixedAt: leak.isFixed ? now : null,
+      createdAt: now,
+      updatedAt: now,
+    })),
+  );
   const updated = stored.filter((leak) => filled.has(leak)).map((leak) => ({ ...leak, updatedAt: now }));
-  await updateRows(tx, 'leak', { ...DETAIL_COLUMNS, updatedAt: 'timestamptz' }, updated);
+  await updateRows(tx, 'Leak', updated, [...DETAILS, 'updatedAt']);
   return outcomes;
 }

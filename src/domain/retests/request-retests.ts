@@ -1,22 +1,26 @@
 import { buffer } from 'node:stream/consumers';
-import { sql, TEAM } from '../../db/sql.js';
-import type { TeamSql } from '../../db/team-store.js';
+import { selectList } from '../../db/bulk-rows.js';
+import type { Finding } from '../../db/generated/prisma/client.js';
+import { sql } from '../../db/sql.js';
+import type { TeamDb } from '../../db/team-store.js';
 import { maskUrlPassword } from '../../importers/mask-credentials.js';
 import { readTemplate } from '../../importers/templates/read-template.js';
 import type { Optional } from '../../primitives/collections.js';
 import { GlacisError, invalidInput, notFound } from '../../primitives/errors.js';
 import { parseLocation } from '../../primitives/hosts.js';
-import { newId } from '../../primitives/ids.js';
 import { formatBytes, formatCount, LIMITS } from '../../primitives/limits.js';
 import { excerpt } from '../../primitives/text.js';
 import type { Actor } from '../access/actor.js';
+import { type Tx, write } from '../access/transaction.js';
 import { lookUpTemplate, sourcesOfDefinitions, type TemplateSource } from '../checks/template-sources.js';
 import { findingsToChange } from '../filters/bulk-guard.js';
 import type { FindingFilter } from '../filters/linked-filters.js';
+import { rememberTunnel } from '../findings/finding-writer.js';
 import { isSameTarget } from '../findings/identity.js';
+import { SCAN, standingRun } from '../imports/runs.js';
 import { chooseRoute, type RetestOptions } from '../network/choose-route.js';
 import { egressFor, type Route } from '../network/egress.js';
-import { type PlannedRetest, queueRetests } from './queue-retests.js';
+import { type PlannedRetest, queueRetests, type RetestLane } from './queue-retests.js';
 
 export type RetestRequest = Optional<{
   findingId: string;
@@ -26,19 +30,14 @@ export type RetestRequest = Optional<{
 }>;
 
 async function planForFindings(
-  { store }: Actor,
+  db: TeamDb,
   filter: FindingFilter,
   route: Route | undefined,
   allowsIntrusive: boolean,
 ): Promise<PlannedRetest[]> {
-  const findings = await store.query<{
-    id: string;
-    target: string;
-    definitionId: string;
-    tunnelId: string | null;
-  }>(sql`
-    SELECT f.id, f.target, f.definition_id AS "definitionId", f.tunnel_id AS "tunnelId" FROM finding f
-    WHERE ${await findingsToChange(store, filter)} LIMIT ${LIMITS.retestsAtOnce + 1}`);
+  const findings = await db.query<Pick<Finding, 'id' | 'target' | 'definitionId' | 'tunnelId'>>(sql`
+    SELECT ${selectList('f', ['id', 'target', 'definitionId', 'tunnelId'])} FROM finding f
+    WHERE ${await findingsToChange(db, filter)} LIMIT ${LIMITS.retestsAtOnce + 1}`);
   if (findings.length > LIMITS.retestsAtOnce) {
     throw new GlacisError(
       'TOO_LARGE',
@@ -47,7 +46,7 @@ async function planForFindings(
     );
   }
   const templates = await sourcesOfDefinitions(
-    store,
+    db,
     findings.map(({ definitionId }) => definitionId),
   );
   return findings.flatMap(({ id, target, definitionId, tunnelId }) => {
@@ -58,38 +57,16 @@ async function planForFindings(
   });
 }
 
-/** A finding that has been deleted since it was planned for is left out. */
 async function queue(
-  actor: Actor,
+  tx: Tx,
   plans: PlannedRetest[],
   route: Route | undefined,
-  lane: 'retest' | 'bulk-retest',
+  lane: RetestLane,
 ): Promise<string[]> {
-  return actor.store.write(async (tx) => {
-    const ownIds = plans.filter(({ isDecisive }) => isDecisive).map(({ findingId }) => findingId);
-    if (route && !route.proxyUrl) {
-      await tx.query(
-        sql`UPDATE finding SET tunnel_id = ${route.tunnelId ?? null} WHERE team_id = ${TEAM} AND id = ANY(${ownIds}::text[])`,
-      );
-    }
-    if (ownIds.length < plans.length) await ensureStandingScan(tx);
-    const present = await tx.query<{ id: string }>(sql`
-      SELECT id FROM finding WHERE team_id = ${TEAM} AND id = ANY(${plans.map(({ findingId }) => findingId)}::text[])`);
-    const presentIds = new Set(present.map(({ id }) => id));
-    return queueRetests(
-      tx,
-      plans.filter(({ findingId }) => !findingId || presentIds.has(findingId)),
-      actor.userId,
-      lane,
-    );
-  });
-}
-
-async function ensureStandingScan(tx: TeamSql): Promise<void> {
-  await tx.query(sql`
-    INSERT INTO scan (team_id, id, name, status, is_standing, created_at, updated_at, finished_at)
-    VALUES (${TEAM}, ${newId()}, 'Ad-hoc retests', 'FINISHED', TRUE, now(), now(), now())
-    ON CONFLICT (team_id) WHERE is_standing DO NOTHING`);
+  const ownIds = plans.flatMap(({ isDecisive, findingId }) => (isDecisive && findingId) || []);
+  if (route && !route.proxyUrl) await rememberTunnel(tx, { id: { in: ownIds } }, route.tunnelId ?? null);
+  if (ownIds.length < plans.length) await standingRun(tx, SCAN, 'Ad-hoc retests');
+  return queueRetests(tx, plans, lane);
 }
 
 /** What is out of scope or unsupported is not refused here, but ends with that verdict. Returns the retests' ids. */
@@ -99,11 +76,13 @@ export async function retestFindings(
   options: RetestOptions,
 ): Promise<string[]> {
   const route = await chooseRoute(actor, options);
-  return queue(
-    actor,
-    await planForFindings(actor, filter, route, options.allowIntrusive ?? false),
-    route,
-    'bulk-retest',
+  return write(actor, async (tx) =>
+    queue(
+      tx,
+      await planForFindings(tx, filter, route, options.allowIntrusive ?? false),
+      route,
+      'bulk-retest',
+    ),
   );
 }
 
@@ -159,7 +138,7 @@ export async function requestRetest(
   const { findingId } = request;
   const [own] =
     typeof findingId === 'string'
-      ? await planForFindings(actor, { ids: [findingId] }, route, allowsIntrusive)
+      ? await planForFindings(actor.store, { ids: [findingId] }, route, allowsIntrusive)
       : [];
   if (typeof findingId === 'string' && !own) throw notFound('finding');
 
@@ -176,7 +155,10 @@ export async function requestRetest(
   const plan: PlannedRetest = { ...route, ...own, target, template, isDecisive, allowsIntrusive };
   const refusal = await (await egressFor(actor.store, plan)).refusalOf(target);
   if (refusal) throw new GlacisError('OUT_OF_SCOPE', refusal);
-  const [id] = await queue(actor, [plan], route, 'retest');
+  const [id] = await write(actor, async (tx) => {
+    const isDeleted = own && (await tx.prisma.finding.count({ where: { id: own.findingId } })) === 0;
+    return isDeleted ? [] : queue(tx, [plan], route, 'retest');
+  });
   if (!id) throw notFound('finding');
   return id;
 }

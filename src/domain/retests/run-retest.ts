@@ -1,73 +1,66 @@
 import { batched } from '../../db/batching.js';
-import { selectList } from '../../db/bulk-rows.js';
-import { Prisma, type Retest } from '../../db/generated/prisma/client.js';
-import { empty, sql, TEAM, type Sql } from '../../db/sql.js';
+import { fieldsOf, selectList } from '../../db/bulk-rows.js';
+import { isConnectionFailure } from '../../db/failures.js';
+import type { Retest } from '../../db/generated/prisma/client.js';
+import { empty, type Sql, sql, TEAM } from '../../db/sql.js';
 import type { TeamStore } from '../../db/team-store.js';
-import type { CheckResult } from '../../engine/check-types.js';
-import { runCheck } from '../../engine/run-check.js';
-import { indexBy } from '../../primitives/collections.js';
-import { GlacisError, INTERNAL_ERROR_MESSAGE } from '../../primitives/errors.js';
+import type { CheckResult, RetestedFinding } from '../../engine/check-types.js';
+import { INTERNAL_ERROR_MESSAGE } from '../../primitives/errors.js';
 import { log } from '../../primitives/log.js';
-import { excerpt } from '../../primitives/text.js';
-import type { Verdict } from '../../primitives/vocabulary.js';
-import { retestedFinding } from '../checks/engine-results.js';
-import { egressFor } from '../network/egress.js';
+import { checkFinding, unsent } from '../checks/check-finding.js';
+import { loadFindingFacts } from '../checks/finding-facts.js';
+import { type Egresses, loadEgresses } from '../network/egress.js';
 import { finishRetest } from './finish-retests.js';
 
 /** A retest that keeps taking its process down must not be tried for ever. */
-const MOST_ATTEMPTS = 5;
-
-function unsent(verdict: Verdict, reason: string): CheckResult {
-  return { verdict, reason, hits: [], requestCount: 0 };
-}
-
-async function check(store: TeamStore, retest: Retest, signal: AbortSignal): Promise<CheckResult> {
-  const { source, target, findingId, isDecisive, templateSlug, allowsIntrusive } = retest;
-  if (!source) {
-    const advice = 'Load it with `glacis import templates`, with --public for the public library.';
-    return unsent(
-      'UNSUPPORTED',
-      `The scanner did not include the template ${excerpt(templateSlug)}, and none with that id is loaded. ${advice}`,
-    );
-  }
-  const [egress, finding] = await Promise.all([
-    egressFor(store, retest),
-    findingId && isDecisive ? retestedFinding(store, findingId) : undefined,
-  ]);
-  return runCheck(
-    { source: Buffer.from(source).toString(), target, finding, allowIntrusive: allowsIntrusive, signal },
-    egress,
-  );
-}
+const MAX_ATTEMPTS = 5;
 
 interface Claim {
   id: string;
+  /** A retest that is running is another job's, unless this job was running it and was interrupted. */
   isRetry: boolean;
 }
 
-/** One that is running is another job's, unless this job was running it and was interrupted. */
-async function claimAll(store: TeamStore, claims: Claim[], ifLocked: Sql): Promise<Map<string, Retest>> {
+interface StartedRetest {
+  retest: Retest;
+  finding?: RetestedFinding;
+  egresses: Egresses;
+}
+
+/** Marks retests as running, and reads all that their checks need. */
+async function startAll(
+  store: TeamStore,
+  claims: Claim[],
+  ifLocked: Sql,
+): Promise<Map<string, StartedRetest>> {
   const idsOf = (some: Claim[]): string[] => some.map(({ id }) => id);
-  const claimed = await store.query<Retest>(sql`
+  const retests = await store.query<Retest>(sql`
     UPDATE retest r SET status = 'RUNNING' WHERE r.team_id = ${TEAM} AND r.id = ANY(ARRAY(
       SELECT id FROM retest WHERE team_id = ${TEAM} AND id = ANY(${idsOf(claims)}::text[])
         AND (status = 'QUEUED' OR status = 'RUNNING' AND id = ANY(${idsOf(claims.filter(({ isRetry }) => isRetry))}::text[]))
       FOR NO KEY UPDATE ${ifLocked}))
-    RETURNING ${selectList('r', Prisma.RetestScalarFieldEnum)}`);
-  return indexBy(claimed, ({ id }) => id);
+    RETURNING ${selectList('r', fieldsOf('Retest'))}`);
+  const ownFinding = ({ findingId, isDecisive }: Retest): string => (isDecisive && findingId) || '';
+  const [egresses, findings] = await Promise.all([
+    loadEgresses(store),
+    loadFindingFacts(store, retests.map(ownFinding)),
+  ]);
+  return new Map(
+    retests.map((retest) => [retest.id, { retest, finding: findings.get(ownFinding(retest)), egresses }]),
+  );
 }
 
 /** Waiting for one row while holding others could deadlock with a deletion. */
-const claimTogether = batched((store: TeamStore, claims: Claim[]) =>
-  claimAll(store, claims, sql`SKIP LOCKED`),
+const startTogether = batched((store: TeamStore, claims: Claim[]) =>
+  startAll(store, claims, sql`SKIP LOCKED`),
 );
 
-async function claim(store: TeamStore, id: string, isRetry: boolean): Promise<Retest | undefined> {
-  const claimed = await claimTogether(store, { id, isRetry });
-  const retest = claimed.get(id);
+async function start(store: TeamStore, claim: Claim): Promise<StartedRetest | undefined> {
+  const all = await startTogether(store, claim);
+  const started = all.get(claim.id);
   // Two jobs of one retest may have asked together.
-  claimed.delete(id);
-  return retest ?? (await claimAll(store, [{ id, isRetry }], empty)).get(id);
+  all.delete(claim.id);
+  return started ?? (await startAll(store, [claim], empty)).get(claim.id);
 }
 
 /** Safe to repeat, and to run twice at once: only the first result is kept. */
@@ -76,29 +69,26 @@ export async function runRetest(
   id: string,
   { attempt, signal }: { attempt: number; signal: AbortSignal },
 ): Promise<void> {
-  const retest = await claim(store, id, attempt > 1);
-  if (!retest) return;
+  const started = await start(store, { id, isRetry: attempt > 1 });
+  if (!started) return;
+  const { retest, finding, egresses } = started;
+  const { templateSlug, source, target, allowsIntrusive: allowIntrusive } = retest;
   const startedAt = new Date();
-  if (attempt > MOST_ATTEMPTS) {
-    return finishRetest(
-      store,
-      retest,
-      unsent('INCONCLUSIVE', `It was interrupted ${MOST_ATTEMPTS} times. Ask again.`),
-      startedAt,
-    );
-  }
+  const finish = (result: CheckResult): Promise<void> => finishRetest(store, retest, result, startedAt);
+  if (attempt > MAX_ATTEMPTS)
+    return finish(unsent('INCONCLUSIVE', `It was interrupted ${MAX_ATTEMPTS} times. Ask again.`));
   try {
-    const result = await check(store, retest, signal);
-    signal.throwIfAborted();
-    await finishRetest(store, retest, result, startedAt);
-  } catch (err) {
-    if (signal.aborted) throw err;
-    if (!(err instanceof GlacisError)) log.error({ err, retestId: id }, 'a retest failed');
-    await finishRetest(
-      store,
-      retest,
-      unsent('INCONCLUSIVE', err instanceof GlacisError ? err.message : INTERNAL_ERROR_MESSAGE),
-      startedAt,
+    const result = await checkFinding(
+      { templateSlug, source, target, route: retest, finding, allowIntrusive },
+      egresses,
+      signal,
     );
+    signal.throwIfAborted();
+    await finish(result);
+  } catch (err) {
+    // The job goes on after the restart, or once the database is back.
+    if (signal.aborted || isConnectionFailure(err)) throw err;
+    log.error({ err, retestId: id }, 'a retest failed');
+    await finish(unsent('INCONCLUSIVE', INTERNAL_ERROR_MESSAGE));
   }
 }

@@ -1,24 +1,25 @@
 import pLimit from 'p-limit';
-import { sql, TEAM } from '../../db/sql.js';
-import type { TeamTransaction } from '../../db/team-store.js';
+import { asJson } from '../../db/team-prisma.js';
 import { maskUrlPassword } from '../../importers/mask-credentials.js';
 import type { TemplateRecord } from '../../importers/templates/template-files.js';
 import type { Optional } from '../../primitives/collections.js';
-import { GlacisError, invalidInput, notFound } from '../../primitives/errors.js';
+import { GlacisError, invalidInput } from '../../primitives/errors.js';
 import { formatEndpoint, parseLocation } from '../../primitives/hosts.js';
 import { newId } from '../../primitives/ids.js';
 import { formatCount, LIMITS } from '../../primitives/limits.js';
 import { distinct, excerpt, requireText } from '../../primitives/text.js';
 import type { Actor } from '../access/actor.js';
+import { write } from '../access/transaction.js';
 import { refuseBlanks } from '../filters/bulk-guard.js';
-import { SCAN } from '../imports/runs.js';
+import { defaultRunName, SCAN } from '../imports/runs.js';
 import { chooseRoute } from '../network/choose-route.js';
 import { egressFor } from '../network/egress.js';
 import { readUploads, type UploadedFile } from '../templates/import-templates.js';
 import { storeTemplates } from '../templates/store-templates.js';
 import { exclusionsOf } from './exclusions.js';
 import { startExecution } from './executions.js';
-import { type Plan, type Selection, targetsOf, templateIdsOf, unknownsOf } from './plans.js';
+import { refuseUnknownNames } from './plan-losses.js';
+import { type Plan, type Selection, targetsOf, templateIdsOf } from './plans.js';
 
 export type ScanRequest = Selection &
   Optional<{
@@ -29,9 +30,9 @@ export type ScanRequest = Selection &
     privateTemplates: UploadedFile[];
   }>;
 
-const MOST_TEMPLATE_NAMES = 1000;
-const MOST_EXCLUSIONS = 1000;
-const MOST_ENUMERATIONS = 100;
+const MAX_TEMPLATE_NAMES = 1000;
+const MAX_EXCLUSIONS = 1000;
+const MAX_ENUMERATIONS = 100;
 /** Judging a name means resolving it. */
 const LOOKUPS_AT_ONCE = 32;
 
@@ -54,16 +55,6 @@ function requireTarget(target: string): string {
   if (!parseLocation(target))
     throw invalidInput(`${excerpt(target)} is not a URL, host:port or host.`, 'targets');
   return target;
-}
-
-/** A misspelt name would otherwise only make the scan smaller, and nobody would notice. */
-async function requireKnown(tx: TeamTransaction, plan: Plan): Promise<void> {
-  const {
-    setIds,
-    templates: [name],
-  } = await unknownsOf(tx, plan);
-  if (setIds.length > 0) throw notFound('enumeration or group');
-  if (name) throw invalidInput(`No template ${excerpt(maskUrlPassword(name))} is loaded.`, 'templates');
 }
 
 async function requireInScope({ store }: Actor, { route, targets, excludedTargets }: Plan): Promise<void> {
@@ -103,11 +94,8 @@ export async function createScan(
   actor: Actor,
   { name, tunnelId, proxy, isDeferred, privateTemplates, ...selection }: ScanRequest,
 ): Promise<string> {
-  const [id, now] = [newId(), new Date()];
-  const title = requireText(
-    name?.trim() || `Scan of ${now.toISOString().slice(0, 16).replace('T', ' ')} UTC`,
-    'name',
-  );
+  const id = newId();
+  const title = requireText(name?.trim() || defaultRunName('Scan'), 'name');
   refuseBlanks(selection.assetFilter ?? {}, 'assetFilter');
   const records = await readPrivateTemplates(privateTemplates ?? []);
   const plan: Plan = {
@@ -115,26 +103,35 @@ export async function createScan(
     templates: cleanList(
       [...(selection.templates ?? []), ...records.map(({ slug }) => slug)],
       'templates',
-      MOST_TEMPLATE_NAMES,
+      MAX_TEMPLATE_NAMES,
     ),
-    excludedTargets: cleanList(selection.excludedTargets, 'excludedTargets', MOST_EXCLUSIONS).map(
+    excludedTargets: cleanList(selection.excludedTargets, 'excludedTargets', MAX_EXCLUSIONS).map(
       maskUrlPassword,
     ),
     targets: cleanList(selection.targets, 'targets', LIMITS.filterValues).map(requireTarget),
-    enumerationIds: cleanList(selection.enumerationIds, 'enumerationIds', MOST_ENUMERATIONS),
+    enumerationIds: cleanList(selection.enumerationIds, 'enumerationIds', MAX_ENUMERATIONS),
     cveId: selection.cveId?.trim().toUpperCase(),
     route: await chooseRoute(actor, { tunnelId, proxy }),
   };
 
   await requireInScope(actor, plan);
-  await actor.store.write(async (tx) => {
-    await storeTemplates(tx, records, { isFromUploadKey: false, now }, false);
-    await requireKnown(tx, plan);
-    await tx.query(sql`
-      INSERT INTO scan (team_id, id, name, status, plan, created_at, updated_at, finished_at)
-      VALUES (${TEAM}, ${id}, ${title}, 'FINISHED', ${JSON.stringify(plan)}, ${now}, ${now}, ${now})`);
-    if (!isDeferred)
-      return startExecution(tx, { kind: SCAN, id }, { userId: actor.userId, isScheduled: false });
+  await write(actor, async (tx) => {
+    const { prisma, teamId, now } = tx;
+    await storeTemplates(tx, records, false);
+    await refuseUnknownNames(tx, plan);
+    await prisma.scan.create({
+      data: {
+        teamId,
+        id,
+        name: title,
+        status: 'FINISHED',
+        plan: asJson(plan),
+        createdAt: now,
+        updatedAt: now,
+        finishedAt: now,
+      },
+    });
+    if (!isDeferred) return startExecution(tx, { kind: SCAN, id });
     // A plan that could never run is refused now, not when its schedule first comes due.
     await templateIdsOf(tx, plan, false);
     await targetsOf(tx, plan);

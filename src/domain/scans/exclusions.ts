@@ -5,11 +5,12 @@ import {
   formatEndpoint,
   isAddress,
   isInRange,
-  normalizeCidr,
   type Location,
+  normalizeCidr,
   parseLocation,
 } from '../../primitives/hosts.js';
 import { excerpt } from '../../primitives/text.js';
+import type { Egresses } from '../network/egress.js';
 
 /** Whether a scan must leave a target alone. `addresses` are those that its name is known to have. */
 export type IsExcluded = (target: Location, addresses?: readonly string[]) => boolean;
@@ -44,12 +45,15 @@ export function exclusionsOf(texts: readonly string[] | null | undefined): IsExc
 }
 
 /** A template can name other ports, and follow redirects, so the list of targets alone would not keep it away. */
-export function excluding(egress: Egress, isExcluded: IsExcluded): Egress {
-  const connect: Egress['connect'] = async (request) => {
-    const target = parseLocation(formatEndpoint(request));
-    if (target && isExcluded(target))
-      throw new Refusal(`${formatEndpoint(request)} is excluded from this scan.`);
-    return egress.connect(request);
+export function excluding(egresses: Egresses, isExcluded: IsExcluded): Egresses {
+  return (route) => {
+    const egress = egresses(route);
+    const connect: Egress['connect'] = async (request) => {
+      const target = parseLocation(formatEndpoint(request));
+      if (target && isExcluded(target))
+        throw new Refusal(`${formatEndpoint(request)} is excluded from this scan.`);
+      return egress.connect(request);
+    };
+    return Object.assign(Object.create(egress) as Egress, { connect });
   };
-  return Object.assign(Object.create(egress) as Egress, { connect });
 }

@@ -1,148 +1,145 @@
 // Starting and ending an execution: one run of a scan, or one refresh of an enumeration.
+import { insertRows } from '../../db/bulk-rows.js';
 import { publish } from '../../db/events.js';
 import type { Execution, ExecutionStatus } from '../../db/generated/prisma/client.js';
 import { enqueue } from '../../db/jobs.js';
 import { raw, sql, type Sql, TEAM } from '../../db/sql.js';
-import type { TeamTransaction } from '../../db/team-store.js';
 import { GlacisError, invalidInput, notFound } from '../../primitives/errors.js';
 import { newId } from '../../primitives/ids.js';
 import { formatCount } from '../../primitives/limits.js';
+import { LIVE_STATUSES } from '../../primitives/vocabulary.js';
 import type { Actor } from '../access/actor.js';
 import type { Feed } from '../access/follow.js';
-import { inEnumeration } from '../filters/asset-conditions.js';
-import { IS_LIVE, matchedByScan } from '../filters/finding-conditions.js';
-import { openReceipt, runExists } from '../imports/import-progress.js';
-import { ENUMERATION, type RunKind, SCAN } from '../imports/runs.js';
+import { transactional, type Tx, write } from '../access/transaction.js';
+import {
+  ENUMERATION,
+  linkTo,
+  requireRun,
+  type RunKind,
+  runOf,
+  type RunRef,
+  setRunStatus,
+} from '../imports/runs.js';
+import { openReceipt } from '../imports/write-receipts.js';
 import { chooseRoute, type RetestOptions } from '../network/choose-route.js';
-import { announceScan } from '../webhooks/announce.js';
-import { lossesOf, type Plan, targetsOf, templateIdsOf } from './plans.js';
+import { lossesOf } from './plan-losses.js';
+import { loadPlan, targetsOf, templateIdsOf } from './plans.js';
 
-export const SLICE_JOB = 'execution-slice';
-const MOST_CHECKS = 10_000_000;
-
-export interface RunRef {
-  kind: RunKind;
-  id: string;
-}
-
-export function runOf({ scanId, enumerationId }: Pick<Execution, 'scanId' | 'enumerationId'>): RunRef {
-  return scanId ? { kind: SCAN, id: scanId } : { kind: ENUMERATION, id: enumerationId ?? '' };
-}
-
-/** The column by which an execution or a schedule names its scan or enumeration. */
-export function runColumn({ table }: RunKind): Sql {
-  return raw(`${table}_id`);
-}
+const MAX_CHECKS = 10_000_000;
 
 /** Behind any retest that waits in the same lane. */
-export function enqueueSlice(tx: TeamTransaction, executionId: string): Promise<void> {
-  return enqueue(tx, SLICE_JOB, [executionId], 1);
+export function enqueueSlice(tx: Tx, executionId: string): Promise<void> {
+  return enqueue(tx, 'execution-slice', [executionId], { priority: 1 });
 }
 
 interface Work {
-  subjects: Sql;
-  templateIds: string[];
+  /** Targets, or the ids of findings or assets. */
+  subjects: string[];
+  templateIds?: string[];
   /** What to say if there are no subjects. */
   lack: string;
   /** What its plan names that is no longer there. */
   problems?: string[];
 }
 
-async function workOf(tx: TeamTransaction, { kind, id }: RunRef, isScheduled: boolean): Promise<Work> {
+async function workOf(tx: Tx, { kind, id }: RunRef, isScheduled: boolean): Promise<Work> {
+  const { prisma } = tx;
   if (kind === ENUMERATION) {
-    const subjects = sql`SELECT a.id AS subject FROM asset a WHERE a.team_id = ${TEAM} AND ${inEnumeration(sql`${id}`)}`;
-    return { subjects, templateIds: [], lack: 'The enumeration has no assets to probe.' };
+    const members = await prisma.enumerationAsset.findMany({
+      where: { enumerationId: id },
+      select: { assetId: true },
+    });
+    return {
+      subjects: members.map(({ assetId }) => assetId),
+      lack: 'The enumeration has no assets to probe.',
+    };
   }
-  const [scan] = await tx.query<{ plan: Plan | null }>(
-    sql`SELECT plan FROM scan WHERE team_id = ${TEAM} AND id = ${id}`,
-  );
-  if (!scan?.plan) {
-    const subjects = sql`
-      SELECT f.id AS subject FROM finding f
-      WHERE f.team_id = ${TEAM} AND ${matchedByScan(sql`${id}`)} AND (${IS_LIVE} OR f.status = 'FIXED')`;
-    return { subjects, templateIds: [], lack: 'The scan has no live or fixed findings to retest.' };
+  const plan = await loadPlan(tx, id);
+  if (!plan) {
+    const matches = await prisma.scanMatch.findMany({
+      where: { scanId: id, finding: { status: { in: [...LIVE_STATUSES, 'FIXED'] } } },
+      select: { findingId: true },
+    });
+    return {
+      subjects: matches.map(({ findingId }) => findingId),
+      lack: 'The scan has no live or fixed findings to retest.',
+    };
   }
-  const templateIds = await templateIdsOf(tx, scan.plan, isScheduled);
   return {
-    subjects: sql`SELECT unnest(${await targetsOf(tx, scan.plan)}::text[]) COLLATE "C" AS subject`,
-    templateIds,
-    problems: await lossesOf(tx, scan.plan),
+    templateIds: await templateIdsOf(tx, plan, isScheduled),
+    subjects: await targetsOf(tx, plan),
+    problems: await lossesOf(tx, plan),
     lack: 'No asset is selected, so there is nothing to scan.',
   };
 }
 
-async function runningIn(tx: TeamTransaction, { kind, id }: RunRef): Promise<string | undefined> {
-  if (!(await runExists(tx, kind, id))) throw notFound(kind.table);
-  const [running] = await tx.query<{ id: string }>(
-    sql`SELECT id FROM execution WHERE team_id = ${TEAM} AND ${runColumn(kind)} = ${id} AND status = 'RUNNING'`,
-  );
-  return running?.id;
+async function runningIn(tx: Tx, run: RunRef): Promise<Execution | null> {
+  await requireRun(tx, run);
+  return tx.prisma.execution.findFirst({ where: { ...linkTo(run), status: 'RUNNING' } });
 }
 
-/** A refusal can come after rows were written, so the transaction must not go on after one. */
-export async function startExecution(
-  tx: TeamTransaction,
-  run: RunRef,
-  { userId, isScheduled }: Pick<Execution, 'userId' | 'isScheduled'>,
-): Promise<void> {
-  const { kind } = run;
-  if (await runningIn(tx, run)) throw new GlacisError('CONFLICT', `The ${kind.table} is still running.`);
-  const { subjects, templateIds, lack, problems = [] } = await workOf(tx, run, isScheduled);
-  const [id, receiptId, now] = [newId(), newId(), new Date()];
-  await openReceipt(tx, { kind: kind.importKind, run, receiptId, userId, startedAt: now });
-  // A running receipt would be taken for an interrupted upload after a restart, which an execution survives.
-  await tx.query(
-    sql`UPDATE import_receipt SET status = 'FINISHED', finished_at = ${now} WHERE team_id = ${TEAM} AND id = ${receiptId}`,
-  );
-  await tx.query(sql`
-    INSERT INTO execution (team_id, id, ${runColumn(kind)}, receipt_id, user_id, is_scheduled, status, template_ids,
-      subject_count, check_count, started_at)
-    VALUES (${TEAM}, ${id}, ${run.id}, ${receiptId}, ${userId}, ${isScheduled}, 'RUNNING', ${templateIds}, 0, 0, ${now})`);
-  const [{ count } = { count: 0 }] = await tx.query<{ count: number }>(sql`
-    WITH added AS (
-      INSERT INTO execution_subject (team_id, execution_id, position, subject)
-      SELECT ${TEAM}, ${id}, row_number() OVER (ORDER BY subject) - 1, subject FROM (${subjects}) chosen RETURNING 1)
-    SELECT count(*)::int FROM added`);
-  const checkCount = count * Math.max(1, templateIds.length);
-  if (count === 0) throw invalidInput([lack, ...problems].join(' '));
-  if (checkCount > MOST_CHECKS) {
+export async function startExecution(tx: Tx, run: RunRef, isScheduled = false): Promise<void> {
+  const { prisma, teamId, actor, now } = tx;
+  if (await runningIn(tx, run)) throw new GlacisError('CONFLICT', `The ${run.kind.table} is still running.`);
+  const { subjects, templateIds = [], lack, problems = [] } = await workOf(tx, run, isScheduled);
+  const checkCount = subjects.length * Math.max(1, templateIds.length);
+  if (checkCount === 0) throw invalidInput([lack, ...problems].join(' '));
+  if (checkCount > MAX_CHECKS)
     throw invalidInput(
-      `That makes ${formatCount(checkCount)} checks, over the limit of ${formatCount(MOST_CHECKS)}.`,
+      `That makes ${formatCount(checkCount)} checks, over the limit of ${formatCount(MAX_CHECKS)}.`,
     );
-  }
-  await tx.query(
-    sql`UPDATE execution SET subject_count = ${count}, check_count = ${checkCount}, problems = ${problems} WHERE team_id = ${TEAM} AND id = ${id}`,
+
+  // A running receipt would be taken for an interrupted upload after a restart, which an execution survives.
+  const receipt = await openReceipt(tx, {
+    id: newId(),
+    kind: run.kind.importKind,
+    run,
+    status: 'FINISHED',
+    finishedAt: now,
+  });
+  const { id } = await prisma.execution.create({
+    data: {
+      teamId,
+      id: newId(),
+      ...linkTo(run),
+      receiptId: receipt.id,
+      userId: actor.userId,
+      isScheduled,
+      status: 'RUNNING',
+      templateIds,
+      subjectCount: subjects.length,
+      checkCount,
+      problems,
+      startedAt: now,
+    },
+  });
+  await insertRows(
+    tx,
+    'ExecutionSubject',
+    subjects.toSorted().map((subject, position) => ({ executionId: id, position, subject })),
   );
-  await tx.query(sql`
-    UPDATE ${raw(kind.table)} SET status = 'RUNNING', failure_reason = NULL, finished_at = NULL, updated_at = ${now}
-    WHERE team_id = ${TEAM} AND id = ${run.id}`);
+  await setRunStatus(tx, run, 'RUNNING');
   await enqueueSlice(tx, id);
   await publish(tx, 'scan', run.id);
 }
 
 export async function endExecution(
-  tx: TeamTransaction,
+  tx: Tx,
   id: string,
   status: Exclude<ExecutionStatus, 'RUNNING'>,
-  reason: string | null = null,
+  failureReason: string | null = null,
 ): Promise<void> {
-  const now = new Date();
-  const [ended] = await tx.query<Pick<Execution, 'scanId' | 'enumerationId'>>(sql`
-    UPDATE execution SET status = ${status}, failure_reason = ${reason}, finished_at = ${now}
-    WHERE team_id = ${TEAM} AND id = ${id} AND status = 'RUNNING' RETURNING scan_id AS "scanId", enumeration_id AS "enumerationId"`);
+  const [ended] = await tx.prisma.execution.updateManyAndReturn({
+    where: { id, status: 'RUNNING' },
+    data: { status, failureReason, finishedAt: tx.now },
+  });
   if (!ended) return;
-  const run = runOf(ended);
-  await tx.query(sql`DELETE FROM execution_subject WHERE team_id = ${TEAM} AND execution_id = ${id}`);
-  await tx.query(sql`
-    UPDATE ${raw(run.kind.table)} SET status = ${status}, failure_reason = ${reason},
-      finished_at = ${now}, updated_at = ${now} WHERE team_id = ${TEAM} AND id = ${run.id}`);
-  if (ended.scanId) await announceScan(tx, ended.scanId, status);
-  await publish(tx, 'scan', run.id);
+  await tx.prisma.executionSubject.deleteMany({ where: { executionId: id } });
+  await setRunStatus(tx, runOf(ended), status, failureReason);
+  await publish(tx, 'scan', runOf(ended).id);
 }
 
-export function runNow({ store, userId }: Actor, run: RunRef): Promise<void> {
-  return store.write((tx) => startExecution(tx, run, { userId, isScheduled: false }));
-}
+export const runNow = transactional((tx, run: RunRef) => startExecution(tx, run));
 
 /** The enumeration remembers the route, for its next refresh and its schedule. */
 export async function refreshEnumeration(
@@ -151,27 +148,23 @@ export async function refreshEnumeration(
   options: Pick<RetestOptions, 'tunnelId' | 'isDirect'>,
 ): Promise<void> {
   const route = await chooseRoute(actor, options);
-  await actor.store.write(async (tx) => {
+  await write(actor, async (tx) => {
     if (route)
-      await tx.query(
-        sql`UPDATE enumeration SET tunnel_id = ${route.tunnelId} WHERE team_id = ${TEAM} AND id = ${id}`,
-      );
-    await startExecution(tx, { kind: ENUMERATION, id }, { userId: actor.userId, isScheduled: false });
+      await tx.prisma.enumeration.updateMany({ where: { id }, data: { tunnelId: route.tunnelId ?? null } });
+    await startExecution(tx, { kind: ENUMERATION, id });
   });
 }
 
 /** What it has recorded stays. Stopping what is not running does nothing. */
-export function stopRun({ store }: Actor, run: RunRef): Promise<void> {
-  return store.write(async (tx) => {
-    const id = await runningIn(tx, run);
-    if (id) await endExecution(tx, id, 'STOPPED', 'It was stopped.');
-  });
-}
+export const stopRun = transactional(async (tx, run: RunRef): Promise<void> => {
+  const running = await runningIn(tx, run);
+  if (running) await endExecution(tx, running.id, 'STOPPED', 'It was stopped.');
+});
 
 /** Of the scan or enumeration known as `parent`. */
 export function latestExecutionId(kind: RunKind): Sql {
   return sql`(
-    SELECT x.id FROM execution x WHERE x.team_id = ${TEAM} AND x.${runColumn(kind)} = parent.id
+    SELECT x.id FROM execution x WHERE x.team_id = ${TEAM} AND x.${raw(`${kind.table}_id`)} = parent.id
     ORDER BY x.status = 'RUNNING' DESC, x.id DESC LIMIT 1)`;
 }
 

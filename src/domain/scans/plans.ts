@@ -1,14 +1,14 @@
 // What a scan runs against what. A plan is stored as it was given, and worked out anew for every execution.
 import { allOf, anyOf, escapeLike, sql, type Sql, TEAM } from '../../db/sql.js';
-import type { TeamTransaction } from '../../db/team-store.js';
+import type { TeamDb } from '../../db/team-store.js';
 import type { Optional } from '../../primitives/collections.js';
 import { invalidInput } from '../../primitives/errors.js';
 import { parseLocation } from '../../primitives/hosts.js';
 import { LIMITS } from '../../primitives/limits.js';
-import { distinct, excerpt, isJsonObject } from '../../primitives/text.js';
+import { distinct } from '../../primitives/text.js';
 import { findingsForCve } from '../filters/knowledge.js';
 import { assetConditions, type AssetFilter, findingsOfAsset } from '../filters/linked-filters.js';
-import { withGroups, loadSavedFilters } from '../filters/saved-filters.js';
+import { loadSavedFilters, withGroups } from '../filters/saved-filters.js';
 import type { Route } from '../network/egress.js';
 import { templateConditions, type TemplateFilter } from '../templates/template-list.js';
 import { findPossiblyAffected } from '../vulnerabilities/possibly-affected.js';
@@ -29,6 +29,12 @@ export interface Plan extends Selection {
   route?: Route;
 }
 
+/** Null for a scan that was imported. */
+export async function loadPlan({ prisma }: TeamDb, scanId: string): Promise<Plan | null> {
+  return ((await prisma.scan.findFirst({ where: { id: scanId }, select: { plan: true } }))?.plan ??
+    null) as Plan | null;
+}
+
 /** The templates `t` that an id, a path or a folder names. */
 export function namedBy(references: readonly string[]): Sql {
   const names = references.map((reference) => reference.trim().toLowerCase().replace(/\/+$/, ''));
@@ -40,11 +46,7 @@ export function namedBy(references: readonly string[]): Sql {
 }
 
 /** Unattended, it leaves out what an upload-only key brought. */
-export async function templateIdsOf(
-  tx: TeamTransaction,
-  plan: Plan,
-  isUnattended: boolean,
-): Promise<string[]> {
+export async function templateIdsOf(db: TeamDb, plan: Plan, isUnattended: boolean): Promise<string[]> {
   const [inScope = sql`FALSE`, ...narrowing] = templateConditions(plan.templateFilter ?? {});
   if (plan.templates?.length) narrowing.push(namedBy(plan.templates));
   if (narrowing.length === 0 && plan.cveId) narrowing.push(sql`t.cve_ids @> ARRAY[${plan.cveId}::text]`);
@@ -53,7 +55,7 @@ export async function templateIdsOf(
   // Otherwise such a key could take a public check out of a schedule, by uploading one with its id.
   const isRestored = sql`${isUnattended && plan.templateFilter?.scope !== 'PRIVATE'} AND t.team_id IS NULL
     AND t.key IN (SELECT key FROM template WHERE team_id = ${TEAM} AND is_from_upload_key)`;
-  const templates = await tx.query<{ id: string }>(sql`
+  const templates = await db.query<{ id: string }>(sql`
     SELECT t.id FROM template t WHERE (t.team_id = ${TEAM} OR t.team_id IS NULL) AND ${allOf([anyOf([inScope, isRestored]), ...narrowing])}
     AND NOT (t.is_from_upload_key AND ${isUnattended}) ORDER BY t.key`);
   if (templates.length > 0) return templates.map(({ id }) => id);
@@ -62,11 +64,11 @@ export async function templateIdsOf(
 }
 
 /** With those known to have it, so that running the scan again can show their fix. */
-async function affectedBy(tx: TeamTransaction, cveId: string): Promise<Sql> {
+async function affectedBy(db: TeamDb, cveId: string): Promise<Sql> {
   const ids: string[] = [];
   let after: string | undefined;
   do {
-    const found = await findPossiblyAffected(tx, [cveId], { first: LIMITS.pageSize, after });
+    const found = await findPossiblyAffected(db, [cveId], { first: LIMITS.pageSize, after });
     const page = found.get(cveId)?.page;
     ids.push(...(page?.rows ?? []).map(({ id }) => id));
     after = page?.hasNextPage ? page.rows.at(-1)?.cursor() : undefined;
@@ -85,10 +87,10 @@ const TARGET_OF_ASSET = sql`CASE
 
 /** The plan's targets. An empty asset filter selects no asset, not all of them. */
 export async function targetsOf(
-  tx: TeamTransaction,
+  db: TeamDb,
   { targets, excludedTargets, assetFilter, enumerationIds, cveId }: Plan,
 ): Promise<string[]> {
-  const saved = await loadSavedFilters(tx);
+  const saved = await loadSavedFilters(db);
   const matching = (filter: AssetFilter): Sql => allOf(assetConditions(withGroups(filter, saved)));
   const conditions = [
     ...(assetFilter && assetConditions(withGroups(assetFilter, new Map())).length > 0
@@ -97,12 +99,12 @@ export async function targetsOf(
     ...(enumerationIds?.length
       ? [anyOf(enumerationIds.map((enumerationId) => matching({ enumerationId })))]
       : []),
-    ...(cveId ? [await affectedBy(tx, cveId)] : []),
+    ...(cveId ? [await affectedBy(db, cveId)] : []),
   ];
   if (conditions.length === 0 && !targets?.length) {
     throw invalidInput('Say what to scan: targets, an asset filter, a group or a CVE.', 'targets');
   }
-  const assets = await tx.query<{ target: string; ips: string[] }>(sql`
+  const assets = await db.query<{ target: string; ips: string[] }>(sql`
     SELECT ${TARGET_OF_ASSET} AS target, a.ips FROM asset a
     WHERE a.team_id = ${TEAM} AND ${conditions.length > 0 ? allOf(conditions) : sql`FALSE`}`);
   const isExcluded = exclusionsOf(excludedTargets);
@@ -113,51 +115,4 @@ export async function targetsOf(
     },
   );
   return distinct(kept.map(({ target }) => target));
-}
-
-/** The ids of the enumerations and groups that a filter names, at any depth. */
-function setsNamedBy(filter: unknown): string[] {
-  if (!isJsonObject(filter)) return [];
-  return [
-    ...(typeof filter.enumerationId === 'string' ? [filter.enumerationId] : []),
-    ...Object.values(filter).flatMap(setsNamedBy),
-  ];
-}
-
-export interface Unknowns {
-  /** Enumerations and groups. */
-  setIds: string[];
-  templates: string[];
-}
-
-/** What a plan names that the team does not have. Each would make the scan smaller. */
-export async function unknownsOf(
-  tx: TeamTransaction,
-  { templates, enumerationIds, assetFilter }: Plan,
-): Promise<Unknowns> {
-  const saved = await loadSavedFilters(tx);
-  const named = [assetFilter, ...(enumerationIds ?? []).map((enumerationId) => ({ enumerationId }))].flatMap(
-    (filter) => setsNamedBy(filter && withGroups(filter, saved)),
-  );
-  const [unknowns] = await tx.query<Unknowns>(sql`
-    SELECT ARRAY(SELECT unnest(${named}::text[]) COLLATE "C" EXCEPT SELECT id FROM enumeration WHERE team_id = ${TEAM}) AS "setIds",
-      ARRAY(SELECT name FROM unnest(${templates ?? []}::text[]) name WHERE NOT EXISTS (
-        SELECT 1 FROM template t WHERE (t.team_id = ${TEAM} OR t.team_id IS NULL) AND t.key = lower(name))) AS templates`);
-  const missing: string[] = [];
-  for (const name of unknowns?.templates ?? []) {
-    const found = await tx.query(
-      sql`SELECT 1 FROM template t WHERE (t.team_id = ${TEAM} OR t.team_id IS NULL) AND ${namedBy([name])} LIMIT 1`,
-    );
-    if (found.length === 0) missing.push(name);
-  }
-  return { setIds: unknowns?.setIds ?? [], templates: missing };
-}
-
-/** The rest of the plan still runs, so that one deletion does not leave everything else unscanned. */
-export async function lossesOf(tx: TeamTransaction, plan: Plan): Promise<string[]> {
-  const { setIds, templates } = await unknownsOf(tx, plan);
-  return [
-    ...setIds.map((id) => `The group or enumeration ${id} has been deleted, so its assets were not scanned.`),
-    ...templates.map((name) => `The template ${excerpt(name)} has been deleted, so it was not run.`),
-  ];
 }

@@ -4,6 +4,7 @@ import type { Socket } from 'node:net';
 import { TLSSocket } from 'node:tls';
 import dnsPacket, { type Answer } from 'dns-packet';
 import { decodeHTML } from 'entities';
+import type { Asset } from '../../db/generated/prisma/client.js';
 import { toText } from '../../engine/bytes.js';
 import type { Egress } from '../../engine/egress.js';
 import { authorityOf, formatHead, headerValues, type Origin } from '../../engine/http/message.js';
@@ -16,17 +17,10 @@ import { readAddresses, readCertificate, readNames } from '../../importers/asset
 import { maskUrlPassword } from '../../importers/mask-credentials.js';
 import type { Optional } from '../../primitives/collections.js';
 import { messageOf } from '../../primitives/errors.js';
-import { formatEndpoint, isAddress } from '../../primitives/hosts.js';
+import { formatEndpoint, isAddress, NO_PORT } from '../../primitives/hosts.js';
 import { storableText } from '../../primitives/text.js';
-import type { AssetType } from '../../primitives/vocabulary.js';
 
-export interface ProbedAsset {
-  host: string;
-  port: number | null;
-  scheme: string | null;
-  type: AssetType;
-  hasCertificate: boolean;
-}
+type ProbedAsset = Pick<Asset, 'host' | 'port' | 'scheme' | 'tls'>;
 
 /** Null says that the asset no longer has it. */
 type Facts = Optional<AssetFacts>;
@@ -123,7 +117,7 @@ async function probePort(
 ): Promise<Facts> {
   const { host } = asset;
   const scheme = asset.scheme === 'http' || asset.scheme === 'https' ? asset.scheme : WEB_PORTS[port];
-  const usesTls = scheme ? scheme === 'https' : asset.hasCertificate;
+  const usesTls = scheme ? scheme === 'https' : asset.tls !== null;
   const { socket } = await egress.connect({
     host,
     port,
@@ -144,15 +138,17 @@ async function probePort(
 /** Gives what the asset showed, or else why it showed nothing. Never throws. */
 export async function probeAsset(
   asset: ProbedAsset,
-  egress: Egress,
+  egressOf: () => Egress,
   signal: AbortSignal,
 ): Promise<{ facts?: Facts; problem?: string }> {
   const { host, port } = asset;
   try {
-    if (port === null && isAddress(host)) return { problem: 'An address without a port cannot be probed.' };
-    if (port === null && egress.usesProxy)
+    const egress = egressOf();
+    if (port === NO_PORT && isAddress(host))
+      return { problem: 'An address without a port cannot be probed.' };
+    if (port === NO_PORT && egress.usesProxy)
       return { problem: 'A name without a port cannot be probed through a tunnel.' };
-    if (port === null) return { facts: await probeName(host, egress, signal) };
+    if (port === NO_PORT) return { facts: await probeName(host, egress, signal) };
     const service = await probePort(asset, port, egress, signal);
     // The service has answered, so it was seen even if its name is in no DNS zone.
     // Through a tunnel, our own resolver may know the name as another machine's.

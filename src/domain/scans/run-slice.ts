@@ -3,31 +3,37 @@
 import { setMaxListeners } from 'node:events';
 import { publish } from '../../db/events.js';
 import type { Execution } from '../../db/generated/prisma/client.js';
-import { sql, TEAM } from '../../db/sql.js';
-import type { TeamTransaction, TeamStore } from '../../db/team-store.js';
+import type { TeamStore } from '../../db/team-store.js';
 import { GlacisError } from '../../primitives/errors.js';
 import { distinct, storableText } from '../../primitives/text.js';
-import { sumOf, type Tally } from '../imports/counts.js';
-import { endExecution, enqueueSlice, runOf } from './executions.js';
+import { systemActor } from '../access/actor.js';
+import { type Tx, write } from '../access/transaction.js';
+import { sumCounts } from '../imports/counts.js';
+import { runOf } from '../imports/runs.js';
+import { addToReceipt } from '../imports/write-receipts.js';
+import { loadEgresses } from '../network/egress.js';
+import { excluding, exclusionsOf } from './exclusions.js';
+import { endExecution, enqueueSlice } from './executions.js';
+import { loadPlan } from './plans.js';
 import { refreshWorker } from './refresh-worker.js';
 import { rescanWorker } from './rescan-worker.js';
 import { scanWorker } from './scan-worker.js';
 import type { CheckOutcome, Slice, SliceWorker } from './slice.js';
 
-const MOST_CHECKS = 256;
+const MAX_CHECKS = 256;
 const CHECKS_AT_ONCE = 32;
 /** Well under the engine's limit for a host, so that a retest of the same host finds a connection free. */
 const CHECKS_PER_HOST = 4;
 /** After this long a slice starts no more checks, so that progress shows even on slow targets. */
 const SLICE_MS = 10_000;
-const MOST_ATTEMPTS = 5;
-const MOST_PROBLEMS = 10;
+const MAX_ATTEMPTS = 5;
+const MAX_PROBLEMS = 10;
 
 /** One template goes through all targets before the next, which spreads the load over the hosts. */
 async function nextChecks(store: TeamStore, execution: Execution): Promise<Slice['checks']> {
   const { id, doneCount, checkCount, subjectCount, templateIds } = execution;
   const indexes = Array.from(
-    { length: Math.min(MOST_CHECKS, checkCount - doneCount) },
+    { length: Math.min(MAX_CHECKS, checkCount - doneCount) },
     (_, step) => doneCount + step,
   );
   const rows = await store.prisma.executionSubject.findMany({
@@ -61,34 +67,34 @@ async function runChecks(worker: SliceWorker, { checks, signal }: Slice): Promis
   return Promise.all(started);
 }
 
-async function addToReceipt(tx: TeamTransaction, receiptId: string, tally: Tally, now: Date): Promise<void> {
-  const { created, updated, unchanged, reopened, fixed, newAssets } = tally;
-  await tx.query(sql`
-    UPDATE import_receipt SET read = read + ${created + updated + unchanged}, created = created + ${created},
-      updated = updated + ${updated}, unchanged = unchanged + ${unchanged}, reopened = reopened + ${reopened},
-      fixed = fixed + ${fixed}, new_assets = new_assets + ${newAssets}, updated_at = ${now}, finished_at = ${now}
-    WHERE team_id = ${TEAM} AND id = ${receiptId}`);
-}
-
 /** Writes nothing if the execution was stopped meanwhile, or if another job has done this slice. */
 async function commit(
-  tx: TeamTransaction,
+  tx: Tx,
   execution: Execution,
   worker: SliceWorker,
   outcomes: CheckOutcome[],
 ): Promise<void> {
-  const { id, receiptId, userId } = execution;
+  const { id, receiptId } = execution;
   const problems = outcomes.flatMap(({ problem }) => (problem ? [storableText(problem)] : []));
   const doneCount = execution.doneCount + outcomes.length;
-  const claimed = await tx.query(sql`
-    UPDATE execution SET done_count = ${doneCount}, inconclusive_count = inconclusive_count + ${problems.length},
-      matched_count = matched_count + ${outcomes.filter(({ isMatch }) => isMatch).length},
-      problems = ${distinct([...execution.problems, ...problems]).slice(0, MOST_PROBLEMS)}
-    WHERE team_id = ${TEAM} AND id = ${id} AND status = 'RUNNING' AND done_count = ${execution.doneCount} RETURNING id`);
-  if (claimed.length === 0) return;
-  const [runId, now] = [runOf(execution).id, new Date()];
-  const tally = await worker.save(tx, { runId, receiptId, userId, isFromUploadKey: false, now });
-  await addToReceipt(tx, receiptId, sumOf(tally), now);
+  const { count } = await tx.prisma.execution.updateMany({
+    where: { id, status: 'RUNNING', doneCount: execution.doneCount },
+    data: {
+      doneCount,
+      inconclusiveCount: { increment: problems.length },
+      matchedCount: { increment: outcomes.filter(({ isMatch }) => isMatch).length },
+      problems: distinct([...execution.problems, ...problems]).slice(0, MAX_PROBLEMS),
+    },
+  });
+  if (count === 0) return;
+  const runId = runOf(execution).id;
+  const counts = sumCounts(await worker.save(tx, { runId, receiptId }));
+  await addToReceipt(
+    tx,
+    receiptId,
+    { ...counts, read: counts.created + counts.updated + counts.unchanged },
+    { finishedAt: tx.now },
+  );
   if (doneCount >= execution.checkCount) return endExecution(tx, id, 'FINISHED');
   await enqueueSlice(tx, id);
   await publish(tx, 'scan', runId);
@@ -96,7 +102,7 @@ async function commit(
 
 function workerFor(slice: Slice): Promise<SliceWorker> {
   if (slice.execution.enumerationId) return refreshWorker(slice);
-  return slice.execution.templateIds.length > 0 ? scanWorker(slice) : rescanWorker(slice);
+  return slice.plan ? scanWorker(slice, slice.plan) : rescanWorker(slice);
 }
 
 /** Safe to repeat, and to run twice at once. */
@@ -108,9 +114,11 @@ export async function runSlice(
   const where = { id, status: 'RUNNING' } as const;
   const execution = await store.prisma.execution.findFirst({ where });
   if (!execution) return;
-  const fail = (reason: string): Promise<void> => store.write((tx) => endExecution(tx, id, 'FAILED', reason));
-  if (job.attempt > MOST_ATTEMPTS)
-    return fail(`It was interrupted ${MOST_ATTEMPTS} times. The server log may say why.`);
+  const actor = systemActor(store, execution.userId);
+  const fail = (reason: string): Promise<void> =>
+    write(actor, (tx) => endExecution(tx, id, 'FAILED', reason));
+  if (job.attempt > MAX_ATTEMPTS)
+    return fail(`It was interrupted ${MAX_ATTEMPTS} times. The server log may say why.`);
 
   const stopping = new AbortController();
   const stop = (): void => stopping.abort();
@@ -124,11 +132,20 @@ export async function runSlice(
     );
   });
   try {
-    const slice = { store, execution, checks: await nextChecks(store, execution), signal: stopping.signal };
+    const plan = execution.scanId ? await loadPlan(store, execution.scanId) : null;
+    const egresses = excluding(await loadEgresses(store), exclusionsOf(plan?.excludedTargets));
+    const slice = {
+      store,
+      execution,
+      plan,
+      egresses,
+      checks: await nextChecks(store, execution),
+      signal: stopping.signal,
+    };
     const worker = await workerFor(slice);
     const outcomes = await runChecks(worker, slice);
     job.signal.throwIfAborted();
-    await store.write((tx) => commit(tx, execution, worker, outcomes));
+    await write(actor, (tx) => commit(tx, execution, worker, outcomes));
   } catch (error) {
     if (!(error instanceof GlacisError)) throw error;
     await fail(error.message);

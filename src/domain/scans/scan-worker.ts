@@ -1,37 +1,26 @@
-import { sql, TEAM } from '../../db/sql.js';
+import type { Template } from '../../db/generated/prisma/client.js';
 import { runCheck } from '../../engine/run-check.js';
 import type { MatchRecord } from '../../importers/findings/finding-record.js';
 import { groupBy, indexBy } from '../../primitives/collections.js';
-import { messageOf } from '../../primitives/errors.js';
 import { parseLocation } from '../../primitives/hosts.js';
 import { distinct } from '../../primitives/text.js';
+import { LIVE_STATUSES } from '../../primitives/vocabulary.js';
 import { toMatchRecord } from '../checks/engine-results.js';
-import { IS_LIVE } from '../filters/finding-conditions.js';
+import { rememberTunnel } from '../findings/finding-writer.js';
 import { fingerprintOf, isSameTarget } from '../findings/identity.js';
 import { prepareMatch } from '../findings/merge-match.js';
 import { recordMatches } from '../findings/record-matches.js';
-import { sumOf } from '../imports/counts.js';
-import { egressFor } from '../network/egress.js';
-import { excluding, exclusionsOf } from './exclusions.js';
+import { sumCounts } from '../imports/counts.js';
 import { doubtOf, findingChecks, type KnownFinding } from './finding-checks.js';
 import type { Plan } from './plans.js';
 import type { Slice, SliceWorker } from './slice.js';
 
-interface LoadedTemplate {
-  id: string;
-  key: string;
-  slug: string;
-  protocol: string;
-  path: string | null;
-  source: Buffer;
-}
-
 /** A template can be replaced while a scan runs, so the rule on upload-only keys is applied again here. */
-function loadTemplates({ store, execution, checks }: Slice): Promise<LoadedTemplate[]> {
-  return store.query<LoadedTemplate>(sql`
-    SELECT id, key, slug, protocol, source, nullif(concat_ws('/', directory, filename), '') AS path FROM template
-    WHERE (team_id = ${TEAM} OR team_id IS NULL) AND id = ANY(${distinct(checks.map(({ templateId }) => templateId))}::text[])
-    AND NOT (is_from_upload_key AND ${execution.isScheduled})`);
+function loadTemplates({ store, execution, checks }: Slice): Promise<Template[]> {
+  const ids = distinct(checks.flatMap(({ templateId }) => templateId ?? []));
+  return store.prisma.template.findMany({
+    where: { id: { in: ids }, ...(execution.isScheduled && { isFromUploadKey: false }) },
+  });
 }
 
 const hostOf = (target: string): string | undefined => parseLocation(target)?.host;
@@ -46,27 +35,21 @@ function isSameSubject(protocol: string, first: string, second: string): boolean
  * Runs templates against targets. Matches enter as an import's do. A live finding that its check no longer
  * matches is retested by itself, since only a retest weighs everything that could make that a false fix.
  */
-export async function scanWorker(slice: Slice): Promise<SliceWorker> {
-  const { store, execution, checks, signal } = slice;
-  const scan = await store.prisma.scan.findFirst({
-    where: { id: execution.scanId ?? '' },
-    select: { plan: true },
-  });
-  const plan = (scan?.plan ?? {}) as Plan;
-  const egress = excluding(await egressFor(store, plan.route), exclusionsOf(plan.excludedTargets));
+export async function scanWorker(slice: Slice, plan: Plan): Promise<SliceWorker> {
+  const { checks, signal } = slice;
+  const egress = slice.egresses(plan.route);
   const loaded = await loadTemplates(slice);
   const templates = indexBy(loaded, ({ id }) => id);
-  const known = await findingChecks(
-    slice,
-    sql`f.host = ANY(${distinct(checks.map(({ subject }) => hostOf(subject)))}::text[])
-      AND lower(f.template_slug) = ANY(${loaded.map(({ key }) => key)}::text[]) AND ${IS_LIVE}`,
-    plan,
-  );
+  const known = await findingChecks(slice, {
+    host: { in: distinct(checks.flatMap(({ subject }) => hostOf(subject) ?? [])) },
+    templateSlug: { in: loaded.map(({ key }) => key), mode: 'insensitive' },
+    status: { in: [...LIVE_STATUSES] },
+  });
   const knownByCheck = groupBy(
     known.findings,
-    ({ templateKey, target }) => `${templateKey} ${hostOf(target)}`,
+    ({ templateSlug, target }) => `${templateSlug.toLowerCase()} ${hostOf(target)}`,
   );
-  const findingsOf = ({ key, protocol }: LoadedTemplate, target: string): KnownFinding[] =>
+  const findingsOf = ({ key, protocol }: Template, target: string): KnownFinding[] =>
     (knownByCheck.get(`${key} ${hostOf(target)}`) ?? []).filter((finding) =>
       isSameSubject(protocol, finding.target, target),
     );
@@ -81,19 +64,14 @@ export async function scanWorker(slice: Slice): Promise<SliceWorker> {
       const at = new Date();
       const allowIntrusive = plan.allowIntrusive ?? false;
       const result = await runCheck(
-        { source: template.source.toString(), target, allowIntrusive, signal },
+        { source: Buffer.from(template.source).toString(), target, allowIntrusive, signal },
         egress,
       );
-      let found: MatchRecord[];
-      try {
-        // As of the check's start, so that a fix made while it ran is not undone by it.
-        found = result.hits.map((hit) => ({ ...toMatchRecord(hit, target, template), seenAt: at }));
-      } catch (error) {
-        return {
-          isMatch: false,
-          problem: `A match of ${template.slug} could not be recorded: ${messageOf(error)}`,
-        };
-      }
+      const location = parseLocation(target);
+      // As of the check's start, so that a fix made while it ran is not undone by it.
+      const found = location
+        ? result.hits.map((hit) => toMatchRecord(hit, { ...location, text: target }, template, at))
+        : [];
       matches.push(...found);
 
       const matched = new Set(found.map(fingerprintOf));
@@ -106,18 +84,15 @@ export async function scanWorker(slice: Slice): Promise<SliceWorker> {
       }
       return { isMatch: found.length > 0, problem: problems.find(Boolean) };
     },
-    async save(tx, context) {
-      const tally = sumOf(
-        await recordMatches(tx, matches.map(prepareMatch), context, 'SCAN'),
-        await known.save(tx, context),
+    async save(tx, ref) {
+      const counts = sumCounts(
+        await recordMatches(tx, matches.map(prepareMatch), ref, 'SCAN'),
+        await known.save(tx, ref),
       );
-      if (plan.route?.tunnelId) {
-        // A later retest must look into the same network.
-        await tx.query(sql`
-          UPDATE finding SET tunnel_id = ${plan.route.tunnelId}
-          WHERE team_id = ${TEAM} AND fingerprint = ANY(${matches.map(fingerprintOf)}::uuid[])`);
-      }
-      return tally;
+      // A later retest must look into the same network.
+      if (plan.route?.tunnelId)
+        await rememberTunnel(tx, { fingerprint: { in: matches.map(fingerprintOf) } }, plan.route.tunnelId);
+      return counts;
     },
   };
 }

@@ -1,14 +1,15 @@
 import type { Frequency } from '../../db/generated/prisma/client.js';
-import { sql, TEAM } from '../../db/sql.js';
+import { enqueue } from '../../db/jobs.js';
+import { sql } from '../../db/sql.js';
 import type { Optional } from '../../primitives/collections.js';
 import { invalidInput, notFound } from '../../primitives/errors.js';
 import { newId } from '../../primitives/ids.js';
 import { distinct } from '../../primitives/text.js';
-import type { Actor } from '../access/actor.js';
-import { runExists } from '../imports/import-progress.js';
+import { requireUserId } from '../access/actor.js';
+import { transactional } from '../access/transaction.js';
+import { linkTo, requireRun, type RunRef } from '../imports/runs.js';
 import { compileFilter, is } from '../lists/conditions.js';
 import { byTime, type List } from '../lists/list.js';
-import { runColumn, type RunRef } from './executions.js';
 import { nextSlot, type Timing } from './schedule-slots.js';
 
 export type ScheduleRequest = { frequency: Frequency } & Optional<{
@@ -45,28 +46,26 @@ function timingOf({ frequency, startsAt, ...request }: ScheduleRequest, now: Dat
 }
 
 /** A scan or an enumeration has one schedule, which this replaces. Its last run is remembered. */
-export async function setSchedule(
-  { store, userId }: Actor,
-  { kind, id }: RunRef,
-  request: ScheduleRequest,
-): Promise<void> {
-  const now = new Date();
+export const setSchedule = transactional(async (tx, run: RunRef, request: ScheduleRequest): Promise<void> => {
+  const { prisma, teamId, actor, now } = tx;
   const timing = timingOf(request, now);
-  await store.write(async (tx) => {
-    if (!(await runExists(tx, kind, id))) throw notFound(kind.table);
-    await tx.query(sql`
-      INSERT INTO schedule (team_id, id, ${runColumn(kind)}, user_id, frequency, starts_at, every_hours, weekdays, next_run_at)
-      VALUES (${TEAM}, ${newId()}, ${id}, ${userId}, ${timing.frequency}, ${timing.startsAt}, ${timing.everyHours},
-        ${timing.weekdays}, ${nextSlot(timing, now)})
-      ON CONFLICT (team_id, ${runColumn(kind)}) DO UPDATE SET user_id = excluded.user_id, frequency = excluded.frequency,
-        starts_at = excluded.starts_at, every_hours = excluded.every_hours, weekdays = excluded.weekdays,
-        next_run_at = excluded.next_run_at, last_failure = NULL`);
+  await requireRun(tx, run);
+  const id = (await prisma.schedule.findFirst({ where: linkTo(run) }))?.id ?? newId();
+  const settings = {
+    ...timing,
+    userId: requireUserId(actor),
+    nextRunAt: nextSlot(timing, now),
+    lastFailure: null,
+  };
+  await prisma.schedule.upsert({
+    where: { teamId_id: { teamId, id } },
+    create: { teamId, id, ...linkTo(run), ...settings },
+    update: settings,
   });
-}
+  await enqueue(tx, 'schedule', [id], { runAt: settings.nextRunAt, isUnique: true });
+});
 
-export async function deleteSchedule({ store }: Actor, { kind, id }: RunRef): Promise<void> {
-  const deleted = await store.write((tx) =>
-    tx.query(sql`DELETE FROM schedule WHERE team_id = ${TEAM} AND ${runColumn(kind)} = ${id} RETURNING id`),
-  );
-  if (deleted.length === 0) throw notFound('schedule');
-}
+export const deleteSchedule = transactional(async ({ prisma }, run: RunRef): Promise<void> => {
+  const { count } = await prisma.schedule.deleteMany({ where: linkTo(run) });
+  if (count === 0) throw notFound('schedule');
+});

@@ -1,13 +1,20 @@
 import type { Execution } from '../../db/generated/prisma/client.js';
-import type { TeamSql, TeamStore } from '../../db/team-store.js';
-import type { BatchContext } from '../imports/batch-context.js';
-import type { Tally } from '../imports/counts.js';
+import type { TeamStore } from '../../db/team-store.js';
+import type { Tx } from '../access/transaction.js';
+import type { Counts } from '../imports/counts.js';
+import type { ImportRef } from '../imports/run-import.js';
+import type { Egresses } from '../network/egress.js';
+import type { Plan } from './plans.js';
 
 /** The checks that one job may take on. */
 export interface Slice {
   store: TeamStore;
   execution: Execution;
+  /** Null unless Glacis itself chose what the scan runs. */
+  plan: Plan | null;
   checks: { subject: string; templateId?: string }[];
+  /** Under the exclusions of its scan. */
+  egresses: Egresses;
   signal: AbortSignal;
 }
 
@@ -23,5 +30,5 @@ export interface SliceWorker {
   hostOf(subject: string): string | undefined;
   /** Does the network's part of one check, and keeps what it learned for `save`. */
   check(check: Slice['checks'][number]): Promise<CheckOutcome>;
-  save(tx: TeamSql, context: BatchContext): Promise<Partial<Tally>>;
+  save(tx: Tx, ref: ImportRef): Promise<Partial<Counts>>;
 }

@@ -15,7 +15,7 @@ import { GlacisError } from '../../primitives/errors.js';
 import { formatCount, LIMITS } from '../../primitives/limits.js';
 import { requireText } from '../../primitives/text.js';
 import { type Actor, requirePermission } from '../access/actor.js';
-import { importContent } from '../imports/run-import.js';
+import { runImport } from '../imports/run-import.js';
 import { storeTemplates } from './store-templates.js';
 
 export type TemplateImport = { content: AsyncIterable<Uint8Array> } & Optional<{
@@ -26,19 +26,16 @@ export type TemplateImport = { content: AsyncIterable<Uint8Array> } & Optional<{
 
 function load(actor: Actor, request: TemplateImport, importer: Importer<TemplateRecord>): Promise<string> {
   const release = request.release ? requireText(request.release, 'release') : undefined;
-  return importContent(actor, request.content, {
+  return runImport(actor, request.content, {
     kind: 'TEMPLATES',
     importer,
-    sink: {
-      write: (tx, records, context) =>
-        storeTemplates(
-          tx,
-          records.map((record) => ({ ...record, release: release ?? record.release })),
-          context,
-          request.isPublic ?? false,
-        ),
-      tables: ['template'],
-    },
+    save: (tx, records) =>
+      storeTemplates(
+        tx,
+        records.map((record) => ({ ...record, release: release ?? record.release })),
+        request.isPublic ?? false,
+      ),
+    tables: ['template'],
   });
 }
 

@@ -2,7 +2,6 @@ import { request } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Webhook, WebhookDelivery } from '../../db/generated/prisma/client.js';
 import { enqueue } from '../../db/jobs.js';
-import { sql, TEAM } from '../../db/sql.js';
 import type { TeamStore } from '../../db/team-store.js';
 import type { Egress } from '../../engine/egress.js';
 import { messageOf } from '../../primitives/errors.js';
@@ -16,7 +15,7 @@ const ANSWER_WITHIN_MS = 15_000;
 const RETRY_AFTER_SECONDS = [2, 30, 300, 1800, 7200, 18_000, 36_000, 36_000];
 
 /** Waits a moment for more events, and longer while the import or scan that caused them goes on. */
-async function letGather(
+async function waitForMoreEvents(
   { prisma }: TeamStore,
   { receiptId, createdAt }: WebhookDelivery,
   signal: AbortSignal,
@@ -70,11 +69,9 @@ export async function deliver(store: TeamStore, id: string, signal: AbortSignal)
     });
   const waiting = await load();
   if (waiting?.status === 'GATHERING') {
-    await letGather(store, waiting, signal);
-    await store.write((tx) =>
-      tx.query(
-        sql`UPDATE webhook_delivery SET status = 'SENDING' WHERE team_id = ${TEAM} AND id = ${id} AND status = 'GATHERING'`,
-      ),
+    await waitForMoreEvents(store, waiting, signal);
+    await store.write(({ prisma }) =>
+      prisma.webhookDelivery.updateMany({ where: { id, status: 'GATHERING' }, data: { status: 'SENDING' } }),
     );
   }
   const delivery = await load();
@@ -110,9 +107,16 @@ export async function deliver(store: TeamStore, id: string, signal: AbortSignal)
   // 410 is a receiver's way to say "never again".
   const wait = failure && status !== 410 ? RETRY_AFTER_SECONDS[delivery.attempts] : undefined;
   await store.write(async (tx) => {
-    await tx.query(sql`
-      UPDATE webhook_delivery SET status = ${wait ? 'SENDING' : failure ? 'FAILED' : 'DELIVERED'}, attempts = attempts + 1,
-        response_status = ${status}, failure = ${failure}, attempted_at = ${new Date()} WHERE team_id = ${TEAM} AND id = ${id}`);
-    if (wait) await enqueue(tx, 'webhook', [id], 0, wait);
+    await tx.prisma.webhookDelivery.updateMany({
+      where: { id },
+      data: {
+        status: wait ? 'SENDING' : failure ? 'FAILED' : 'DELIVERED',
+        attempts: { increment: 1 },
+        responseStatus: status,
+        failure,
+        attemptedAt: new Date(),
+      },
+    });
+    if (wait) await enqueue(tx, 'webhook', [id], { runAt: new Date(Date.now() + wait * 1000) });
   });
 }

@@ -1,6 +1,8 @@
 import type { Endpoint } from '../../primitives/hosts.js';
 import type { JsonObject } from '../../primitives/text.js';
 import type { AssetType, Severity } from '../../primitives/vocabulary.js';
+import type { Entry } from '../entries.js';
+import type { Text } from '../framing/decode.js';
 
 /** What a scanner says about the template behind a result. */
 export interface DefinitionRecord {
@@ -46,6 +48,8 @@ export interface EvidenceRecord {
 export type Tickets = Record<string, { id?: string; url?: string }>;
 
 interface CheckRecord {
+  /** What made the check, in lower case. `glacis` is one of our own scans. */
+  tool: string;
   definition: DefinitionRecord;
   /** The input that was scanned, as a retest would need it. */
   target: string;
@@ -74,3 +78,11 @@ export interface MissRecord extends CheckRecord {
 }
 
 export type FindingRecord = MatchRecord | MissRecord;
+
+export interface FindingFormat {
+  /** Completes "Expected …". */
+  name: string;
+  /** Whether a file that starts so is of this format. */
+  reads(opening: string): boolean;
+  read(text: Text): AsyncIterable<Entry<FindingRecord>[]>;
+}

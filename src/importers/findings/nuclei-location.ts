@@ -4,13 +4,6 @@ import { excerpt, type JsonObject } from '../../primitives/text.js';
 import { asPort, asText } from '../fields.js';
 import { maskUrlPassword } from '../mask-credentials.js';
 
-export interface Whereabouts {
-  target: string;
-  location: Location;
-  /** The match was on somebody else's host, so nothing about that host describes ours. */
-  isMatchElsewhere: boolean;
-}
-
 /** Current nuclei splits its input over `host`, `port` and `scheme`. Older versions leave it whole in `host`. */
 function completeTarget(text: string, location: Location, result: JsonObject): string {
   if (location.scheme || location.port || location.path || result.type === 'dns') return text;
@@ -19,7 +12,10 @@ function completeTarget(text: string, location: Location, result: JsonObject): s
   return scheme && /^[a-z]+$/i.test(scheme) ? `${scheme}://${endpoint}` : endpoint;
 }
 
-export function readWhereabouts(result: JsonObject, matchedAt: string | undefined): Whereabouts {
+export function readTarget(
+  result: JsonObject,
+  matchedAt: string | undefined,
+): { target: string; scanned: Location } {
   if (result.type === 'file') throw invalidInput('a match in a local file names no host');
   const inputs = [asText(result.url), asText(result.host)].filter((input) => input !== undefined);
   const candidates = inputs.length > 0 || matchedAt === undefined ? inputs : [matchedAt];
@@ -29,13 +25,7 @@ export function readWhereabouts(result: JsonObject, matchedAt: string | undefine
     const written = parseLocation(text);
     if (!written) continue;
     const target = completeTarget(text, written, result);
-    const scanned = parseLocation(target) ?? written;
-    const matched = matchedAt === undefined ? undefined : parseLocation(matchedAt);
-    const isMatchElsewhere = matched !== undefined && matched.host !== scanned.host;
-    const location = matched && !isMatchElsewhere ? matched : scanned;
-    // A bare name is all that a DNS check has. Any other check that reports one used the scanned port.
-    const port = location.port ?? (result.type === 'dns' ? undefined : asPort(result.port));
-    return { target: maskUrlPassword(target), location: { ...location, port }, isMatchElsewhere };
+    return { target: maskUrlPassword(target), scanned: parseLocation(target) ?? written };
   }
   throw invalidInput(`the target ${excerpt(maskUrlPassword(candidates[0]))} is not a host or a URL`);
 }

@@ -1,7 +1,7 @@
 import { invalidInput } from '../../primitives/errors.js';
-import { storableText, storableValue, type JsonObject } from '../../primitives/text.js';
-import { TRACKER_ALIASES, memberNamed, SEVERITIES } from '../../primitives/vocabulary.js';
-import { ForeignRecordError, type Importer } from '../entries.js';
+import { type JsonObject, storableText, storableValue } from '../../primitives/text.js';
+import { memberNamed, SEVERITIES, TRACKER_ALIASES } from '../../primitives/vocabulary.js';
+import { ForeignRecordError } from '../entries.js';
 import {
   asAddress,
   asBoolean,
@@ -9,16 +9,17 @@ import {
   asFreeForm,
   asList,
   asObject,
+  asPort,
   asText,
   asTimestamp,
   omitKeys,
 } from '../fields.js';
-import { openText } from '../framing/decode.js';
 import { parseJsonRecord, readRecords } from '../framing/records.js';
 import { maskExchange, maskUrlPassword } from '../mask-credentials.js';
-import type { EvidenceRecord, FindingRecord, Tickets } from './finding-record.js';
+import type { EvidenceRecord, FindingFormat, FindingRecord, Tickets } from './finding-record.js';
+import { placeMatch } from './match-place.js';
 import { definitionReader, readDefinition } from './nuclei-definition.js';
-import { readWhereabouts } from './nuclei-location.js';
+import { readTarget } from './nuclei-location.js';
 
 /** Up to v2.5.2, keys were spelled as on the right. */
 const FORMER_KEYS = {
@@ -104,11 +105,12 @@ export function readNucleiResult(result: JsonObject, define = readDefinition): F
     const reason = 'no template-id';
     throw matchedAt || 'template-id' in result ? invalidInput(reason) : new ForeignRecordError(reason);
   }
-  const { target, location, isMatchElsewhere } = readWhereabouts(result, matchedAt);
+  const { target, scanned } = readTarget(result, matchedAt);
   const check = {
+    tool: 'nuclei',
     definition: define(slug, result),
     target,
-    host: location.host,
+    host: scanned.host,
     matcherName: asText(field(result, 'matcher-name')),
     seenAt: asTimestamp(result.timestamp),
   };
@@ -123,28 +125,24 @@ export function readNucleiResult(result: JsonObject, define = readDefinition): F
   }
 
   const evidence = readEvidence(result, matchedAt);
-  const isWeb = location.scheme === 'http' || location.scheme === 'https';
-  return Object.assign(check, {
+  // A bare name is all that a DNS check has. Any other check that reports one used the scanned port.
+  const reportedPort = result.type === 'dns' ? undefined : asPort(result.port);
+  return Object.assign(check, placeMatch(scanned, { matchedAt, ip: evidence.ip }, reportedPort), {
     isMatch: true,
-    port: location.port,
-    path: location.path,
     severity: memberNamed(SEVERITIES, asText(asObject(result.info).severity) ?? '') ?? 'UNKNOWN',
     extractorName: asText(field(result, 'extractor-name')),
     fuzzingParameter: asText(result.fuzzing_parameter),
     evidence,
     tickets: readTickets(result.issue_trackers),
-    asset: {
-      type: isWeb ? 'HTTP' : location.port ? 'PORT' : 'DNS',
-      scheme: isWeb ? location.scheme : undefined,
-      ip: isMatchElsewhere ? undefined : evidence.ip,
-    },
   } as const);
 }
 
-export const nucleiImporter: Importer<FindingRecord> = {
-  expects: 'nuclei results in UTF-8, as JSON Lines (-jsonl) or a JSON array (-json-export)',
-  async *read(bytes) {
+export const nuclei: FindingFormat = {
+  name: 'nuclei results in UTF-8, as JSON Lines (-jsonl) or a JSON array (-json-export)',
+  // Its reader skips a scanner's banner and log lines, so a file may open with anything.
+  reads: () => true,
+  read(text) {
     const define = definitionReader();
-    yield* readRecords(await openText(bytes), (text) => readNucleiResult(parseJsonRecord(text), define));
+    return readRecords(text, (line) => readNucleiResult(parseJsonRecord(line), define));
   },
 };

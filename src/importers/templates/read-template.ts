@@ -93,8 +93,3 @@ export function readTemplate(source: Buffer): Reading {
     return { kind: 'INVALID', line: error.line, reason: error.message };
   }
 }
-
-/** The `info` block of a template that is known to be sound. */
-export function readDefinitionInfo(source: Buffer): unknown {
-  return asObject(parseSafeYaml(source.toString()).value).info;
-}

@@ -1,11 +1,6 @@
 import type { BulkResult } from '../../domain/filters/bulk-guard.js';
-import {
-  changeLabels,
-  deleteFindings,
-  linkTicket,
-  setStatus,
-  unlinkTicket,
-} from '../../domain/findings/triage.js';
+import { deleteFindings } from '../../domain/findings/finding-writer.js';
+import { changeLabels, linkTicket, setStatus, unlinkTicket } from '../../domain/findings/triage.js';
 import { notFound } from '../../primitives/errors.js';
 import { builder } from '../builder.js';
 import { FindingStatusEnum } from '../enums.js';

@@ -1,13 +1,12 @@
 // Running, stopping, following and scheduling, which work alike for scans and enumerations.
 import type { Actor } from '../../domain/access/actor.js';
-import { ENUMERATION, type RunKind, SCAN } from '../../domain/imports/runs.js';
+import { ENUMERATION, type RunKind, type RunRef, SCAN } from '../../domain/imports/runs.js';
 import { evaluateForEach } from '../../domain/lists/pages.js';
 import {
   latestExecutionId,
   progressFeed,
   refreshEnumeration,
   runNow,
-  type RunRef,
   stopRun,
 } from '../../domain/scans/executions.js';
 import { deleteSchedule, setSchedule } from '../../domain/scans/schedules.js';

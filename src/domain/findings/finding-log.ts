@@ -1,0 +1,65 @@
+// What the difference between two states of a finding puts in its log.
+import type { ChangeKind, Finding, FindingChange, FindingEvent } from '../../db/generated/prisma/client.js';
+import type { Tickets } from '../../importers/findings/finding-record.js';
+import { isLive } from '../../primitives/vocabulary.js';
+
+export type StoredFinding = Omit<Finding, 'tickets'> & { tickets: Tickets | null };
+
+/** One step in a finding's life. */
+export interface Revision {
+  /** Left out for a new finding. */
+  before?: StoredFinding;
+  after: StoredFinding;
+  reason: string | null;
+  /** Where the status has a reason of its own. */
+  statusReason?: string;
+  /** It is logged even if the status stays, for the sake of its reason. */
+  restatesStatus?: boolean;
+  retestId?: string;
+}
+
+export type LogEntry = Pick<FindingChange, 'kind' | 'oldValue' | 'newValue' | 'reason'> & {
+  event?: FindingEvent;
+};
+
+/** This is the one definition of each event. A regression is a match that is newer than the fix. */
+function eventOf(
+  before: StoredFinding,
+  { status, fixedAt, lastSeenAt }: StoredFinding,
+): FindingEvent | undefined {
+  if (status === before.status) return undefined;
+  if (!isLive(status)) return status === 'FIXED' ? 'FIXED' : 'DISMISSED';
+  if (before.status === 'FIXED' && fixedAt && lastSeenAt > fixedAt && lastSeenAt > before.lastSeenAt)
+    return 'REGRESSED';
+  return isLive(before.status) ? undefined : 'REOPENED';
+}
+
+function describeTicket({ tickets }: StoredFinding, tracker: string): string | null {
+  const ticket = tickets && Object.hasOwn(tickets, tracker) ? tickets[tracker] : undefined;
+  return ticket ? [tracker, ticket.id, ticket.url].filter(Boolean).join(' ') : null;
+}
+
+export function logEntriesOf({ before, after, reason, statusReason, restatesStatus }: Revision): LogEntry[] {
+  if (!before)
+    return [
+      { kind: 'CREATED', event: 'CREATED', oldValue: null, newValue: after.status.toLowerCase(), reason },
+    ];
+  const entry = (kind: ChangeKind, describe: (finding: StoredFinding) => string | null): LogEntry => ({
+    kind,
+    oldValue: describe(before),
+    newValue: describe(after),
+    reason,
+  });
+  return [
+    {
+      ...entry('STATUS', ({ status }) => status.toLowerCase()),
+      event: eventOf(before, after),
+      reason: statusReason ?? reason,
+    },
+    entry('SEVERITY', ({ severity }) => severity.toLowerCase()),
+    entry('LABELS', ({ labels }) => labels.join(',') || null),
+    ...Object.keys({ ...before.tickets, ...after.tickets }).map((tracker) =>
+      entry('TICKET', (finding) => describeTicket(finding, tracker)),
+    ),
+  ].filter(({ kind, oldValue, newValue }) => oldValue !== newValue || (kind === 'STATUS' && restatesStatus));
+}

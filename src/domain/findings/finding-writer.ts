@@ -1,0 +1,96 @@
+// Every change of a finding is written here, with its entries in the one log that history, subscriptions and
+// webhooks read. Whatever must follow from any change belongs here too.
+import { fieldsOf, insertRows, selectList, updateChanged } from '../../db/bulk-rows.js';
+import type { FindingEvent, Prisma } from '../../db/generated/prisma/client.js';
+import { countRows, type Sql, sql, TEAM } from '../../db/sql.js';
+import { groupBy, indexBy } from '../../primitives/collections.js';
+import { distinct } from '../../primitives/text.js';
+import { recordAudit } from '../access/record-audit.js';
+import { transactional, type Tx } from '../access/transaction.js';
+import { findingsToChange } from '../filters/bulk-guard.js';
+import type { FindingFilter } from '../filters/linked-filters.js';
+import type { Counts } from '../imports/counts.js';
+import { announceFindingEvents } from '../webhooks/announce.js';
+import { logEntriesOf, type LogEntry, type Revision, type StoredFinding } from './finding-log.js';
+
+export const FINDING_FIELDS: Sql = selectList('f', fieldsOf('Finding'));
+
+/** A team's findings to revise, by id. They stay as read until the transaction ends. */
+export async function loadFindings(tx: Tx, ids: readonly string[]): Promise<Map<string, StoredFinding>> {
+  const findings = await tx.query<StoredFinding>(
+    sql`SELECT ${FINDING_FIELDS} FROM finding f WHERE f.team_id = ${TEAM} AND f.id = ANY(${ids}::text[])`,
+  );
+  return indexBy(findings, ({ id }) => id);
+}
+
+async function appendToLog(
+  tx: Tx,
+  revisions: readonly Revision[],
+  receiptId: string | null,
+): Promise<LogEntry[]> {
+  const cause = { userId: tx.actor.userId, receiptId, createdAt: tx.now };
+  const entries = revisions.flatMap((revision) =>
+    logEntriesOf(revision).map((entry) =>
+      Object.assign(entry, cause, { findingId: revision.after.id, retestId: revision.retestId }),
+    ),
+  );
+  const [first] = await insertRows<'FindingChange', { id: string }>(tx, 'FindingChange', entries, {
+    ending: sql`RETURNING id`,
+  });
+  if (first)
+    await announceFindingEvents(
+      tx,
+      first.id,
+      distinct(entries.flatMap(({ event }) => event ?? [])),
+      receiptId,
+    );
+  return entries;
+}
+
+/** Revisions of one finding must be in order, each starting where the last ended. */
+export async function saveFindings(
+  tx: Tx,
+  revisions: readonly Revision[],
+  receiptId: string | null = null,
+): Promise<Pick<Counts, 'fixed' | 'reopened'>> {
+  const net = [...groupBy(revisions, ({ after }) => after.id).values()].flatMap(([first, ...rest]) =>
+    first ? [{ before: first.before, after: (rest.at(-1) ?? first).after }] : [],
+  );
+  // The statements go in this order, and each is prepared while the database works on one before it.
+  const [, , entries] = await Promise.all([
+    insertRows(
+      tx,
+      'Finding',
+      net.filter(({ before }) => !before).map(({ after }) => after),
+    ),
+    updateChanged(
+      tx,
+      'Finding',
+      net.flatMap(({ before, after }) => (before ? [{ before, after }] : [])),
+    ),
+    appendToLog(tx, revisions, receiptId),
+  ]);
+  const count = (...events: FindingEvent[]): number =>
+    entries.filter(({ event }) => event && events.includes(event)).length;
+  return { fixed: count('FIXED'), reopened: count('REGRESSED', 'REOPENED') };
+}
+
+/** The route of a finding's next retest is no part of its history. */
+export async function rememberTunnel(
+  { prisma }: Tx,
+  where: Prisma.FindingWhereInput,
+  tunnelId: string | null,
+): Promise<void> {
+  await prisma.finding.updateMany({ where, data: { tunnelId } });
+}
+
+/** Their evidence and history go with them. Returns how many there were. */
+export const deleteFindings = transactional(async (tx, filter: FindingFilter): Promise<number> => {
+  const count = await countRows(
+    tx,
+    sql`DELETE FROM finding f WHERE ${await findingsToChange(tx, filter)} RETURNING 1`,
+  );
+  await tx.prisma.definition.deleteMany({ where: { findings: { none: {} } } });
+  await recordAudit(tx, 'FINDINGS_DELETED', { filter, count });
+  return count;
+});

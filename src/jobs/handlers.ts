@@ -1,0 +1,50 @@
+import type { Database } from '../db/database.js';
+import type { JobKind } from '../db/jobs.js';
+import type { TeamStore } from '../db/team-store.js';
+import { requestDueSyncs, SYNCED_FEEDS, type SyncedFeed } from '../domain/feeds/sync-requests.js';
+import { failInterruptedImports } from '../domain/imports/write-receipts.js';
+import { runRetest } from '../domain/retests/run-retest.js';
+import { fireDueSchedules, fireSchedule } from '../domain/scans/fire-schedules.js';
+import { runSlice } from '../domain/scans/run-slice.js';
+import { deliver } from '../domain/webhooks/deliver.js';
+import type { FeedSettings } from './feed-sync-run.js';
+import { syncFeed } from './feed-sync.js';
+
+export interface Job {
+  store: TeamStore;
+  id: string;
+  /** From 1. A job runs again if it throws or its process dies, so it must be safe to repeat. */
+  attempt: number;
+  /** The server is stopping: throw, and the job goes on elsewhere or after the restart. */
+  signal: AbortSignal;
+}
+
+/** Each lane has slots of its own, so that no amount of bulk work makes a person wait for one retest. */
+export type Lane = 'single' | 'bulk' | 'timed';
+
+export function jobHandlers(
+  feeds: FeedSettings,
+): Record<JobKind, { lane: Lane; run(job: Job): Promise<void> }> {
+  return {
+    retest: { lane: 'single', run: (job) => runRetest(job.store, job.id, job) },
+    'bulk-retest': { lane: 'bulk', run: (job) => runRetest(job.store, job.id, job) },
+    'execution-slice': { lane: 'bulk', run: (job) => runSlice(job.store, job.id, job) },
+    schedule: { lane: 'timed', run: ({ store, id }) => fireSchedule(store, id, new Date()) },
+    webhook: { lane: 'timed', run: ({ store, id, signal }) => deliver(store, id, signal) },
+    'feed-sync': {
+      lane: 'timed',
+      run: ({ store, id, signal }) => syncFeed(store, id as SyncedFeed, feeds, signal),
+    },
+  };
+}
+
+/** Runs at each start and once a minute, on one server. A rule that goes by the clock belongs here. */
+export async function sweep(database: Database, feeds: FeedSettings): Promise<void> {
+  await failInterruptedImports(database, false);
+  await fireDueSchedules(database, new Date());
+  if (feeds.isDaily)
+    await requestDueSyncs(
+      database,
+      SYNCED_FEEDS.filter((kind) => feeds.addresses[kind]),
+    );
+}
