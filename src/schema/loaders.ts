@@ -82,11 +82,16 @@ export async function loadModel<Name extends Prisma.ModelName>(
   info: GraphQLResolveInfo,
 ): Promise<ModelRow<Name> | undefined> {
   if (!id) return undefined;
-  // Pothos must be asked for each parent, or it would not know that this row's relations are loaded.
-  const query = queryFromInfo({ context, info });
-  return oncePerField(context, info, () =>
-    batchById((ids) => findModels(model)(context.actor.store, ids, { query })),
-  ).load(id);
+  const { hasRelations, rows } = oncePerField(context, info, () => {
+    const query = queryFromInfo({ context, info });
+    return {
+      hasRelations: Object.keys(query).length > 0,
+      rows: batchById((ids) => findModels(model)(context.actor.store, ids, { query })),
+    };
+  });
+  // Pothos notes for each parent which relations are loaded, and would load the others' again.
+  if (hasRelations) queryFromInfo({ context, info });
+  return rows.load(id);
 }
 
 export function batch<Value>(

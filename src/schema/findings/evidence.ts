@@ -5,6 +5,7 @@ import {
   findExchanges,
 } from '../../domain/findings/finding-rows.js';
 import { groupBy } from '../../primitives/collections.js';
+import { distinct } from '../../primitives/text.js';
 import { builder } from '../builder.js';
 import type { Context } from '../context.js';
 import { describedEnum } from '../enums.js';
@@ -20,7 +21,8 @@ const OriginEnum = describedEnum('EvidenceOrigin', 'What produced a piece of evi
 const RAW = 'Credentials are masked. Null for viewers, and where the scanner left it out.';
 
 const keyOf = ({ findingId, digest }: EvidenceRow | EvidenceExchange): string => `${findingId} ${digest}`;
-const findingIdsIn = (keys: string[]): string[] => keys.map((key) => key.slice(0, key.indexOf(' ')));
+const findingIdsIn = (keys: string[]): string[] =>
+  distinct(keys.map((key) => key.slice(0, key.indexOf(' '))));
 const loadExchange = loader(byKey((store, keys) => findExchanges(store, findingIdsIn(keys)), keyOf));
 
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });

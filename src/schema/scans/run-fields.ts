@@ -9,19 +9,9 @@ import { RunStatusEnum } from '../enums.js';
 import { type FilterFields, type InputBuilder, TimeRangeInput } from '../lists/inputs.js';
 import { loadModel, subqueryLoader } from '../loaders.js';
 
-export const RUN_COLUMNS = {
-  id: true,
-  name: true,
-  status: true,
-  failureReason: true,
-  createdAt: true,
-  updatedAt: true,
-  finishedAt: true,
-} as const;
-
 export function addRunFields(
   kind: RunKind,
-  type: ObjectRef<SchemaTypes, unknown, Pick<Enumeration, keyof typeof RUN_COLUMNS>>,
+  type: ObjectRef<SchemaTypes, unknown, Omit<Enumeration, 'tunnelId'>>,
 ): void {
   const loadLatestExecutionId = subqueryLoader<string | null>(latestExecutionId(kind), kind.table);
   builder.objectFields(type, (t) => ({

@@ -9,7 +9,7 @@ import { SeverityCountType } from '../findings/finding-figures.js';
 import { defineConnection, linkedConnection, lookup, rootConnection } from '../lists/connections.js';
 import { FILTER_RULES } from '../lists/inputs.js';
 import { findModels, subqueryLoader } from '../loaders.js';
-import { addRunFields, RUN_COLUMNS, RUN_SORT_FIELDS, runFilterFields } from './run-fields.js';
+import { addRunFields, RUN_SORT_FIELDS, runFilterFields } from './run-fields.js';
 
 const loadSummary = subqueryLoader<ScanSummary>(SCAN_SUMMARY, 'scan');
 
@@ -43,12 +43,10 @@ const ScanSummaryType = builder.objectRef<Partial<ScanSummary>>('ScanSummary').i
 
 export const ScanType = builder.prismaObject('Scan', {
   description: 'One run of a scanner. It may arrive in several uploads.',
-  // A plan can list thousands of targets, so it is read only for the field that needs it.
-  select: RUN_COLUMNS,
   fields: (t) => ({
     isImported: t.boolean({
       description: 'It came from a scanner, and has no templates and targets of its own.',
-      select: { plan: true },
+
       resolve: ({ plan }) => plan === null,
     }),
     summary: t.field({
