@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import type { TeamDb } from './team-store.js';
 
 interface Round<Item, Result> {
   items: Item[];
@@ -33,4 +34,14 @@ export function batched<Key, Item, Result>(
     rounds.set(key, round);
     return round.result;
   };
+}
+
+/** Callers that ask the same of one team at once, as subscribers that have got equally far do, share one read. */
+export function sharedRead<Question, Rows>(
+  read: (db: TeamDb, question: Question) => Promise<Rows>,
+): (db: TeamDb, question: Question) => Promise<Rows> {
+  const shared = batched((_key: string, [first]: (() => Promise<Rows>)[]) =>
+    (first as () => Promise<Rows>)(),
+  );
+  return (db, question) => shared(JSON.stringify([db.teamId, question]), () => read(db, question));
 }

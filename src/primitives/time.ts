@@ -32,3 +32,8 @@ export function earlier(first: Date, second: Date): Date {
 export function later(first: Date, second: Date): Date {
   return second > first ? second : first;
 }
+
+/** Whole days, and none for a time in the future. */
+export function daysSince(time: Date | null): number | null {
+  return time && Math.max(0, Math.floor((Date.now() - time.getTime()) / DAY_MS));
+}

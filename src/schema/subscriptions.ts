@@ -1,10 +1,10 @@
-import { type Feed, follow } from '../domain/access/follow.js';
+import { type Stream, follow } from '../domain/access/follow.js';
 import { type Context, createContext } from './context.js';
 
 /** What a subscription field's `subscribe` returns. */
-export function subscribeTo<Item>(context: Context, feed: Feed<Item>): AsyncIterable<Item> {
+export function subscribeTo<Item>(context: Context, stream: Stream<Item>): AsyncIterable<Item> {
   const ended = new AbortController();
-  const items = follow(context.actor, feed, ended.signal);
+  const items = follow(context.actor, stream, ended.signal);
   const iterator: AsyncIterableIterator<Item> = {
     [Symbol.asyncIterator]: () => iterator,
     next() {

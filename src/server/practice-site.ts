@@ -9,7 +9,7 @@ export interface PracticeSite {
   close(): Promise<void>;
 }
 
-export const DEBUG_PAGE = 'Practice debug console. Nothing here is real.';
+const DEBUG_PAGE = 'Practice debug console. Nothing here is real.';
 
 function homePage({ isExposed }: PracticeSite): string {
   const [state, action, label] = isExposed

@@ -74,6 +74,8 @@ test('a target out of scope refuses the scan wherever it stands, and a refused s
     ['OUT_OF_SCOPE', { targets: [...inScope, '127.0.0.2:9'] }],
     ['INVALID_INPUT', { assetFilter: { labels: ['none'] } }],
     ['INVALID_INPUT', { assetFilter: { hosts: [], ports: [9] }, targets: inScope }],
+    ['INVALID_INPUT', { assetFilter: { ports: [9] }, enumerationIds: [], targets: inScope }],
+    ['INVALID_INPUT', { cveId: ' ', targets: inScope }],
     ['NOT_FOUND', { assetFilter: { enumerationId: 'a'.repeat(20) }, targets: inScope }],
     ['INVALID_TEMPLATE', { targets: inScope, privateTemplates: [...privateTemplates, { source: 'id: [' }] }],
   ]) {

@@ -8,7 +8,7 @@ export interface Relation {
   sql: string;
 }
 
-export interface Column extends Relation {
+interface Column extends Relation {
   type: string;
 }
 

@@ -14,14 +14,14 @@ const Header = Signature.extend({
   release: z.string(),
   createdAt: z.string(),
 });
-export type Header = z.infer<typeof Header>;
+type Header = z.infer<typeof Header>;
 
 const Entry = z.union([
   z.object({ table: z.string(), columns: z.array(z.string()) }),
   z.object({ sequence: z.string(), value: z.string(), isCalled: z.boolean() }),
   z.object({ queue: z.literal('jobs') }),
 ]);
-export type Entry = z.infer<typeof Entry>;
+type Entry = z.infer<typeof Entry>;
 
 const End = z.object({ end: z.literal(true), sha256: z.string() });
 

@@ -3,7 +3,7 @@ import type { TeamStore } from '../../db/team-store.js';
 import { GlacisError } from '../../primitives/errors.js';
 
 /** By what right an actor acts. Only a key can be limited to reading, to uploading or to one team. */
-export interface Credential {
+interface Credential {
   kind: 'KEY' | 'SESSION' | 'SYSTEM';
   /** Null for the system, which is Glacis acting by itself. */
   id: string | null;

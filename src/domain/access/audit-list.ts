@@ -1,25 +1,17 @@
 import { sql } from '../../db/sql.js';
-import type { Optional } from '../../primitives/collections.js';
 import { lowerCased } from '../../primitives/text.js';
-import { compileFilter, within, type Conditions, type TimeRange } from '../lists/conditions.js';
+import { compileFilter, type FilterOf, type TimeRange, within } from '../lists/conditions.js';
 import { byTime, type List } from '../lists/list.js';
 import type { AuditAction } from './record-audit.js';
 
-interface AuditFields {
-  actions: AuditAction[];
-  userEmails: string[];
-  keyId: string;
-  created: TimeRange;
-}
+export type AuditFilter = FilterOf<typeof AUDIT_CONDITIONS>;
 
-export type AuditFilter = Optional<AuditFields>;
-
-const AUDIT_CONDITIONS: Conditions<AuditFields> = {
-  actions: (actions) => sql`e.action = ANY(${actions}::text[])`,
-  userEmails: (emails) =>
+const AUDIT_CONDITIONS = {
+  actions: (actions: AuditAction[]) => sql`e.action = ANY(${actions}::text[])`,
+  userEmails: (emails: string[]) =>
     sql`e.user_id IN (SELECT id FROM app_user WHERE email = ANY(${lowerCased(emails)}::text[]))`,
-  keyId: (keyId) => sql`e.key_id = ${keyId}`,
-  created: (range) => within(sql`e.created_at`, range),
+  keyId: (keyId: string) => sql`e.key_id = ${keyId}`,
+  created: (range: TimeRange) => within(sql`e.created_at`, range),
 };
 
 export const AUDIT_LIST: List<AuditFilter, 'CREATED'> = {

@@ -6,42 +6,44 @@ import { requireStillAllowed } from './still-allowed.js';
 /** Also how soon a revoked key's silent subscription ends. */
 const LOOK_AT_LEAST_EVERY_MS = 5000;
 
-export interface Feed<Item> {
+export const STREAMED_AT_ONCE = 500;
+
+export interface Stream<Item> {
   topic: Topic;
   /** Wake only for events about this. */
   id?: string;
   /** Gives what has happened since it was last called. */
   read(): Promise<Item[]>;
-  /** The feed ends with this item. */
+  /** The stream ends with this item. */
   isLast?(item: Item): boolean;
 }
 
-/** An outage only delays: the feed keeps its position, and is read again. */
-async function readAllowed<Item>(actor: Actor, feed: Feed<Item>, signal: AbortSignal): Promise<Item[]> {
-  const items = await retryDuringOutage(() => feed.read(), signal);
+/** An outage only delays: the stream keeps its position, and is read again. */
+async function readAllowed<Item>(actor: Actor, stream: Stream<Item>, signal: AbortSignal): Promise<Item[]> {
+  const items = await retryDuringOutage(() => stream.read(), signal);
   await retryDuringOutage(() => requireStillAllowed(actor), signal);
   return items;
 }
 
-/** Yields a feed's items as they happen, for as long as the actor's key works and the signal stays quiet. */
+/** Yields a stream's items as they happen, for as long as the actor's key works and the signal stays quiet. */
 export async function* follow<Item>(
   actor: Actor,
-  feed: Feed<Item>,
+  stream: Stream<Item>,
   signal: AbortSignal,
 ): AsyncGenerator<Item, void> {
   let wake = (): void => {};
   const onEvent = (): void => wake();
-  const stopListening = actor.store.listen(feed.topic, feed.id, onEvent);
+  const stopListening = actor.store.listen(stream.topic, stream.id, onEvent);
   const timer = setInterval(onEvent, LOOK_AT_LEAST_EVERY_MS);
   signal.addEventListener('abort', onEvent);
   try {
     while (!signal.aborted) {
       // Made before reading, so that an event during the read is not slept through.
       const woken = new Promise<void>((resolve) => (wake = resolve));
-      const items = await readAllowed(actor, feed, signal);
+      const items = await readAllowed(actor, stream, signal);
       for (const item of items) {
         yield item;
-        if (feed.isLast?.(item)) return;
+        if (stream.isLast?.(item)) return;
       }
       if (items.length === 0) await woken;
     }

@@ -2,10 +2,9 @@ import { insertRows, type RowOf } from '../../db/bulk-rows.js';
 import type { AssetChangeKind } from '../../db/generated/prisma/client.js';
 import { sql } from '../../db/sql.js';
 import type { Certificate } from '../../importers/assets/asset-record.js';
-import type { Optional } from '../../primitives/collections.js';
 import type { Tx } from '../access/transaction.js';
 import type { Folded } from '../imports/fold.js';
-import { compileFilter, type Conditions, type TimeRange, within } from '../lists/conditions.js';
+import { compileFilter, type FilterOf, type TimeRange, within } from '../lists/conditions.js';
 import type { List, ParentLink } from '../lists/list.js';
 import type { AssetRow, DatedSighting } from './merge-sighting.js';
 
@@ -49,16 +48,11 @@ export async function recordAssetChanges(
   );
 }
 
-interface AssetHistoryFields {
-  kinds: AssetChangeKind[];
-  created: TimeRange;
-}
+export type AssetHistoryFilter = FilterOf<typeof CONDITIONS>;
 
-export type AssetHistoryFilter = Optional<AssetHistoryFields>;
-
-const CONDITIONS: Conditions<AssetHistoryFields> = {
-  kinds: (kinds) => sql`c.kind = ANY(${kinds}::asset_change_kind[])`,
-  created: (range) => within(sql`c.created_at`, range),
+const CONDITIONS = {
+  kinds: (kinds: AssetChangeKind[]) => sql`c.kind = ANY(${kinds}::asset_change_kind[])`,
+  created: (range: TimeRange) => within(sql`c.created_at`, range),
 };
 
 export const ASSET_HISTORY_LIST: List<AssetHistoryFilter, 'CREATED'> = {

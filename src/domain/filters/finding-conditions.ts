@@ -1,8 +1,8 @@
-import { anyOf, sql, TEAM, type Sql } from '../../db/sql.js';
+import { anyOf, sql, type Sql, TEAM } from '../../db/sql.js';
 import { lowerCased } from '../../primitives/text.js';
 import {
-  LIVE_STATUSES,
   type FindingStatus,
+  LIVE_STATUSES,
   type Severity,
   type Verdict,
 } from '../../primitives/vocabulary.js';
@@ -13,29 +13,9 @@ import {
   equalsAny,
   is,
   overlaps,
-  type Conditions,
-  type EndpointFields,
 } from '../lists/conditions.js';
 import { knownAs } from './knowledge.js';
 import { hasPriority } from './priority.js';
-
-export interface FindingFields extends EndpointFields {
-  severities: Severity[];
-  statuses: FindingStatus[];
-  isLive: boolean;
-  verdicts: Verdict[];
-  templates: string[];
-  tags: string[];
-  categories: string[];
-  cveIds: string[];
-  search: string;
-  scanId: string;
-  isRegression: boolean;
-  hasTicket: boolean;
-  priorities: number[];
-  isKnownExploited: boolean;
-  minEpssScore: number;
-}
 
 export const IS_LIVE: Sql = sql`f.status = ANY(${LIVE_STATUSES}::finding_status[])`;
 
@@ -57,25 +37,26 @@ export function knownByEndOf(scanId: Sql): Sql {
 }
 
 /** Over the table `finding f`. */
-export const FINDING_CONDITIONS: Conditions<FindingFields> = {
+export const FINDING_CONDITIONS = {
   ...endpointConditions(sql`f`),
-  severities: (severities) => sql`f.severity = ANY(${severities}::severity[])`,
-  statuses: (statuses) => sql`f.status = ANY(${statuses}::finding_status[])`,
-  isLive: (isLive) => is(IS_LIVE, isLive),
-  verdicts: (verdicts) => sql`f.check_verdict = ANY(${verdicts}::verdict[])`,
-  templates: (names) => hasDefinition(anyOf([equalsAny(sql`d.slug`, names), equalsAny(sql`d.name`, names)])),
-  tags: (tags) => hasDefinition(overlaps(sql`d.tags`, tags)),
-  categories: (categories) => knownAs(sql`k.category = ANY(${lowerCased(categories)}::text[])`),
-  cveIds: (ids) => knownAs(sql`k."cveIds" && ${ids.map((id) => id.trim().toUpperCase())}::text[]`),
-  search: (text) =>
+  severities: (severities: Severity[]) => sql`f.severity = ANY(${severities}::severity[])`,
+  statuses: (statuses: FindingStatus[]) => sql`f.status = ANY(${statuses}::finding_status[])`,
+  isLive: (isLive: boolean) => is(IS_LIVE, isLive),
+  verdicts: (verdicts: Verdict[]) => sql`f.check_verdict = ANY(${verdicts}::verdict[])`,
+  templates: (names: string[]) =>
+    hasDefinition(anyOf([equalsAny(sql`d.slug`, names), equalsAny(sql`d.name`, names)])),
+  tags: (tags: string[]) => hasDefinition(overlaps(sql`d.tags`, tags)),
+  categories: (categories: string[]) => knownAs(sql`k.category = ANY(${lowerCased(categories)}::text[])`),
+  cveIds: (ids: string[]) => knownAs(sql`k."cveIds" && ${ids.map((id) => id.trim().toUpperCase())}::text[]`),
+  search: (text: string) =>
     anyOf([
       containsLowerCase(sql`f.host`, text),
       hasDefinition(anyOf([contains(sql`d.name`, text), contains(sql`d.slug`, text)])),
     ]),
   priorities: hasPriority,
-  isKnownExploited: (isIt) => knownAs(is(sql`k."isKnownExploited"`, isIt)),
-  minEpssScore: (score) => knownAs(sql`k."epssScore" >= ${score}::float8`),
-  scanId: (scanId) => sql`${matchedByScan(sql`${scanId}`)} AND ${knownByEndOf(sql`${scanId}`)}`,
-  isRegression: (isRegression) => is(sql`f.is_regression`, isRegression),
-  hasTicket: (hasTicket) => is(sql`f.tickets IS NOT NULL`, hasTicket),
+  isKnownExploited: (isIt: boolean) => knownAs(is(sql`k."isKnownExploited"`, isIt)),
+  minEpssScore: (score: number) => knownAs(sql`k."epssScore" >= ${score}::float8`),
+  scanId: (scanId: string) => sql`${matchedByScan(sql`${scanId}`)} AND ${knownByEndOf(sql`${scanId}`)}`,
+  isRegression: (isRegression: boolean) => is(sql`f.is_regression`, isRegression),
+  hasTicket: (hasTicket: boolean) => is(sql`f.tickets IS NOT NULL`, hasTicket),
 };

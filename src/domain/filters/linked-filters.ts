@@ -1,18 +1,17 @@
 // Findings filter by their asset and assets by their findings, so the two filters are completed together.
 import { visibleRows } from '../../db/shared-tables.js';
 import { allOf, sql, type Sql } from '../../db/sql.js';
-import type { Optional } from '../../primitives/collections.js';
 import { invalidInput } from '../../primitives/errors.js';
 import { LIMITS } from '../../primitives/limits.js';
-import { compileFilter, is } from '../lists/conditions.js';
-import { ASSET_CONDITIONS, type AssetFields } from './asset-conditions.js';
-import { FINDING_CONDITIONS, type FindingFields, IS_LIVE } from './finding-conditions.js';
+import { compileFilter, type FilterOf, is } from '../lists/conditions.js';
+import { ASSET_CONDITIONS } from './asset-conditions.js';
+import { FINDING_CONDITIONS, IS_LIVE } from './finding-conditions.js';
 
-export interface FindingFilter extends Optional<FindingFields> {
+export interface FindingFilter extends FilterOf<typeof FINDING_CONDITIONS> {
   asset?: AssetFilter | null;
 }
 
-export interface AssetFilter extends Optional<AssetFields> {
+export interface AssetFilter extends FilterOf<typeof ASSET_CONDITIONS> {
   hasLiveFindings?: boolean | null;
   findings?: FindingFilter | null;
   /** The filter of the group that `enumerationId` named, put in its place by `withGroups`. */

@@ -1,19 +1,16 @@
-import type { ChangeKind } from '../../db/generated/prisma/client.js';
+import { sharedRead } from '../../db/batching.js';
+import type { ChangeKind, FindingChange } from '../../db/generated/prisma/client.js';
 import { sql } from '../../db/sql.js';
-import type { Optional } from '../../primitives/collections.js';
-import { compileFilter, type Conditions, type TimeRange, within } from '../lists/conditions.js';
+import type { Actor } from '../access/actor.js';
+import { type Stream, STREAMED_AT_ONCE } from '../access/follow.js';
+import { compileFilter, type FilterOf, type TimeRange, within } from '../lists/conditions.js';
 import type { List, ParentLink } from '../lists/list.js';
 
-interface HistoryFields {
-  kinds: ChangeKind[];
-  created: TimeRange;
-}
+export type HistoryFilter = FilterOf<typeof HISTORY_CONDITIONS>;
 
-export type HistoryFilter = Optional<HistoryFields>;
-
-const HISTORY_CONDITIONS: Conditions<HistoryFields> = {
-  kinds: (kinds) => sql`c.kind = ANY(${kinds}::change_kind[])`,
-  created: (range) => within(sql`c.created_at`, range),
+const HISTORY_CONDITIONS = {
+  kinds: (kinds: ChangeKind[]) => sql`c.kind = ANY(${kinds}::change_kind[])`,
+  created: (range: TimeRange) => within(sql`c.created_at`, range),
 };
 
 export const HISTORY_LIST: List<HistoryFilter, 'CREATED'> = {
@@ -32,3 +29,24 @@ export const HISTORY_OF_FINDING: ParentLink = {
   parentTable: 'finding',
   condition: sql`c.finding_id = parent.id`,
 };
+
+const changedAfter = sharedRead(({ prisma }, { after, findingId }: { after: string; findingId?: string }) =>
+  prisma.findingChange.findMany({
+    where: { id: { gt: after }, findingId },
+    orderBy: { id: 'asc' },
+    take: STREAMED_AT_ONCE,
+  }),
+);
+
+/** A team's writes take turns, so its changes commit in the order of their ids. */
+export async function findingChangesStream(actor: Actor, findingId?: string): Promise<Stream<FindingChange>> {
+  let after = (await actor.store.prisma.findingChange.aggregate({ _max: { id: true } }))._max.id ?? '';
+  return {
+    topic: 'finding-change',
+    async read() {
+      const changes = await changedAfter(actor.store, { after, findingId });
+      after = changes.at(-1)?.id ?? after;
+      return changes;
+    },
+  };
+}

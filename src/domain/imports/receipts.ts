@@ -1,10 +1,9 @@
 import type { ImportKind, ImportReceipt, RunStatus } from '../../db/generated/prisma/client.js';
 import { sql } from '../../db/sql.js';
-import type { Optional } from '../../primitives/collections.js';
 import { formatCount } from '../../primitives/limits.js';
 import { plural } from '../../primitives/text.js';
 import { type Actor, can } from '../access/actor.js';
-import { compileFilter, type Conditions, is } from '../lists/conditions.js';
+import { compileFilter, type FilterOf, is } from '../lists/conditions.js';
 import { byTime, type List, type ParentLink } from '../lists/list.js';
 
 export interface Rejection {
@@ -14,18 +13,12 @@ export interface Rejection {
   reason: string;
 }
 
-interface ReceiptFields {
-  kinds: ImportKind[];
-  statuses: RunStatus[];
-  hasRejections: boolean;
-}
+export type ReceiptFilter = FilterOf<typeof RECEIPT_CONDITIONS>;
 
-export type ReceiptFilter = Optional<ReceiptFields>;
-
-const RECEIPT_CONDITIONS: Conditions<ReceiptFields> = {
-  kinds: (kinds) => sql`r.kind = ANY(${kinds}::import_kind[])`,
-  statuses: (statuses) => sql`r.status = ANY(${statuses}::run_status[])`,
-  hasRejections: (hasAny) => is(sql`r.rejected_count > 0`, hasAny),
+const RECEIPT_CONDITIONS = {
+  kinds: (kinds: ImportKind[]) => sql`r.kind = ANY(${kinds}::import_kind[])`,
+  statuses: (statuses: RunStatus[]) => sql`r.status = ANY(${statuses}::run_status[])`,
+  hasRejections: (hasAny: boolean) => is(sql`r.rejected_count > 0`, hasAny),
 };
 
 export const RECEIPT_LIST: List<ReceiptFilter, 'CREATED'> = {

@@ -5,11 +5,11 @@ import { invalidInput } from '../../primitives/errors.js';
 import { plural } from '../../primitives/text.js';
 import type { Actor } from '../access/actor.js';
 import { recordAudit } from '../access/record-audit.js';
+import { liesUnder, scopeDomains } from '../access/scope.js';
 import type { Tx } from '../access/transaction.js';
 import { countOutcomes, type Counts } from '../imports/counts.js';
 import { type Conclusion, type EndedImport, runImport } from '../imports/run-import.js';
 import { announceLeaks } from '../webhooks/announce.js';
-import { liesUnder, scopeDomains } from './leak-scope.js';
 import { storeLeaks } from './store-leaks.js';
 
 async function saveLeaks(

@@ -1,7 +1,6 @@
 import type { LeakStatus } from '../../db/generated/prisma/client.js';
 import { anyOf, escapeLike, sql, type Sql } from '../../db/sql.js';
 import { readLogin } from '../../importers/leaks/login-and-site.js';
-import type { Optional } from '../../primitives/collections.js';
 import { invalidInput } from '../../primitives/errors.js';
 import { normalizeDomain } from '../../primitives/scope.js';
 import { excerpt } from '../../primitives/text.js';
@@ -9,31 +8,16 @@ import {
   compileFilter,
   contains,
   equalsAny,
+  type FilterOf,
   is,
   lowerCaseSet,
-  within,
-  type Conditions,
   type TimeRange,
+  within,
 } from '../lists/conditions.js';
 
 export const MASKED = '***MASKED***';
 
-interface LeakFields {
-  ids: string[];
-  statuses: LeakStatus[];
-  usernames: string[];
-  domains: string[];
-  loginDomains: string[];
-  urlDomains: string[];
-  countries: string[];
-  sources: string[];
-  hasDevice: boolean;
-  search: string;
-  logged: TimeRange;
-  imported: TimeRange;
-}
-
-export type LeakFilter = Optional<LeakFields>;
+export type LeakFilter = FilterOf<typeof LEAK_CONDITIONS>;
 
 export function requireDomain(text: string): string {
   const domain = normalizeDomain(text.trim().replace(/^@/, ''));
@@ -63,34 +47,34 @@ const PART_OF_A_DATE = /^\s*[\d:TZ-]+\s*$/i;
 export const LOGGED_AT: Sql = sql`coalesce(l.logged_at, '-infinity')`;
 
 /** Over the table `leak l`. */
-const LEAK_CONDITIONS: Conditions<LeakFields> = {
-  ids: (ids) => sql`l.id = ANY(${ids}::text[])`,
-  statuses: (statuses) => sql`l.status = ANY(${statuses}::leak_status[])`,
-  usernames(names) {
+const LEAK_CONDITIONS = {
+  ids: (ids: string[]) => sql`l.id = ANY(${ids}::text[])`,
+  statuses: (statuses: LeakStatus[]) => sql`l.status = ANY(${statuses}::leak_status[])`,
+  usernames(names: string[]) {
     const logins = names.map(bareLogin);
     // The first test is for the index.
     return sql`left(lower(l.username), 200) COLLATE "C" = ANY(ARRAY(
       SELECT left(login, 200) FROM (${lowerCaseSet(logins)}) logins (login))) AND ${equalsAny(sql`l.username`, logins)}`;
   },
-  domains: (domains) => anyOf([loginIsUnder(domains), urlIsUnder(domains)]),
+  domains: (domains: string[]) => anyOf([loginIsUnder(domains), urlIsUnder(domains)]),
   loginDomains: loginIsUnder,
   urlDomains: urlIsUnder,
-  countries: (countries) => equalsAny(sql`l.country`, countries),
-  sources: (sources) => equalsAny(sql`l.source`, sources),
-  hasDevice: (hasOne) => is(sql`l.device_key IS NOT NULL`, hasOne),
+  countries: (countries: string[]) => equalsAny(sql`l.country`, countries),
+  sources: (sources: string[]) => equalsAny(sql`l.source`, sources),
+  hasDevice: (hasOne: boolean) => is(sql`l.device_key IS NOT NULL`, hasOne),
   // An id and a status match only whole: any short text is within some id, and "fixed" is within "unfixed".
-  search: (text) =>
+  search: (text: string) =>
     anyOf([
       contains(SEARCHED_TEXT, text),
       ...(PART_OF_A_DATE.test(text) ? [contains(SEARCHED_DATE, text)] : []),
       sql`l.id = ${text.trim().toLowerCase()}`,
       ...(/^\s*(?:un)?fixed\s*$/i.test(text) ? [sql`l.status = ${text.trim().toUpperCase()}`] : []),
     ]),
-  logged(range) {
+  logged(range: TimeRange) {
     const isWithin = within(LOGGED_AT, range);
     return isWithin && sql`${isWithin} AND l.logged_at IS NOT NULL`;
   },
-  imported: (range) => within(sql`l.created_at`, range),
+  imported: (range: TimeRange) => within(sql`l.created_at`, range),
 };
 
 export function leakConditions(filter: LeakFilter): Sql[] {

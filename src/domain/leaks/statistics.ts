@@ -1,9 +1,9 @@
-import { allOf, anyOf, sql, TEAM, type Sql } from '../../db/sql.js';
+import { allOf, anyOf, sql, type Sql, TEAM } from '../../db/sql.js';
 import { readLogin } from '../../importers/leaks/login-and-site.js';
 import { GlacisError, invalidInput } from '../../primitives/errors.js';
 import type { Actor } from '../access/actor.js';
+import { liesUnder, scopeDomains } from '../access/scope.js';
 import { loginIsUnder, requireDomain, urlIsUnder } from './leak-conditions.js';
-import { liesUnder, scopeDomains } from './leak-scope.js';
 
 export const TOP_COUNT = 10;
 

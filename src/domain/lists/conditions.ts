@@ -11,7 +11,9 @@ import { newSince } from '../../primitives/time.js';
 export type TimeRange = Optional<{ from: Date; to: Date }>;
 
 /** For each field of a filter, its condition. One that returns nothing sets none. */
-export type Conditions<Fields> = { [Key in keyof Fields]-?: (value: Fields[Key]) => Sql | undefined };
+type Conditions = Record<string, (value: never) => Sql | undefined>;
+
+export type FilterOf<Given extends Conditions> = { [Key in keyof Given]?: Parameters<Given[Key]>[0] | null };
 
 export function setsNoCondition(key: string, value: unknown): boolean {
   if (typeof value === 'string') {
@@ -29,14 +31,15 @@ export function setsNoCondition(key: string, value: unknown): boolean {
   return value.length === 0 && key !== 'ids';
 }
 
-export function compileFilter<Fields extends object>(
-  conditions: Conditions<Fields>,
-  filter: NoInfer<Optional<Fields>>,
+export function compileFilter<Given extends Conditions>(
+  conditions: Given,
+  filter: NoInfer<FilterOf<Given>>,
 ): Sql[] {
-  return (Object.keys(conditions) as (keyof Fields & string)[]).flatMap((key) => {
+  return Object.entries(conditions).flatMap(([key, conditionOf]) => {
     const value = filter[key];
-    if (value === undefined || value === null || setsNoCondition(key, value)) return [];
-    return conditions[key](value) ?? [];
+    return value === undefined || value === null || setsNoCondition(key, value)
+      ? []
+      : (conditionOf(value as never) ?? []);
   });
 }
 
@@ -70,7 +73,7 @@ export function equalsAny(column: Sql, values: readonly string[]): Sql {
 }
 
 /** The first test is what lets a partial index serve this. */
-export function includesAny(listColumn: Sql, values: readonly string[]): Sql {
+function includesAny(listColumn: Sql, values: readonly string[]): Sql {
   return sql`${listColumn} <> '{}' AND EXISTS (
     SELECT 1 FROM unnest(${listColumn}) item WHERE ${equalsAny(sql`item`, values)})`;
 }
@@ -98,9 +101,11 @@ export interface EndpointFields {
 }
 
 /** An index serves a pattern only as a test of its own. */
-const MOST_DOMAINS_BY_INDEX = 20;
+const MAX_DOMAINS_BY_INDEX = 20;
 
-export function endpointConditions(row: Sql): Conditions<EndpointFields> {
+export function endpointConditions(row: Sql): {
+  [Key in keyof EndpointFields]: (value: EndpointFields[Key]) => Sql | undefined;
+} {
   return {
     ids: (ids) => sql`${row}.id = ANY(${ids}::text[])`,
     hosts(texts) {
@@ -119,7 +124,7 @@ export function endpointConditions(row: Sql): Conditions<EndpointFields> {
       const domains = texts.flatMap((text) => normalizeDomain(text) ?? parseLocation(text)?.host ?? []);
       const backwards = sql`reverse('.' || ${row}.host)`;
       const prefixes = domains.map((domain) => `${escapeLike(domain.split('').toReversed().join(''))}.%`);
-      return prefixes.length > MOST_DOMAINS_BY_INDEX
+      return prefixes.length > MAX_DOMAINS_BY_INDEX
         ? sql`${backwards} LIKE ANY(${prefixes}::text[])`
         : anyOf(prefixes.map((prefix) => sql`${backwards} LIKE ${prefix}`));
     },

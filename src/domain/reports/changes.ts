@@ -5,7 +5,7 @@ import { IS_LIVE } from '../filters/finding-conditions.js';
 import { knownAs } from '../filters/knowledge.js';
 import type { ParentLink } from '../lists/list.js';
 
-export const SINCE: Sql = sql`parent.id::timestamptz`;
+const SINCE: Sql = sql`parent.id::timestamptz`;
 
 const where = (...conditions: Sql[]): ParentLink => ({ condition: allOf(conditions) });
 

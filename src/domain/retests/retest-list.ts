@@ -1,27 +1,18 @@
 import type { Retest, RetestStatus } from '../../db/generated/prisma/client.js';
 import { sql, type Sql, TEAM } from '../../db/sql.js';
 import type { TeamStore } from '../../db/team-store.js';
-import type { Optional } from '../../primitives/collections.js';
 import type { Verdict } from '../../primitives/vocabulary.js';
-import { compileFilter, type Conditions, is, type TimeRange, within } from '../lists/conditions.js';
+import { compileFilter, type FilterOf, is, type TimeRange, within } from '../lists/conditions.js';
 import { byTime, type List, type ParentLink } from '../lists/list.js';
 
-interface RetestFields {
-  ids: string[];
-  statuses: RetestStatus[];
-  verdicts: Verdict[];
-  isDecisive: boolean;
-  created: TimeRange;
-}
+export type RetestFilter = FilterOf<typeof CONDITIONS>;
 
-export type RetestFilter = Optional<RetestFields>;
-
-const CONDITIONS: Conditions<RetestFields> = {
-  ids: (ids) => sql`r.id = ANY(${ids}::text[])`,
-  statuses: (statuses) => sql`r.status = ANY(${statuses}::retest_status[])`,
-  verdicts: (verdicts) => sql`r.verdict = ANY(${verdicts}::verdict[])`,
-  isDecisive: (isIt) => is(sql`r.is_decisive`, isIt),
-  created: (range) => within(sql`r.created_at`, range),
+const CONDITIONS = {
+  ids: (ids: string[]) => sql`r.id = ANY(${ids}::text[])`,
+  statuses: (statuses: RetestStatus[]) => sql`r.status = ANY(${statuses}::retest_status[])`,
+  verdicts: (verdicts: Verdict[]) => sql`r.verdict = ANY(${verdicts}::verdict[])`,
+  isDecisive: (isIt: boolean) => is(sql`r.is_decisive`, isIt),
+  created: (range: TimeRange) => within(sql`r.created_at`, range),
 };
 
 export const RETEST_LIST: List<RetestFilter, 'CREATED'> = {

@@ -57,6 +57,17 @@ function requireTarget(target: string): string {
   return target;
 }
 
+/** Each of these narrows the others, so one that is empty by mistake would leave them wider than was meant. */
+function refuseWidening({ assetFilter, enumerationIds, cveId, templates, templateFilter }: Selection): void {
+  const isGiven = (filter: object | null | undefined): boolean =>
+    Object.values(filter ?? {}).some((value) => value !== undefined && value !== null);
+  refuseBlanks({ ...assetFilter }, 'assetFilter');
+  refuseBlanks({ ...templateFilter }, 'templateFilter');
+  if (cveId?.trim() === '') throw invalidInput('cveId is empty, and so names nothing.', 'cveId');
+  if (isGiven(assetFilter) || cveId) refuseBlanks({ enumerationIds }, 'enumerationIds');
+  if (isGiven(templateFilter) || cveId) refuseBlanks({ templates }, 'templates');
+}
+
 async function requireInScope({ store }: Actor, { route, targets, excludedTargets }: Plan): Promise<void> {
   const [egress, isExcluded, limit] = [
     await egressFor(store, route),
@@ -96,7 +107,7 @@ export async function createScan(
 ): Promise<string> {
   const id = newId();
   const title = requireText(name?.trim() || defaultRunName('Scan'), 'name');
-  refuseBlanks(selection.assetFilter ?? {}, 'assetFilter');
+  refuseWidening({ ...selection, templates: privateTemplates?.length ? undefined : selection.templates });
   const records = await readPrivateTemplates(privateTemplates ?? []);
   const plan: Plan = {
     ...selection,

@@ -9,7 +9,7 @@ import { newId } from '../../primitives/ids.js';
 import { formatCount } from '../../primitives/limits.js';
 import { LIVE_STATUSES } from '../../primitives/vocabulary.js';
 import type { Actor } from '../access/actor.js';
-import type { Feed } from '../access/follow.js';
+import type { Stream } from '../access/follow.js';
 import { transactional, type Tx, write } from '../access/transaction.js';
 import {
   ENUMERATION,
@@ -169,7 +169,7 @@ export function latestExecutionId(kind: RunKind): Sql {
 }
 
 /** Gives an execution as it stands, and again at each step until it has ended. */
-export function progressFeed({ store }: Actor, execution: Execution): Feed<Execution> {
+export function progressStream({ store }: Actor, execution: Execution): Stream<Execution> {
   let shown = '';
   return {
     topic: 'scan',

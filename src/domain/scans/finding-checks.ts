@@ -1,6 +1,7 @@
 // Checking known findings as a retest would: with their own template, their own tunnel and all of its doubts.
 import type { Finding, Prisma } from '../../db/generated/prisma/client.js';
 import type { CheckResult } from '../../engine/check-types.js';
+import { indexBy } from '../../primitives/collections.js';
 import { excerpt } from '../../primitives/text.js';
 import type { Tx } from '../access/transaction.js';
 import { checkFinding, toCheck, unsent } from '../checks/check-finding.js';
@@ -9,7 +10,7 @@ import { sourcesOfDefinitions } from '../checks/template-sources.js';
 import { applyChecks, type FindingCheck } from '../findings/apply-checks.js';
 import type { Counts } from '../imports/counts.js';
 import type { ImportRef } from '../imports/run-import.js';
-import type { Slice } from './slice.js';
+import type { Slice, SliceWorker } from './slice.js';
 
 const SELECTED = {
   id: true,
@@ -84,4 +85,20 @@ export async function findingChecks(
 
 export function doubtOf({ verdict, reason }: CheckResult): string | undefined {
   return verdict === 'INCONCLUSIVE' || verdict === 'UNSUPPORTED' ? reason : undefined;
+}
+
+/** Runs an imported scan again, by retesting its findings. */
+export async function rescanWorker(slice: Slice): Promise<SliceWorker> {
+  const known = await findingChecks(slice, { id: { in: slice.checks.map(({ subject }) => subject) } });
+  const findings = indexBy(known.findings, ({ id }) => id);
+  return {
+    hostOf: (id) => findings.get(id)?.host,
+    async check({ subject }) {
+      const finding = findings.get(subject);
+      if (!finding) return { isMatch: false };
+      const result = await known.retest(finding);
+      return { isMatch: result.verdict === 'STILL_PRESENT', problem: doubtOf(result) };
+    },
+    save: (tx, ref) => known.save(tx, ref),
+  };
 }

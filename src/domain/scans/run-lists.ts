@@ -1,24 +1,17 @@
 import type { RunStatus } from '../../db/generated/prisma/client.js';
-import { sql, TEAM, type Sql } from '../../db/sql.js';
+import { sql, type Sql, TEAM } from '../../db/sql.js';
 import type { Optional } from '../../primitives/collections.js';
-import { compileFilter, contains, is, within, type Conditions, type TimeRange } from '../lists/conditions.js';
+import { compileFilter, contains, type FilterOf, is, type TimeRange, within } from '../lists/conditions.js';
 import { byText, byTime, type List, type ParentLink } from '../lists/list.js';
 
-export interface RunFields {
-  ids: string[];
-  search: string;
-  statuses: RunStatus[];
-  created: TimeRange;
-}
+export type ScanFilter = FilterOf<typeof RUN_CONDITIONS>;
+export type EnumerationFilter = FilterOf<typeof RUN_CONDITIONS> & Optional<{ isStanding: boolean }>;
 
-export type ScanFilter = Optional<RunFields>;
-export type EnumerationFilter = Optional<RunFields & { isStanding: boolean }>;
-
-const RUN_CONDITIONS: Conditions<RunFields> = {
-  ids: (ids) => sql`run.id = ANY(${ids}::text[])`,
-  search: (text) => contains(sql`run.name`, text),
-  statuses: (statuses) => sql`run.status = ANY(${statuses}::run_status[])`,
-  created: (range) => within(sql`run.created_at`, range),
+const RUN_CONDITIONS = {
+  ids: (ids: string[]) => sql`run.id = ANY(${ids}::text[])`,
+  search: (text: string) => contains(sql`run.name`, text),
+  statuses: (statuses: RunStatus[]) => sql`run.status = ANY(${statuses}::run_status[])`,
+  created: (range: TimeRange) => within(sql`run.created_at`, range),
 };
 
 const sortKeys = {

@@ -14,9 +14,9 @@ import { addToReceipt } from '../imports/write-receipts.js';
 import { loadEgresses } from '../network/egress.js';
 import { excluding, exclusionsOf } from './exclusions.js';
 import { endExecution, enqueueSlice } from './executions.js';
+import { rescanWorker } from './finding-checks.js';
 import { loadPlan } from './plans.js';
 import { refreshWorker } from './refresh-worker.js';
-import { rescanWorker } from './rescan-worker.js';
 import { scanWorker } from './scan-worker.js';
 import type { CheckOutcome, Slice, SliceWorker } from './slice.js';
 

@@ -19,7 +19,7 @@ import { listTeams } from '../access/teams.js';
 import { transactional, write } from '../access/transaction.js';
 import { compileFilter } from '../lists/conditions.js';
 import { byTime, type List } from '../lists/list.js';
-import { requirePrivateTemplate } from './private-templates.js';
+import { requirePrivateTemplate } from './store-templates.js';
 
 export type ShareTerms = { audience: ShareAudience } & Optional<{
   emails: string[];

@@ -6,9 +6,10 @@ import { sql } from '../../db/sql.js';
 import { asFreeForm } from '../../importers/fields.js';
 import type { TemplateRecord } from '../../importers/templates/template-files.js';
 import { indexBy } from '../../primitives/collections.js';
+import { notFound } from '../../primitives/errors.js';
 import { newId } from '../../primitives/ids.js';
 import { searchableWords } from '../../primitives/query/words.js';
-import type { Tx } from '../access/transaction.js';
+import { transactional, type Tx } from '../access/transaction.js';
 import { countOutcomes, type Counts, type Outcome } from '../imports/counts.js';
 
 const COMPARED = {
@@ -86,3 +87,22 @@ export async function storeTemplates(tx: Tx, records: TemplateRecord[], isPublic
   );
   return countOutcomes(steps.map(({ outcome }) => outcome));
 }
+
+/** One of the team's own templates, by the id in its YAML or by ours. */
+export async function requirePrivateTemplate(
+  { prisma, teamId }: Tx,
+  slugOrId: string,
+): Promise<Pick<Template, 'id'>> {
+  const template = await prisma.template.findFirst({
+    where: { teamId, OR: [{ key: slugOrId.trim().toLowerCase() }, { id: slugOrId }] },
+    select: { id: true },
+  });
+  if (!template) throw notFound('private template');
+  return template;
+}
+
+/** Its share ends with it, and a public template with its id takes over again. */
+export const deleteTemplate = transactional(async (tx, slugOrId: string): Promise<number> => {
+  const { id } = await requirePrivateTemplate(tx, slugOrId);
+  return (await tx.prisma.template.deleteMany({ where: { id } })).count;
+});

@@ -3,33 +3,23 @@ import type { Optional } from '../../primitives/collections.js';
 import { lowerCased } from '../../primitives/text.js';
 import type { Severity } from '../../primitives/vocabulary.js';
 import { IN_SCOPE, type TemplateScope } from '../filters/knowledge.js';
-import { compileFilter, type Conditions, overlaps, type TimeRange, within } from '../lists/conditions.js';
+import { compileFilter, type FilterOf, overlaps, type TimeRange, within } from '../lists/conditions.js';
 import { byNumber, byText, byTime, type List, type ParentLink, type SortKey } from '../lists/list.js';
 import { queryCondition } from '../lists/query-conditions.js';
 import { relevanceTo, TEMPLATE_VOCABULARY } from './template-query.js';
 
-interface TemplateFields {
-  ids: string[];
-  slugs: string[];
-  query: string;
-  authors: string[];
-  tags: string[];
-  severities: Severity[];
-  protocols: string[];
-  created: TimeRange;
-}
+export type TemplateFilter = FilterOf<typeof CONDITIONS> & Optional<{ scope: TemplateScope }>;
 
-export type TemplateFilter = Optional<TemplateFields & { scope: TemplateScope }>;
-
-const CONDITIONS: Conditions<TemplateFields> = {
-  ids: (ids) => sql`t.id = ANY(${ids}::text[])`,
-  slugs: (slugs) => sql`t.key = ANY(${lowerCased(slugs)}::text[])`,
-  query: (text) => queryCondition(text, TEMPLATE_VOCABULARY),
-  authors: (authors) => overlaps(sql`t.authors`, authors),
-  tags: (tags) => overlaps(sql`t.tags`, tags),
-  severities: (severities) => sql`coalesce(t.severity, 'UNKNOWN') = ANY(${severities}::severity[])`,
-  protocols: (protocols) => sql`t.protocol = ANY(${lowerCased(protocols)}::text[])`,
-  created: (range) => within(sql`t.created_at`, range),
+const CONDITIONS = {
+  ids: (ids: string[]) => sql`t.id = ANY(${ids}::text[])`,
+  slugs: (slugs: string[]) => sql`t.key = ANY(${lowerCased(slugs)}::text[])`,
+  query: (text: string) => queryCondition(text, TEMPLATE_VOCABULARY),
+  authors: (authors: string[]) => overlaps(sql`t.authors`, authors),
+  tags: (tags: string[]) => overlaps(sql`t.tags`, tags),
+  severities: (severities: Severity[]) =>
+    sql`coalesce(t.severity, 'UNKNOWN') = ANY(${severities}::severity[])`,
+  protocols: (protocols: string[]) => sql`t.protocol = ANY(${lowerCased(protocols)}::text[])`,
+  created: (range: TimeRange) => within(sql`t.created_at`, range),
 };
 
 export function templateConditions(filter: TemplateFilter): Sql[] {

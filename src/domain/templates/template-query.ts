@@ -76,13 +76,13 @@ export const TEMPLATE_VOCABULARY: QueryVocabulary = {
   },
 };
 
-const MOST_TERMS_RANKED = 10;
+const MAX_TERMS_RANKED = 10;
 
 /** Each word counts most where it is the id, then in the id or name, then as a tag or product, then anywhere. */
 export function relevanceTo(query: string): Sql {
   return wantedTerms(parseQuery(query))
     .filter(({ field, comparison }) => !comparison && (!field || field.name === 'name'))
-    .slice(0, MOST_TERMS_RANKED)
+    .slice(0, MAX_TERMS_RANKED)
     .reduce(
       (sum, term) => sql`${sum} + 100 * (t.key = ${term.text.toLowerCase()})::int
         + 10 * (${wordsField(sql`t.name_words`)(term)})::int

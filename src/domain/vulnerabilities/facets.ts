@@ -26,7 +26,7 @@ export interface Facet {
 }
 
 /** Each facet reads every row that the filter matches. */
-const MOST_FACETS = 20;
+const MAX_FACETS = 20;
 
 function fieldNamed(name: string, isFit: (field: SearchField) => boolean, param: string): SearchField {
   const fit = new Map(Object.entries(FIELDS_AND_ALIASES).filter(([, field]) => isFit(field)));
@@ -103,8 +103,8 @@ export async function countFacets(
   request: Optional<{ filter: VulnerabilityFilter; terms: TermFacetRequest[]; ranges: RangeRequest[] }>,
 ): Promise<Facet[]> {
   const [terms, ranges] = [request.terms ?? [], request.ranges ?? []];
-  if (terms.length > MOST_FACETS || ranges.length > MOST_FACETS) {
-    throw invalidInput(`Facets are over the limit of ${MOST_FACETS} fields and ${MOST_FACETS} ranges.`);
+  if (terms.length > MAX_FACETS || ranges.length > MAX_FACETS) {
+    throw invalidInput(`Facets are over the limit of ${MAX_FACETS} fields and ${MAX_FACETS} ranges.`);
   }
   const rows = allOf([SHARED, ...VULNERABILITY_LIST.conditions(request.filter ?? {})]);
   const facets = [

@@ -58,7 +58,7 @@ function keyOf(...names: (string | undefined)[]): string {
   return ALIASES.get(key) ?? key;
 }
 
-export function readDetection(text: string): Detection {
+function readDetection(text: string): Detection {
   const start = text.slice(0, LONGEST_DETECTION);
   const cpe = parseCpe(start);
   if (cpe) return { text, key: keyOf(cpe.vendor, cpe.product), version: cpe.version };

@@ -98,7 +98,7 @@ function isMatch(result: JsonObject): boolean {
   return status;
 }
 
-export function readNucleiResult(result: JsonObject, define = readDefinition): FindingRecord {
+function readNucleiResult(result: JsonObject, define = readDefinition): FindingRecord {
   const slug = asText(field(result, 'template-id'));
   const matchedAt = asText(field(result, 'matched-at'));
   if (!slug) {

@@ -1,9 +1,9 @@
-import { AUDIT_LIST, type AuditFilter } from '../../domain/access/audit-list.js';
+import { AUDIT_LIST } from '../../domain/access/audit-list.js';
 import type { AuditAction } from '../../domain/access/record-audit.js';
 import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
 import { defineConnection, rootConnection } from '../lists/connections.js';
-import { FILTER_RULES, TimeRangeInput } from '../lists/inputs.js';
+import { TimeRangeInput } from '../lists/inputs.js';
 import { findModels, loadModel } from '../loaders.js';
 
 const AuditActionEnum = describedEnum<AuditAction>('AuditAction', 'What an entry of the audit log records.', {
@@ -54,14 +54,11 @@ defineConnection(AUDIT_LIST, {
   node: AuditEntryType,
   find: findModels('AuditEntry'),
   access: { permission: 'readAudit' },
-  filter: builder.inputRef<AuditFilter>('AuditEntryFilter').implement({
-    description: FILTER_RULES,
-    fields: (t) => ({
-      actions: t.field({ type: [AuditActionEnum], description: 'What was done.' }),
-      userEmails: t.stringList({ description: 'Who did it.' }),
-      keyId: t.id({ description: 'The API key that was used.' }),
-      created: t.field({ type: TimeRangeInput, description: 'When.' }),
-    }),
+  filter: (t) => ({
+    actions: t.field({ type: [AuditActionEnum], description: 'What was done.' }),
+    userEmails: t.stringList({ description: 'Who did it.' }),
+    keyId: t.id({ description: 'The API key that was used.' }),
+    created: t.field({ type: TimeRangeInput, description: 'When.' }),
   }),
   sortFields: { CREATED: 'When it was done.' },
 });

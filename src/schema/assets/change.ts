@@ -1,9 +1,9 @@
 import type { AssetChangeKind } from '../../db/generated/prisma/client.js';
-import { ASSET_HISTORY_LIST, type AssetHistoryFilter } from '../../domain/assets/asset-history.js';
+import { ASSET_HISTORY_LIST } from '../../domain/assets/asset-history.js';
 import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
 import { defineConnection } from '../lists/connections.js';
-import { FILTER_RULES, TimeRangeInput } from '../lists/inputs.js';
+import { TimeRangeInput } from '../lists/inputs.js';
 import { findModels } from '../loaders.js';
 import { AssetType } from './asset.js';
 
@@ -38,12 +38,9 @@ const AssetChangeType = builder.prismaObject('AssetChange', {
 defineConnection(ASSET_HISTORY_LIST, {
   node: AssetChangeType,
   find: findModels('AssetChange'),
-  filter: builder.inputRef<AssetHistoryFilter>('AssetChangeFilter').implement({
-    description: FILTER_RULES,
-    fields: (t) => ({
-      kinds: t.field({ type: [KindEnum], description: 'Which facts.' }),
-      created: t.field({ type: TimeRangeInput, description: 'When Glacis learned of it.' }),
-    }),
+  filter: (t) => ({
+    kinds: t.field({ type: [KindEnum], description: 'Which facts.' }),
+    created: t.field({ type: TimeRangeInput, description: 'When Glacis learned of it.' }),
   }),
   sortFields: { CREATED: 'The order in which they were recorded.' },
 });

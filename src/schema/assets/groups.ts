@@ -4,7 +4,6 @@ import {
   createGroup,
   deleteGroup,
   GROUP_LIST,
-  type GroupFilter,
   updateGroup,
 } from '../../domain/assets/groups.js';
 import { builder } from '../builder.js';
@@ -12,7 +11,6 @@ import type { Context } from '../context.js';
 import { describedEnum } from '../enums.js';
 import { AssetFilterInput } from '../filters/filters.js';
 import { defineConnection, lookup, rootConnection } from '../lists/connections.js';
-import { FILTER_RULES } from '../lists/inputs.js';
 import { batch, findModels, loadModel } from '../loaders.js';
 import { attempt, DeletePayload, payloadType } from '../payloads.js';
 
@@ -44,10 +42,7 @@ const GroupType = builder.prismaObject('AssetGroup', {
 defineConnection(GROUP_LIST, {
   node: GroupType,
   find: findModels('AssetGroup'),
-  filter: builder.inputRef<GroupFilter>('AssetGroupFilter').implement({
-    description: FILTER_RULES,
-    fields: (t) => ({ search: t.string({ description: 'Text within the name.' }) }),
-  }),
+  filter: (t) => ({ search: t.string({ description: 'Text within the name.' }) }),
   sortFields: { CREATED: 'When it was saved.', NAME: 'The name.' },
 });
 

@@ -1,5 +1,4 @@
-import { deleteAssets } from '../../domain/assets/delete-assets.js';
-import { labelAssets } from '../../domain/assets/label-assets.js';
+import { deleteAssets, labelAssets } from '../../domain/assets/manage-assets.js';
 import { builder } from '../builder.js';
 import { AssetFilterInput } from '../filters/filters.js';
 import { LABEL_MODE_ARG, LABELS_ARG } from '../lists/inputs.js';

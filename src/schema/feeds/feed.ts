@@ -2,7 +2,7 @@ import type { Feed, FeedKind } from '../../db/generated/prisma/client.js';
 import { listFeeds } from '../../domain/feeds/feed-state.js';
 import { importFeed } from '../../domain/feeds/import-feed.js';
 import { requestSync } from '../../domain/feeds/sync-requests.js';
-import { daysSince } from '../../domain/vulnerabilities/age.js';
+import { daysSince } from '../../primitives/time.js';
 import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
 import { ImportPayload } from '../imports/mutations.js';

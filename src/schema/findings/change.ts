@@ -1,11 +1,10 @@
 import type { ChangeKind } from '../../db/generated/prisma/client.js';
-import { HISTORY_LIST, type HistoryFilter } from '../../domain/findings/history.js';
-import { findingChangesFeed } from '../../domain/retests/retest-streams.js';
+import { findingChangesStream, HISTORY_LIST } from '../../domain/findings/history.js';
 import { notFound } from '../../primitives/errors.js';
 import { builder, optional } from '../builder.js';
 import { describedEnum } from '../enums.js';
 import { defineConnection } from '../lists/connections.js';
-import { FILTER_RULES, TimeRangeInput } from '../lists/inputs.js';
+import { TimeRangeInput } from '../lists/inputs.js';
 import { findModels, loaderOf, loadModel } from '../loaders.js';
 import { subscribeTo } from '../subscriptions.js';
 import { FindingType } from './finding.js';
@@ -62,12 +61,9 @@ const ChangeType = builder.prismaObject('FindingChange', {
 defineConnection(HISTORY_LIST, {
   node: ChangeType,
   find: findModels('FindingChange'),
-  filter: builder.inputRef<HistoryFilter>('FindingChangeFilter').implement({
-    description: FILTER_RULES,
-    fields: (t) => ({
-      kinds: t.field({ type: [ChangeKindEnum], description: 'What changed.' }),
-      created: t.field({ type: TimeRangeInput, description: 'When it changed.' }),
-    }),
+  filter: (t) => ({
+    kinds: t.field({ type: [ChangeKindEnum], description: 'What changed.' }),
+    created: t.field({ type: TimeRangeInput, description: 'When it changed.' }),
   }),
   sortFields: { CREATED: 'The order in which the changes were made.' },
 });
@@ -80,7 +76,7 @@ builder.subscriptionFields((t) => ({
     args: { id: t.arg.id({ description: 'Just those of this finding.' }) },
     async subscribe(_root, { id }, context) {
       if (typeof id === 'string' && !(await loaderOf(FindingType)(context, id))) throw notFound('finding');
-      return subscribeTo(context, await findingChangesFeed(context.actor, id ?? undefined));
+      return subscribeTo(context, await findingChangesStream(context.actor, id ?? undefined));
     },
     resolve: (change) => change,
   }),

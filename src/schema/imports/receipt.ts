@@ -3,7 +3,6 @@ import {
   describeReceipt,
   maySeeReceipt,
   RECEIPT_LIST,
-  type ReceiptFilter,
   receiptsListedTo,
   type Rejection,
 } from '../../domain/imports/receipts.js';
@@ -11,7 +10,6 @@ import { formatCount, LIMITS } from '../../primitives/limits.js';
 import { builder, optional } from '../builder.js';
 import { describedEnum, RunStatusEnum } from '../enums.js';
 import { defineConnection, lookup, rootConnection } from '../lists/connections.js';
-import { FILTER_RULES } from '../lists/inputs.js';
 import { findModels } from '../loaders.js';
 
 const ImportKindEnum = describedEnum<ImportKind>('ImportKind', 'What an import brought.', {
@@ -87,13 +85,10 @@ defineConnection(RECEIPT_LIST, {
       maySeeReceipt(actor, receipt),
     ),
   listedTo: receiptsListedTo,
-  filter: builder.inputRef<ReceiptFilter>('ImportReceiptFilter').implement({
-    description: FILTER_RULES,
-    fields: (t) => ({
-      kinds: t.field({ type: [ImportKindEnum], description: 'What it brought.' }),
-      statuses: t.field({ type: [RunStatusEnum], description: 'Statuses.' }),
-      hasRejections: t.boolean({ description: 'It rejected at least one record.' }),
-    }),
+  filter: (t) => ({
+    kinds: t.field({ type: [ImportKindEnum], description: 'What it brought.' }),
+    statuses: t.field({ type: [RunStatusEnum], description: 'Statuses.' }),
+    hasRejections: t.boolean({ description: 'It rejected at least one record.' }),
   }),
   sortFields: { CREATED: 'When it began.' },
 });

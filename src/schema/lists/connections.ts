@@ -19,6 +19,7 @@ import { builder, optional, type SchemaTypes } from '../builder.js';
 import type { Context } from '../context.js';
 import { describedEnum } from '../enums.js';
 import { batch, batchById, oncePerField } from '../loaders.js';
+import { FILTER_RULES, type FilterFields, type InputBuilder } from './inputs.js';
 
 /** Neither the page nor the count is read until a field asks for it. */
 interface Connection {
@@ -70,7 +71,8 @@ interface ConnectionOptions<Row, Filter, Field extends string> {
     ids: string[],
     asked: { actor: Actor; query: object; filter: Filter },
   ) => Promise<NoInfer<Row & { id: string }>[]>;
-  filter: InputObjectRef<SchemaTypes, Filter>;
+  /** It is the type of a filter that others take too, or else the fields of its own. */
+  filter: InputObjectRef<SchemaTypes, Filter> | ((t: InputBuilder) => FilterFields<NoInfer<Filter>>);
   /** Says what each sort field means. */
   sortFields: Record<Field, string>;
   defaultOrder?: string;
@@ -155,7 +157,14 @@ export function defineConnection<Row, Filter extends object, Field extends strin
   typed: ConnectionOptions<Row, Filter, Field>,
 ): void {
   const options = typed as unknown as AnyOptions;
-  const { node, filter, sortFields, defaultOrder = 'Newest first' } = options;
+  const { node, filter: given, sortFields, defaultOrder = 'Newest first' } = options;
+  const filter =
+    typeof given === 'function'
+      ? builder.inputType(`${node.name}Filter`, {
+          description: FILTER_RULES,
+          fields: given as () => InputFieldMap,
+        })
+      : given;
   const fieldEnum = describedEnum(`${node.name}OrderField`, 'What to sort by.', sortFields);
   const order = builder.inputType(`${node.name}Order`, {
     description: 'One step of an order.',

@@ -2,11 +2,10 @@ import type { RetestStatus } from '../../db/generated/prisma/client.js';
 import {
   findRetests,
   RETEST_LIST,
-  type RetestFilter,
   type RetestRow,
   STANDING_SCAN_ID,
 } from '../../domain/retests/retest-list.js';
-import { awaitRetest, finishedRetestsFeed, oneRetestFeed } from '../../domain/retests/retest-streams.js';
+import { awaitRetest, finishedRetestsStream, oneRetestStream } from '../../domain/retests/retest-streams.js';
 import { readTemplate, type TemplateContent } from '../../importers/templates/read-template.js';
 import { notFound } from '../../primitives/errors.js';
 import { LIMITS } from '../../primitives/limits.js';
@@ -15,7 +14,7 @@ import type { Context } from '../context.js';
 import { describedEnum, SeverityEnum, VerdictEnum } from '../enums.js';
 import { FindingType } from '../findings/finding.js';
 import { defineConnection, lookup, rootConnection } from '../lists/connections.js';
-import { FILTER_RULES, TimeRangeInput } from '../lists/inputs.js';
+import { TimeRangeInput } from '../lists/inputs.js';
 import { byId, loader, loaderOf, loadModel, subqueryLoader } from '../loaders.js';
 import { NULL_FOR_VIEWERS } from '../permissions.js';
 import { subscribeTo } from '../subscriptions.js';
@@ -211,15 +210,12 @@ RetestType.implement({
 defineConnection(RETEST_LIST, {
   node: RetestType,
   find: findRetests,
-  filter: builder.inputRef<RetestFilter>('RetestFilter').implement({
-    description: FILTER_RULES,
-    fields: (t) => ({
-      ids: t.idList({ description: 'Just these. An empty list matches nothing.' }),
-      statuses: t.field({ type: [StatusEnum], description: 'Statuses.' }),
-      verdicts: t.field({ type: [VerdictEnum], description: 'Verdicts.' }),
-      isDecisive: t.boolean({ description: "It is a finding's own check." }),
-      created: t.field({ type: TimeRangeInput, description: 'When it was asked for.' }),
-    }),
+  filter: (t) => ({
+    ids: t.idList({ description: 'Just these. An empty list matches nothing.' }),
+    statuses: t.field({ type: [StatusEnum], description: 'Statuses.' }),
+    verdicts: t.field({ type: [VerdictEnum], description: 'Verdicts.' }),
+    isDecisive: t.boolean({ description: "It is a finding's own check." }),
+    created: t.field({ type: TimeRangeInput, description: 'When it was asked for.' }),
   }),
   sortFields: { CREATED: 'When it was asked for.' },
 });
@@ -240,9 +236,9 @@ builder.subscriptionFields((t) => ({
       }),
     },
     async subscribe(_root, { id }, context) {
-      if (typeof id !== 'string') return subscribeTo(context, await finishedRetestsFeed(context.actor));
+      if (typeof id !== 'string') return subscribeTo(context, await finishedRetestsStream(context.actor));
       await requireRetest(context, id);
-      return subscribeTo(context, oneRetestFeed(context.actor, id));
+      return subscribeTo(context, oneRetestStream(context.actor, id));
     },
     resolve: (retest) => retest,
   }),

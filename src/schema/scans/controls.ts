@@ -4,7 +4,7 @@ import { ENUMERATION, type RunKind, type RunRef, SCAN } from '../../domain/impor
 import { evaluateForEach } from '../../domain/lists/pages.js';
 import {
   latestExecutionId,
-  progressFeed,
+  progressStream,
   refreshEnumeration,
   runNow,
   stopRun,
@@ -63,7 +63,7 @@ function addControls(kind: RunKind, type: typeof ScanPayload, startName: string)
         ).get(id);
         const execution = latestId && (await store.prisma.execution.findFirst({ where: { id: latestId } }));
         if (!execution) throw notFound(`${table} that Glacis has run`);
-        return subscribeTo(context, progressFeed(context.actor, execution));
+        return subscribeTo(context, progressStream(context.actor, execution));
       },
       resolve: (execution) => execution,
     }),

@@ -1,11 +1,10 @@
 import { ASSET_LIST, ASSETS_OF_ENUMERATION } from '../../domain/assets/asset-list.js';
 import { RECEIPT_LIST, RECEIPTS_OF_ENUMERATION } from '../../domain/imports/receipts.js';
 import { ENUMERATION } from '../../domain/imports/runs.js';
-import { ENUMERATION_LIST, type EnumerationFilter } from '../../domain/scans/run-lists.js';
+import { ENUMERATION_LIST } from '../../domain/scans/run-lists.js';
 import { ENUMERATION_SUMMARY, type EnumerationSummary } from '../../domain/scans/run-summaries.js';
 import { builder, optional } from '../builder.js';
 import { defineConnection, linkedConnection, lookup, rootConnection } from '../lists/connections.js';
-import { FILTER_RULES } from '../lists/inputs.js';
 import { findModels, subqueryLoader } from '../loaders.js';
 import { addRunFields, RUN_SORT_FIELDS, runFilterFields } from './run-fields.js';
 
@@ -53,10 +52,7 @@ addRunFields(ENUMERATION, EnumerationType);
 defineConnection(ENUMERATION_LIST, {
   node: EnumerationType,
   find: findModels('Enumeration'),
-  filter: builder.inputRef<EnumerationFilter>('EnumerationFilter').implement({
-    description: FILTER_RULES,
-    fields: (t) => ({ ...runFilterFields(t), isStanding: t.boolean({ description: STANDING }) }),
-  }),
+  filter: (t) => ({ ...runFilterFields(t), isStanding: t.boolean({ description: STANDING }) }),
   sortFields: RUN_SORT_FIELDS,
 });
 

@@ -3,7 +3,7 @@ import type { ObjectRef } from '@pothos/core';
 import type { Enumeration } from '../../db/generated/prisma/client.js';
 import type { RunKind } from '../../domain/imports/runs.js';
 import { latestExecutionId } from '../../domain/scans/executions.js';
-import type { RunFields } from '../../domain/scans/run-lists.js';
+import type { ScanFilter } from '../../domain/scans/run-lists.js';
 import { builder, type SchemaTypes } from '../builder.js';
 import { RunStatusEnum } from '../enums.js';
 import { type FilterFields, type InputBuilder, TimeRangeInput } from '../lists/inputs.js';
@@ -43,7 +43,7 @@ export function addRunFields(
   }));
 }
 
-export function runFilterFields(t: InputBuilder): FilterFields<RunFields> {
+export function runFilterFields(t: InputBuilder): FilterFields<ScanFilter> {
   return {
     ids: t.idList({ description: 'Just these. An empty list matches nothing.' }),
     search: t.string({ description: 'Text within the name.' }),

@@ -1,13 +1,12 @@
 import { FINDING_LIST, FINDINGS_OF_SCAN } from '../../domain/findings/finding-list.js';
 import { RECEIPT_LIST, RECEIPTS_OF_SCAN } from '../../domain/imports/receipts.js';
 import { SCAN } from '../../domain/imports/runs.js';
-import { SCAN_LIST, type ScanFilter } from '../../domain/scans/run-lists.js';
+import { SCAN_LIST } from '../../domain/scans/run-lists.js';
 import { SCAN_SUMMARY, type ScanSummary } from '../../domain/scans/run-summaries.js';
 import { SEVERITIES } from '../../primitives/vocabulary.js';
 import { builder, optional } from '../builder.js';
 import { SeverityCountType } from '../findings/finding-figures.js';
 import { defineConnection, linkedConnection, lookup, rootConnection } from '../lists/connections.js';
-import { FILTER_RULES } from '../lists/inputs.js';
 import { findModels, subqueryLoader } from '../loaders.js';
 import { addRunFields, RUN_SORT_FIELDS, runFilterFields } from './run-fields.js';
 
@@ -68,9 +67,7 @@ addRunFields(SCAN, ScanType);
 defineConnection(SCAN_LIST, {
   node: ScanType,
   find: findModels('Scan'),
-  filter: builder
-    .inputRef<ScanFilter>('ScanFilter')
-    .implement({ description: FILTER_RULES, fields: runFilterFields }),
+  filter: runFilterFields,
   sortFields: RUN_SORT_FIELDS,
 });
 

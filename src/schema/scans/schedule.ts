@@ -1,9 +1,8 @@
 import type { Frequency } from '../../db/generated/prisma/client.js';
-import { SCHEDULE_LIST, type ScheduleFilter, type ScheduleRequest } from '../../domain/scans/schedules.js';
+import { SCHEDULE_LIST, type ScheduleRequest } from '../../domain/scans/schedules.js';
 import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
 import { defineConnection, rootConnection } from '../lists/connections.js';
-import { FILTER_RULES } from '../lists/inputs.js';
 import { findModels } from '../loaders.js';
 
 const FrequencyEnum = describedEnum<Frequency>(
@@ -60,10 +59,7 @@ export const ScheduleType = builder.prismaObject('Schedule', {
 defineConnection(SCHEDULE_LIST, {
   node: ScheduleType,
   find: findModels('Schedule'),
-  filter: builder.inputRef<ScheduleFilter>('ScheduleFilter').implement({
-    description: FILTER_RULES,
-    fields: (t) => ({ isOfScan: t.boolean({ description: "A scan's, not an enumeration's." }) }),
-  }),
+  filter: (t) => ({ isOfScan: t.boolean({ description: "A scan's, not an enumeration's." }) }),
   defaultOrder: 'Soonest first',
   sortFields: { NEXT_RUN: 'When it is next due.' },
 });

@@ -1,7 +1,6 @@
 import {
   type Author,
   AUTHOR_LIST,
-  type AuthorFilter,
   CONTRIBUTION_KINDS,
   type ContributionKind,
   findAuthors,
@@ -9,7 +8,6 @@ import {
 import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
 import { defineConnection, rootConnection } from '../lists/connections.js';
-import { FILTER_RULES } from '../lists/inputs.js';
 import { TemplateFilterInput } from './queries.js';
 
 const KindEnum = describedEnum<ContributionKind>(
@@ -53,12 +51,9 @@ const AuthorType = builder.objectRef<Author>('TemplateAuthor').implement({
 defineConnection(AUTHOR_LIST, {
   node: AuthorType,
   find: findAuthors,
-  filter: builder.inputRef<AuthorFilter>('TemplateAuthorFilter').implement({
-    description: FILTER_RULES,
-    fields: (t) => ({
-      templates: t.field({ type: TemplateFilterInput, description: 'Count only these, of the public ones.' }),
-      kinds: t.field({ type: [KindEnum], description: 'Count only templates of these kinds.' }),
-    }),
+  filter: (t) => ({
+    templates: t.field({ type: TemplateFilterInput, description: 'Count only these, of the public ones.' }),
+    kinds: t.field({ type: [KindEnum], description: 'Count only templates of these kinds.' }),
   }),
   defaultOrder: 'Highest score first',
   sortFields: { SCORE: 'The score.', TEMPLATE_COUNT: 'How many templates.', NAME: 'The name.' },

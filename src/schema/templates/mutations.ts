@@ -3,7 +3,7 @@ import {
   type UploadResult,
   uploadTemplates,
 } from '../../domain/templates/import-templates.js';
-import { deleteTemplate } from '../../domain/templates/private-templates.js';
+import { deleteTemplate } from '../../domain/templates/store-templates.js';
 import type { Refusal } from '../../importers/templates/template-files.js';
 import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';

@@ -4,14 +4,12 @@ import {
   revokeShare,
   SHARE_LIST,
   type SharedTemplate,
-  type ShareFilter,
   shareTemplate,
   updateShare,
 } from '../../domain/templates/shares.js';
 import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
 import { defineConnection, rootConnection } from '../lists/connections.js';
-import { FILTER_RULES } from '../lists/inputs.js';
 import { attempt, DeletePayload, payloadType } from '../payloads.js';
 import { TemplateType } from './template.js';
 
@@ -47,10 +45,7 @@ const ShareType = builder.objectRef<TemplateShare & Partial<SharedTemplate>>('Te
 defineConnection(SHARE_LIST, {
   node: ShareType,
   find: (store, ids) => store.prisma.templateShare.findMany({ where: { id: { in: ids } } }),
-  filter: builder.inputRef<ShareFilter>('TemplateShareFilter').implement({
-    description: FILTER_RULES,
-    fields: (t) => ({ audiences: t.field({ type: [AudienceEnum], description: 'Who may read it.' }) }),
-  }),
+  filter: (t) => ({ audiences: t.field({ type: [AudienceEnum], description: 'Who may read it.' }) }),
   sortFields: { CREATED: 'When it was first shared.' },
 });
 

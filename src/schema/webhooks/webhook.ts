@@ -9,13 +9,11 @@ import {
   deleteWebhook,
   DELIVERIES_OF_WEBHOOK,
   DELIVERY_LIST,
-  type DeliveryFilter,
   listWebhooks,
 } from '../../domain/webhooks/webhooks.js';
 import { builder } from '../builder.js';
 import { describedEnum, SeverityEnum } from '../enums.js';
 import { defineConnection, linkedConnection } from '../lists/connections.js';
-import { FILTER_RULES } from '../lists/inputs.js';
 import { findModels } from '../loaders.js';
 import { attempt, DeletePayload, payloadType } from '../payloads.js';
 
@@ -91,10 +89,7 @@ const DeliveryType = builder.prismaObject('WebhookDelivery', {
 defineConnection(DELIVERY_LIST, {
   node: DeliveryType,
   find: findModels('WebhookDelivery'),
-  filter: builder.inputRef<DeliveryFilter>('WebhookDeliveryFilter').implement({
-    description: FILTER_RULES,
-    fields: (t) => ({ statuses: t.field({ type: [StatusEnum], description: 'Statuses.' }) }),
-  }),
+  filter: (t) => ({ statuses: t.field({ type: [StatusEnum], description: 'Statuses.' }) }),
   sortFields: { CREATED: 'When its first event happened.' },
 });
 
