@@ -13,7 +13,7 @@ import { fillInventory } from '../support/filled-inventory.js';
 import { fillLeaks } from '../support/filled-leaks.js';
 import { fillTeam } from '../support/filled-team.js';
 import { serveInProcess } from '../support/in-process.js';
-import { newDatabase, newFolder, serveForTest } from '../support/instances.js';
+import { emptyDatabase, newFolder, serveForTest } from '../support/instances.js';
 import { leak } from '../support/leaks.js';
 import { allowLoopback, practiceMatch, practiceSite } from '../support/practice.js';
 import { GLACIS, projectPath, run, serve } from '../support/processes.js';
@@ -82,7 +82,7 @@ const everythingIn = (env) =>
 let source, operatorKey, memberKey, teamId, backup, original;
 
 beforeAll(async () => {
-  source = POSTGRES_URL ? { GLACIS_DATA_DIR: newFolder() } : await newDatabase();
+  source = POSTGRES_URL ? { GLACIS_DATA_DIR: newFolder() } : await emptyDatabase();
   const server = await serve(source);
   try {
     const team = await newTeam(server);
@@ -107,7 +107,7 @@ beforeAll(async () => {
 });
 
 test('a restored instance has every row, and goes on from there with its old keys', async () => {
-  const target = await newDatabase();
+  const target = await emptyDatabase();
   expect(await glacis(['restore', backup], target)).toMatchObject(DONE);
   expect(await everythingIn(target)).toEqual(original);
   expect(original.tables.evidence.join()).toContain(Buffer.from(AWKWARD).toString('hex'));
@@ -158,7 +158,7 @@ test('retests that were waiting or running are finished after a restore', async 
       WHERE id = (SELECT min(id) FROM graphile_worker.jobs) RETURNING payload->>'id' AS id)
     UPDATE retest SET status = 'RUNNING' WHERE id = (SELECT id FROM taken)`);
 
-  const [path, target] = [newPath(), await newDatabase()];
+  const [path, target] = [newPath(), await emptyDatabase()];
   expect(await client.cli(['backup', path])).toMatchObject(DONE);
   expect(await glacis(['restore', path], target)).toMatchObject(DONE);
   const restored = createClient({ url: (await serveForTest(target)).url, key: idle.key });
@@ -207,14 +207,14 @@ describe('a restore that cannot work changes nothing and says why', () => {
   });
 
   test("a database that holds someone else's table", async () => {
-    const target = await newDatabase();
+    const target = await emptyDatabase();
     await onDatabase(target, (pool) => pool.query('CREATE TABLE theirs AS SELECT 1 AS one'));
     expect(await glacis(['restore', backup], target)).toMatchObject(refusal('already holds data'));
     expect((await everythingIn(target)).tables).toEqual({ theirs: ['(1)'] });
   });
 
   test('a whole file that does not fit its migration leaves no row, and the next restore works', async () => {
-    const target = await newDatabase();
+    const target = await emptyDatabase();
     for (const [words, from, to] of [
       ['columns of team', '{"table":"team","columns":["id"', '{"table":"team","columns":["id) --"'],
       ['team is missing', '{"table":"team"', '{"table":"team; SELECT 1"'],
@@ -256,7 +256,7 @@ describe('a backup through the server', () => {
   });
 
   test('is one snapshot while imports go on, and a client that stalls or leaves holds nothing up', async () => {
-    const server = await serveForTest(await newDatabase());
+    const server = await serveForTest(await emptyDatabase());
     const client = createClient(server);
     const ask = () =>
       request(`${server.url}/backup`, { headers: client.headers })
@@ -295,7 +295,7 @@ describe('a backup through the server', () => {
 
 test('a backup that cannot work says why', async () => {
   expect(await glacis(['backup', newPath()], {})).toMatchObject(refusal('no database in'));
-  expect(await glacis(['backup', newPath()], await newDatabase())).toMatchObject(
+  expect(await glacis(['backup', newPath()], await emptyDatabase())).toMatchObject(
     refusal('nothing to back up'),
   );
   expect(await glacis(['backup', newFolder()], source)).toMatchObject(refusal('Name a file'));

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { describe, expect, inject, onTestFinished, test } from 'vitest';
 import { createClient } from '../support/client.js';
 import { POSTGRES_URL } from '../support/databases.js';
-import { newDatabase, newFolder, serveForTest } from '../support/instances.js';
+import { emptyDatabase, newFolder, serveForTest } from '../support/instances.js';
 import { GLACIS, run } from '../support/processes.js';
 import { hosts, match } from '../support/records.js';
 
@@ -20,7 +20,9 @@ const oneLine = (words) => ({
 });
 
 test('the first start prints a key and a command that works; later ones keep the data and the key to themselves', async () => {
-  const env = POSTGRES_URL ? await newDatabase() : { GLACIS_DATA_DIR: join(newFolder(), "a user's [data]") };
+  const env = POSTGRES_URL
+    ? await emptyDatabase()
+    : { GLACIS_DATA_DIR: join(newFolder(), "a user's [data]") };
   const first = await serveForTest(env);
   const pasted = await run(['sh', '-c', /^ +(GLACIS_URL=.*)$/m.exec(first.output.stdout)[1]], {
     cwd: newFolder(),
@@ -39,7 +41,7 @@ test('the first start prints a key and a command that works; later ones keep the
 test('settings give the first key, the scope and the names on the wire', async () => {
   const key = 'chosen-by-the-operator-0123456789abc';
   const server = await serveForTest({
-    ...(await newDatabase()),
+    ...(await emptyDatabase()),
     GLACIS_ADMIN_KEY: key,
     GLACIS_SCOPE: 'Example.com, 192.0.2.0/24',
     GLACIS_WIRE_NAMES: 'vendor',
@@ -91,7 +93,7 @@ describe('a start that cannot work says why in one line', () => {
   });
 
   test.skipIf(POSTGRES_URL)('a data folder in use, even by a process that is suspended', async () => {
-    const env = await newDatabase();
+    const env = await emptyDatabase();
     const server = await serveForTest(env);
     expect(await run([...GLACIS, 'key', 'recover'], { env })).toEqual(
       oneLine('in use by another Glacis process'),
@@ -106,7 +108,7 @@ describe('a start that cannot work says why in one line', () => {
 test.runIf(POSTGRES_URL)(
   'servers that start together on one PostgreSQL make one operator, and import without duplicates',
   async () => {
-    const env = await newDatabase();
+    const env = await emptyDatabase();
     const servers = await Promise.all([serveForTest(env), serveForTest(env)]);
     const keys = servers.map(({ key }) => key).filter(Boolean);
     expect(keys).toHaveLength(1);

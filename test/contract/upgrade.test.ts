@@ -7,7 +7,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { createClient } from '../support/client.js';
 import { POSTGRES_URL } from '../support/databases.js';
 import { serveInProcess } from '../support/in-process.js';
-import { newDatabase, newFolder } from '../support/instances.js';
+import { emptyDatabase, newFolder } from '../support/instances.js';
 import { GLACIS, projectPath, run } from '../support/processes.js';
 
 const RELEASES = projectPath('test/fixtures/releases');
@@ -42,7 +42,7 @@ async function glacis(args, env) {
 }
 
 async function restore(backup) {
-  const database = await newDatabase();
+  const database = await emptyDatabase();
   await glacis(['restore', backup], database);
   return database;
 }

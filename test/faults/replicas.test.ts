@@ -3,7 +3,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { heldSite } from '../engine/support/servers.js';
 import { createClient, toLines } from '../support/client.js';
 import { POSTGRES_URL } from '../support/databases.js';
-import { newDatabase, serveForTest } from '../support/instances.js';
+import { emptyDatabase, serveForTest } from '../support/instances.js';
 import { allowLoopback, practiceMatch } from '../support/practice.js';
 import { GLACIS, launch, outputWith, run } from '../support/processes.js';
 import { match, openUpload } from '../support/records.js';
@@ -21,7 +21,7 @@ async function startWorker(env) {
 
 /** Two replicas that run no jobs, and a retest asked of the first, whose target answers once it is released. */
 async function startWithRetest() {
-  const env = await newDatabase();
+  const env = await emptyDatabase();
   const servers = await Promise.all([1, 2].map(() => serveForTest(env, { args: ['--no-jobs'] })));
   const [first, second] = servers.map(({ url }) =>
     createClient({ url, key: servers.find(({ key }) => key).key }),
@@ -92,7 +92,7 @@ describe.runIf(POSTGRES_URL)('on PostgreSQL', () => {
 });
 
 test('SIGTERM lets an upload under way finish, and takes no new request', async () => {
-  const server = await serveForTest(await newDatabase());
+  const server = await serveForTest(await emptyDatabase());
   const [client, upload] = [createClient(server), openUpload()];
   const receipt = client.importFindings(upload.body);
   upload.write(toLines([match('a.example.com')]));

@@ -1,6 +1,6 @@
 // The suite runs on the embedded database, or on the PostgreSQL server that TEST_DATABASE_URL names.
 import { randomUUID } from 'node:crypto';
-import { cpSync, mkdtempSync } from 'node:fs';
+import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from 'pg';
 
@@ -19,15 +19,15 @@ export async function onPostgres(statement, connectionString = POSTGRES_URL) {
 /** Names the databases of one run after its scratch folder, so that it can find them again to drop. */
 export const databasePrefix = (scratch) => `glacis_test_${Buffer.from(scratch.slice(-6)).toString('hex')}_`;
 
-/** The settings for a database that no server has used. Creating a cluster takes seconds, so one is copied. */
-export async function createDatabase(scratch) {
+/** The settings for a copy of `from`, which is "empty" or "migrated". Making either anew takes far longer. */
+export async function copyDatabase(scratch, from, name = randomUUID().slice(0, 8)) {
   if (!POSTGRES_URL) {
-    const folder = mkdtempSync(join(scratch, 'data-'));
-    cpSync(join(scratch, 'empty-cluster'), folder, { recursive: true });
-    return { GLACIS_DATA_DIR: folder };
+    cpSync(join(scratch, from), join(scratch, name), { recursive: true });
+    return { GLACIS_DATA_DIR: join(scratch, name) };
   }
+  const prefix = databasePrefix(scratch);
+  await onPostgres(`CREATE DATABASE ${prefix}${name} TEMPLATE ${prefix}${from}`);
   const url = new URL(POSTGRES_URL);
-  url.pathname = databasePrefix(scratch) + randomUUID().slice(0, 8);
-  await onPostgres(`CREATE DATABASE ${url.pathname.slice(1)}`);
+  url.pathname = prefix + name;
   return { DATABASE_URL: url.href };
 }

@@ -2,17 +2,30 @@ import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { PGlite } from '@electric-sql/pglite';
-import { createDatabase, databasePrefix, onPostgres, POSTGRES_URL } from './databases.js';
+import { openDatabase } from '../../src/db/database.js';
+import { copyDatabase, databasePrefix, onPostgres, POSTGRES_URL } from './databases.js';
 import { serve } from './processes.js';
+
+/** The two databases that every other one is copied from. */
+async function createOriginals(scratch) {
+  if (POSTGRES_URL) {
+    await onPostgres(`CREATE DATABASE ${databasePrefix(scratch)}empty`);
+  } else {
+    mkdirSync(join(scratch, 'empty'));
+    await (await PGlite.create(join(scratch, 'empty/postgres'))).close();
+  }
+  const { DATABASE_URL: url, GLACIS_DATA_DIR: dataDir } = await copyDatabase(scratch, 'empty', 'migrated');
+  const database = await openDatabase(url ? { url } : { dataDir }, (error) => {
+    throw error;
+  });
+  await database.close();
+}
 
 /** Starts the one server that most tests share. Each of them works in a team of its own. */
 export default async function setUp(project) {
   const scratch = mkdtempSync(join(tmpdir(), 'glacis-test-'));
-  if (!POSTGRES_URL) {
-    mkdirSync(join(scratch, 'empty-cluster'));
-    await (await PGlite.create(join(scratch, 'empty-cluster/postgres'))).close();
-  }
-  const server = await serve(await createDatabase(scratch));
+  await createOriginals(scratch);
+  const server = await serve(await copyDatabase(scratch, 'migrated'));
   project.provide('scratch', scratch);
   project.provide('server', { url: server.url, key: server.key });
 

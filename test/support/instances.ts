@@ -2,12 +2,16 @@
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { inject, onTestFinished } from 'vitest';
-import { createDatabase } from './databases.js';
+import { copyDatabase } from './databases.js';
 import { serve } from './processes.js';
 
 export const newFolder = () => mkdtempSync(join(inject('scratch'), 'folder-'));
 
-export const newDatabase = () => createDatabase(inject('scratch'));
+/** It has the tables, and no user yet. */
+export const newDatabase = () => copyDatabase(inject('scratch'), 'migrated');
+
+/** It has no tables. */
+export const emptyDatabase = () => copyDatabase(inject('scratch'), 'empty');
 
 /** It is stopped when the test ends. */
 export async function serveForTest(env, options = {}) {
