@@ -17,6 +17,14 @@ export interface RunningServer {
 
 const DRAIN_FOR_MS = 10_000;
 
+const TIMEOUTS = {
+  // An import may stream for hours, so a request has no deadline. Its headers still do.
+  requestTimeout: 0,
+  headersTimeout: 60_000,
+  // A request fails if it is sent on an idle connection that has just been closed, so proxies and clients should close first.
+  keepAliveTimeout: 75_000,
+};
+
 const answerStarting: RequestListener = (_request, response) => {
   response.writeHead(503, { 'Content-Type': 'application/json', 'Retry-After': '1' });
   response.end(JSON.stringify({ message: 'Glacis is starting.', code: 'UNAVAILABLE' }));
@@ -54,10 +62,7 @@ export async function startServer(
 ): Promise<RunningServer> {
   log.level = settings.logLevel;
   let answer = answerStarting;
-  // An import may stream for hours, so a request has no deadline. Its headers still do.
-  const server = createServer({ requestTimeout: 0, headersTimeout: 60_000 }, (request, response) =>
-    answer(request, response),
-  );
+  const server = createServer(TIMEOUTS, (request, response) => answer(request, response));
   // The port comes first: a start that fails on it must not use up the key that is shown only once.
   const url = await listen(server, settings);
 
