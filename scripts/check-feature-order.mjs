@@ -22,7 +22,7 @@ const FEATURES = [
   'reports',
   'federation',
 ];
-const LAYERS = ['src/schema', 'src/rest'];
+const LAYERS = ['src/domain', 'src/schema', 'src/rest'];
 
 /** @param {string} file A path within a layer. */
 const folderOf = (file) => dirname(file).split(sep)[0] ?? '.';
