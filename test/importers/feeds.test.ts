@@ -1,10 +1,10 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { compareVersions, describeRange, isWithin } from '../../src/domain/vulnerabilities/versions.js';
 import { productsOfAffected } from '../../src/importers/feeds/affected-products.js';
 import { parseCpe } from '../../src/importers/feeds/cpe.js';
 import { feedImporter } from '../../src/importers/feeds/feed-importer.js';
+import { compareVersions, describeRange, isWithin } from '../../src/importers/feeds/versions.js';
 import { cveRecord, kevFile, nvdFile, nvdRecord, scored, tarOf } from '../support/feed-records.js';
 import { cuts, entriesOf, holds } from '../support/properties.js';
 
@@ -165,6 +165,9 @@ describe('JSON feeds', () => {
 test.each([
   [{ version: '1.2.3' }, ['= 1.2.3']],
   [{ version: '>= 1.0, < 1.4' }, ['>= 1.0, < 1.4']],
+  [{ version: '1.0 through 1.4' }, ['>= 1.0, <= 1.4']],
+  [{ version: 'prior to 1.4' }, ['< 1.4']],
+  [{ version: '3.1', lessThanOrEqual: '3.1' }, ['= 3.1']],
   [{ version: '2.4.x' }, ['>= 2.4, < 2.5']],
   [{ version: 'before the spring release' }, ['*']],
   [{ version: 'unspecified', lessThanOrEqual: '3.1' }, ['<= 3.1']],

@@ -1,9 +1,10 @@
 // Scanners and feeds name one product differently: "Apache HTTP Server:2.4.49" is apache:http_server.
-import { parseCpe } from '../../importers/feeds/cpe.js';
+import { NO_VERSION, parseCpe } from '../../importers/feeds/cpe.js';
 import type { AffectedProduct, VersionRange } from '../../importers/feeds/feed-record.js';
+import { isBounded, isWithin } from '../../importers/feeds/versions.js';
 import { groupBy } from '../../primitives/collections.js';
 import { distinct } from '../../primitives/text.js';
-import { isBounded, isWithin } from './versions.js';
+import { plainName, usualName } from './product-names.js';
 
 /** One thing that a scanner saw: a technology, a CPE name or a `Server` header. */
 export interface Detection {
@@ -28,17 +29,10 @@ export interface ProductEvidence {
   cleared: string[];
 }
 
-const ALIASES = new Map([
-  ['apache', 'apachehttpserver'],
-  ['apachehttpd', 'apachehttpserver'],
-  ['iis', 'microsoftinternetinformationservices'],
-  ['microsoftiis', 'microsoftinternetinformationservices'],
-  ['microsoftiishttpd', 'microsoftinternetinformationservices'],
-]);
-
 /** Too many vendors have a product of such a name for it to mean anything alone. */
 const GENERIC_NAMES = new Set([
   'server',
+  'httpd',
   'httpserver',
   'webserver',
   'core',
@@ -47,23 +41,40 @@ const GENERIC_NAMES = new Set([
   'portal',
   'firmware',
 ]);
-const EDITION = /[ _](?:server|data[ _]center)$/i;
-const LONGEST_DETECTION = 500;
+const EDITION = /(?:[ _](?:server|data[ _]center|and|open[ _]source|community[ _]edition))+$/i;
+const MAX_DETECTION_LENGTH = 500;
+
+/** A name and its version: `Nginx:1.25`, `OpenSSL/1.1.1d`, `OpenSSH_9.6`, `Jetty(9.4)` or `Passenger 6.0`. */
+const VERSIONED = /([^:/,]+?)(?:([:/])|[ _(](?=v?\d+\.\d))v?(\d[\w.+~-]*)\)?/gi;
+const COMMENT = /\((?!\d+\.\d)[^()]*\)/g;
 
 function keyOf(...names: (string | undefined)[]): string {
-  const key = names
-    .join('')
-    .toLowerCase()
-    .replaceAll(/[^\p{L}\p{N}+#]/gu, '');
-  return ALIASES.get(key) ?? key;
+  return usualName(plainName(names.join('')));
 }
 
-function readDetection(text: string): Detection {
-  const start = text.slice(0, LONGEST_DETECTION);
+/** A `Server` header may name several products. */
+function readDetections(text: string): Detection[] {
+  const start = text.slice(0, MAX_DETECTION_LENGTH);
   const cpe = parseCpe(start);
-  if (cpe) return { text, key: keyOf(cpe.vendor, cpe.product), version: cpe.version };
-  const [, name, version] = /^(.*?)[:/]v?(\d[\w.+~-]*)/i.exec(start) ?? [];
-  return { text, key: keyOf(name ?? start.replace(/\(.*/, '')), version };
+  if (cpe)
+    return [
+      {
+        text,
+        key: keyOf(cpe.vendor, cpe.product),
+        version: cpe.version === NO_VERSION ? undefined : cpe.version,
+      },
+    ];
+  const products = start.replaceAll(COMMENT, ',').replaceAll(' + ', ',');
+  const detections: Detection[] = [];
+  for (const [, name = '', separator, version] of products.matchAll(VERSIONED)) {
+    // A header puts only a space between a product without a version and the next one.
+    const names = separator === '/' ? [name, name.slice(name.lastIndexOf(' ') + 1)] : [name];
+    detections.push(...distinct(names.map((each) => keyOf(each))).map((key) => ({ text, key, version })));
+    // What follows a technology's version describes its build.
+    if (separator === ':') return detections;
+  }
+  const rest = products.replaceAll(VERSIONED, ',').split(',');
+  return [...detections, ...rest.map((name) => ({ text, key: keyOf(name) }))];
 }
 
 function keysOf({ vendor, product, cpes }: AffectedProduct): string[] {
@@ -127,7 +138,7 @@ export function evidenceFor(
 }
 
 export function indexDetections(texts: string[]): Map<string, Detection[]> {
-  return groupBy(texts.map(readDetection), ({ key }) => key);
+  return groupBy(texts.flatMap(readDetections), ({ key }) => key);
 }
 
 /** A detection without a version counts only where no other on the asset shows the product to be safe. */

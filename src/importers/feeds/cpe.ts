@@ -3,7 +3,12 @@ export interface Cpe {
   product: string;
   /** With its update, as in `2.0-beta9`. Absent where the name stands for any version. */
   version?: string;
+  /** Its update is `-`: the version as first released. */
+  isWithoutUpdate?: boolean;
 }
+
+/** CPE's "not applicable". It stands for a product that has no versions, and so for none that a scanner saw. */
+export const NO_VERSION = '-';
 
 const FORMATTED_PART = /:((?:\\.|[^:\\])*)/gs;
 
@@ -25,5 +30,7 @@ export function parseCpe(text: string): Cpe | undefined {
     return isUri ? percentDecoded(part) : part.replaceAll(/\\(.)/gs, '$1');
   });
   if (!vendor || !product) return undefined;
+  if (parts[3] === NO_VERSION) return { vendor, product, version: NO_VERSION };
+  if (version && parts[4] === '-') return { vendor, product, version, isWithoutUpdate: true };
   return { vendor, product, version: version && update ? `${version}-${update}` : version };
 }

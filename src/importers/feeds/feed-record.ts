@@ -11,6 +11,8 @@ export interface VersionRange {
   above?: string;
   atMost?: string;
   below?: string;
+  /** For one version: it is meant without any update, so that 4.2.8 is not 4.2.8p1. */
+  isWithoutUpdate?: boolean;
 }
 
 export interface AffectedProduct {

@@ -1,20 +1,20 @@
 // Records in the REST interface's own shape, for what no public feed has.
 import { z } from 'zod';
 import { invalidInput } from '../../primitives/errors.js';
-import { isJsonObject, storableValue, type JsonObject } from '../../primitives/text.js';
+import { isJsonObject, type JsonObject, storableValue } from '../../primitives/text.js';
 import { parseTimestamp } from '../../primitives/time.js';
 import { memberNamed, SEVERITIES } from '../../primitives/vocabulary.js';
 import { ProductSupplement, VulnerabilitySupplement } from '../../primitives/vulnerability-supplement.js';
-import { exactly } from './affected-products.js';
 import { parseCpe } from './cpe.js';
 import { asCvss, asTime, asWeakness, citationsIn, requireCveId } from './feed-fields.js';
 import {
-  CVE_STATUSES,
-  UNDATED,
   type AffectedProduct,
+  CVE_STATUSES,
   type CveFacts,
   type FactRecord,
+  UNDATED,
 } from './feed-record.js';
+import { exactly } from './versions.js';
 
 const text = z.string();
 const fraction = z.number().min(0).max(1);

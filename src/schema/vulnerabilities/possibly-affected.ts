@@ -1,7 +1,7 @@
 import type { ListedAsset } from '../../domain/assets/asset-rows.js';
 import type { PossiblyAffected } from '../../domain/vulnerabilities/possibly-affected.js';
 import type { ProductMatch } from '../../domain/vulnerabilities/product-matching.js';
-import { describeRange } from '../../domain/vulnerabilities/versions.js';
+import { describeRange } from '../../importers/feeds/versions.js';
 import { AssetType } from '../assets/asset.js';
 import { builder } from '../builder.js';
 import type { Context } from '../context.js';

@@ -1,5 +1,6 @@
 // Products follow no one scheme, so this orders what is common to most: 1.9 < 1.10-rc1 < 1.10 = 1.10.0 < 1.10p1.
-import type { VersionRange } from '../../importers/feeds/feed-record.js';
+import { NO_VERSION } from './cpe.js';
+import type { VersionRange } from './feed-record.js';
 
 /** A rank, then what orders the parts of one rank. */
 type Part = [rank: number, number: bigint, word: string];
@@ -14,7 +15,8 @@ const SHORT_PRE_RELEASES = new Map([
   ['m', 'milestone'],
 ]);
 /** What a distribution or a build adds to the version that it packages. */
-const PACKAGING = /(?:\+|[-~][\d.]{0,12}(?:ubuntu|deb|el\d|alpine)|[-.](?:final|release|ga)$).*/;
+const PACKAGING =
+  /(?:\+|[-~][\d.]{0,12}(?:ubuntu|deb|el\d|alpine)|[-.](?:final|release|ga|fips|freebsd|log|mariadb|lts)$).*/;
 
 function toPart(token: string, next: string | undefined): Part {
   if (/^\d/.test(token)) return [3, BigInt(token), ''];
@@ -48,13 +50,31 @@ export function isBounded({ atLeast, above, atMost, below }: VersionRange): bool
   return Boolean(atLeast ?? above ?? atMost ?? below);
 }
 
-export function isWithin(version: string, { atLeast, above, atMost, below }: VersionRange): boolean {
+const UPDATE = /(?<=\d)[-._]?p\d+$/i;
+const FIRST_UPDATE = /(?<=\d)[-._]?p1$/i;
+
+/** CPE files the `p1` of 7.9p1 as an update of 7.9, and many builds of it say only 7.9. */
+function compareToBound(version: string, bound: string): number {
+  const isSame =
+    compareVersions(version.toLowerCase().replace(PACKAGING, '').replace(UPDATE, ''), bound) === 0 ||
+    compareVersions(version, bound.replace(FIRST_UPDATE, '')) === 0;
+  return isSame ? 0 : compareVersions(version, bound);
+}
+
+export function isWithin(version: string, range: VersionRange): boolean {
+  const { atLeast, above, atMost, below } = range;
+  if (atLeast === NO_VERSION) return false;
+  const compare = range.isWithoutUpdate ? compareVersions : compareToBound;
   return (
-    (!atLeast || compareVersions(version, atLeast) >= 0) &&
-    (!above || compareVersions(version, above) > 0) &&
-    (!atMost || compareVersions(version, atMost) <= 0) &&
-    (!below || compareVersions(version, below) < 0)
+    (!atLeast || compare(version, atLeast) >= 0) &&
+    (!above || compare(version, above) > 0) &&
+    (!atMost || compare(version, atMost) <= 0) &&
+    (!below || compare(version, below) < 0)
   );
+}
+
+export function exactly(version: string | undefined): VersionRange {
+  return { atLeast: version, atMost: version };
 }
 
 export function describeRange(range: VersionRange): string {
