@@ -43,9 +43,9 @@ const STORE_FINDINGS = `
       slug text, name text, severity severity, host text, port int, path text, url text, ip text, tickets jsonb,
       at timestamptz, cuts int[])
   ), added AS (
-    INSERT INTO finding (team_id, id, fingerprint, check_key, definition_id, template_slug, name, severity, host, port,
+    INSERT INTO finding (team_id, id, fingerprint, match_key, check_key, definition_id, template_slug, name, severity, host, port,
       path, target, status, is_regression, check_verdict, checked_at, tickets, first_seen_at, last_seen_at, updated_at)
-    SELECT $1, id, fingerprint, "check", definition, slug, name, severity, host, port,
+    SELECT $1, id, fingerprint, fingerprint, "check", definition, slug, name, severity, host, port,
       path, url, 'OPEN', FALSE, 'STILL_PRESENT', at, tickets, at, at, now() FROM r
     ON CONFLICT (team_id, fingerprint) DO NOTHING RETURNING id
   ), matched AS (

@@ -1,8 +1,8 @@
-import { Option, type Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { LIMITS } from '../primitives/limits.js';
 import { packedSourcesOf } from './packed-sources.js';
 import { sourcesOf } from './sources.js';
-import { uploadAll, withQuery } from './upload.js';
+import { uploadAll } from './upload.js';
 
 interface Destination {
   /** The run's noun, which is also the option that names an existing one. */
@@ -13,14 +13,14 @@ interface Destination {
 
 type RunOptions = Partial<Record<'name' | Destination['run'], string>>;
 
-const PLAIN_FILES = 'files or folders, plain or gzipped; standard input if none, or for -';
+const PATHS = 'files, folders, zip or tar.gz; standard input if none, or for -';
 
 function addRunImport(parent: Command, kind: string, description: string, destination: Destination): void {
   const { run } = destination;
   parent
     .command(kind)
     .description(description)
-    .argument('[paths...]', PLAIN_FILES)
+    .argument('[paths...]', PATHS)
     .option('--name <name>', `put all files in one new ${run} of this name, not each in its own`)
     .option(`--${run} <id>`, `add to this ${run}`)
     .action((paths: string[], options: RunOptions, command: Command) =>
@@ -30,14 +30,12 @@ function addRunImport(parent: Command, kind: string, description: string, destin
           const runId = options[run] ?? (options.name === undefined ? undefined : previous?.id);
           const name = options.name ?? fileName?.slice(0, LIMITS.nameLength);
           return runId === undefined
-            ? { method: 'POST', path: withQuery(destination.createPath, { name }) }
+            ? { method: 'POST', path: destination.createPath, query: { name } }
             : { method: 'PATCH', path: destination.appendPath(encodeURIComponent(runId)) };
         },
       }),
     );
 }
-
-const ARCHIVES = 'files, folders, zip or tar.gz; standard input if none, or for -';
 
 function importTemplates(
   paths: string[],
@@ -49,7 +47,8 @@ function importTemplates(
     noun: 'receipt',
     routeFor: ({ fileName: filename }) => ({
       method: 'POST',
-      path: withQuery('v1/import/templates', { scope, filename, release: options.release }),
+      path: 'v1/import/templates',
+      query: { scope, filename, release: options.release },
     }),
   });
 }
@@ -59,7 +58,8 @@ function importFeed(paths: string[], _options: unknown, command: Command): Promi
     noun: 'receipt',
     routeFor: ({ fileName: filename }) => ({
       method: 'POST',
-      path: withQuery('v1/import/feed', { filename }),
+      path: 'v1/import/feed',
+      query: { filename },
     }),
   });
 }
@@ -69,7 +69,8 @@ function importLeaks(paths: string[], options: { dateOrder?: string }, command: 
     noun: 'receipt',
     routeFor: () => ({
       method: 'POST',
-      path: withQuery('v1/import/leaks', { date_order: options.dateOrder }),
+      path: 'v1/import/leaks',
+      query: { date_order: options.dateOrder },
     }),
   });
 }
@@ -78,7 +79,7 @@ export function addImportCommand(program: Command): void {
   const parent = program
     .command('import')
     .description('send scanner output, templates, feeds or leaks to the server');
-  addRunImport(parent, 'findings', 'import nuclei results: JSON Lines or a JSON array', {
+  addRunImport(parent, 'findings', 'import nuclei results, or an export of findings', {
     run: 'scan',
     createPath: 'v1/scans/import',
     appendPath: (id) => `v1/scans/${id}/import`,
@@ -86,7 +87,7 @@ export function addImportCommand(program: Command): void {
   addRunImport(
     parent,
     'assets',
-    'import httpx, naabu, subfinder, dnsx or tlsx JSON, nmap XML, or a list of hosts',
+    'import the output of httpx, naabu, subfinder, dnsx, tlsx, nmap or masscan, an export, or a list of hosts',
     {
       run: 'enumeration',
       createPath: 'v1/assets',
@@ -96,19 +97,19 @@ export function addImportCommand(program: Command): void {
   parent
     .command('templates')
     .description("import nuclei templates as the team's own")
-    .argument('[paths...]', ARCHIVES)
+    .argument('[paths...]', PATHS)
     .option('--public', 'load them into the public library instead (operators)')
     .option('--release <tag>', 'the release that they are from, like v10.2.3')
     .action(importTemplates);
   parent
     .command('feed')
     .description('import NVD, CVE JSON 5, CISA KEV or EPSS files, for all teams (operators)')
-    .argument('[paths...]', ARCHIVES)
+    .argument('[paths...]', PATHS)
     .action(importFeed);
   parent
     .command('leaks')
     .description("import the team's leaked logins from CSV or JSON Lines; passwords are dropped (admins)")
-    .argument('[paths...]', PLAIN_FILES)
+    .argument('[paths...]', PATHS)
     .addOption(
       new Option('--date-order <order>', 'how to read a date like 02/03/2026').choices([
         'day-first',
@@ -116,4 +117,6 @@ export function addImportCommand(program: Command): void {
       ]),
     )
     .action(importLeaks);
+  for (const command of parent.commands)
+    command.option('--encoding <name>', 'how to read files that are not UTF-8, like windows-1252');
 }

@@ -1,37 +1,55 @@
+import { styleText } from 'node:util';
 import type { Command } from 'commander';
 import type { z } from 'zod';
+import { groupBy } from '../primitives/collections.js';
 import { messageOf } from '../primitives/errors.js';
 import { formatCount } from '../primitives/limits.js';
+import { distinct } from '../primitives/text.js';
 import { Receipt } from '../rest/imports/receipt.js';
 import { connect, ConnectionError } from './client.js';
-import { report, warn } from './output.js';
+import { type GlobalOptions, printable, report, warn } from './output.js';
 import { withProgress } from './progress.js';
 import type { Source } from './sources.js';
 
 type Reply = z.output<typeof Receipt>;
 
+type Query = Record<string, string | undefined>;
+
 export interface Upload {
   /** What the reply's id is the id of. */
   noun: string;
   /** `previous` is the receipt of the last source that was taken. */
-  routeFor(source: Source, previous: Reply | undefined): { method: string; path: string };
+  routeFor(source: Source, previous: Reply | undefined): { method: string; path: string; query?: Query };
 }
 
 const SHOWN_REJECTIONS = 20;
 
-function describeReceipt({ label }: Source, receipt: Reply, noun: string): string[] {
-  const shown = receipt.rejected.slice(0, SHOWN_REJECTIONS);
-  const unshown = receipt.rejected_count - shown.length;
+/** The first rejection for each reason comes first, so that a common fault does not hide a rare one. */
+function describeRejections({ rejected, rejected_count: count, receipt_id: id }: Reply): string[] {
+  const byReason = groupBy(rejected, ({ reason }) => reason.replaceAll(/".*"|\d+/g, ''));
+  const firsts = [...byReason.values()].flatMap((same) => same.slice(0, 1));
+  const shown = new Set(distinct([...firsts, ...rejected]).slice(0, SHOWN_REJECTIONS));
   return [
-    `${label}: ${receipt.message} (${noun} ${receipt.id})`,
-    ...shown.map(({ file, line, reason }) => `  ${file ? `${file}, ` : ''}line ${line}: ${reason}`),
-    ...(unshown > 0
-      ? [`  and ${formatCount(unshown)} more: see --json, or receipt ${receipt.receipt_id}`]
+    ...rejected
+      .filter((each) => shown.has(each))
+      .map(({ file, line, reason }) => `  ${file ? `${file}, ` : ''}line ${line}: ${reason}`),
+    ...(count > shown.size
+      ? [`  and ${formatCount(count - shown.size)} more: see --json, or receipt ${id}`]
       : []),
   ];
 }
 
-export function withQuery(path: string, parameters: Record<string, string | undefined>): string {
+function reportReceipt(command: Command, { label }: Source, receipt: Reply, noun: string): void {
+  const lines = [`${label}: ${receipt.message} (${noun} ${receipt.id})`, ...describeRejections(receipt)];
+  const isForPeople = process.stdout.isTTY && !command.optsWithGlobals<GlobalOptions>().json;
+  // On a terminal rejections stand out, and show even if the output is JSON or goes elsewhere.
+  const isHighlighted = process.stderr.isTTY && receipt.rejected_count > 0;
+  if (!(isHighlighted && isForPeople)) report(command, { ...receipt, file: label }, lines);
+  if (isHighlighted)
+    console.error(styleText('yellow', lines.map(printable).join('\n'), { stream: process.stderr }));
+}
+
+function withQuery(path: string, parameters: Query): string {
   const given = Object.entries(parameters).filter(
     (entry): entry is [string, string] => entry[1] !== undefined,
   );
@@ -41,14 +59,17 @@ export function withQuery(path: string, parameters: Record<string, string | unde
 /** A source that is refused does not hold up the others, but the exit code tells of it. */
 export async function uploadAll(command: Command, sources: Source[], upload: Upload): Promise<void> {
   const client = await connect(command);
+  const { encoding } = command.opts<Query>();
   let previous: Reply | undefined;
   for (const source of sources) {
-    const { method, path } = upload.routeFor(source, previous);
+    const { method, path, query } = upload.routeFor(source, previous);
     try {
       const receipt = Receipt.loose().parse(
-        await withProgress(source, (body) => client.send(method, path, body)),
+        await withProgress(source, (body) =>
+          client.send(method, withQuery(path, { ...query, encoding }), body),
+        ),
       );
-      report(command, { ...receipt, file: source.label }, describeReceipt(source, receipt, upload.noun));
+      reportReceipt(command, source, receipt, upload.noun);
       previous = receipt;
     } catch (error) {
       if (error instanceof ConnectionError) throw error;

@@ -7,14 +7,14 @@ export type Entry<Record> =
   | { type: 'skipped' }
   /** `isForeign` marks input that is not of this importer's kind at all, as opposed to a damaged record. */
   | { type: 'rejected'; file?: string; line: number; reason: string; isForeign: boolean }
-  /** About the file as a whole. */
-  | { type: 'warning'; message: string };
+  /** About the file as a whole. Unless `isFileWhole`, part of it may be missing. */
+  | { type: 'warning'; message: string; isFileWhole?: boolean };
 
 export interface Importer<Record> {
   /** Completes "Expected …". */
   expects: string;
   /** Yields the entries of each piece of input as soon as it arrives. */
-  read(bytes: AsyncIterable<Uint8Array>): AsyncIterable<Entry<Record>[]>;
+  read(bytes: AsyncIterable<Uint8Array>, encoding?: string): AsyncIterable<Entry<Record>[]>;
 }
 
 /** Thrown by a record reader at input that is not of its kind at all. */
@@ -47,8 +47,8 @@ export function preparing<Record, Prepared>(
 ): Importer<Prepared> {
   return {
     expects: importer.expects,
-    async *read(bytes) {
-      for await (const entries of importer.read(bytes)) {
+    async *read(bytes, encoding) {
+      for await (const entries of importer.read(bytes, encoding)) {
         yield entries.map((entry) =>
           entry.type === 'record' ? { ...entry, record: prepare(entry.record) } : entry,
         );

@@ -72,14 +72,15 @@ export function asAddress(value: unknown): string | undefined {
 }
 
 /** Tools write 0 for a port or a time that they do not have. */
-export function isUnset(value: unknown): boolean {
+function isUnset(value: unknown): boolean {
   return isBlank(value) || value === 0 || value === '0';
 }
 
 /** A value that is not a port spoils the record's identity. */
 export function asPort(value: unknown): number | undefined {
   if (isUnset(value)) return undefined;
-  const port = parsePort(value);
+  // A spreadsheet may write 8443.0.
+  const port = parsePort(typeof value === 'string' ? value.replace(/\.0+$/, '') : value);
   if (!port) throw invalidInput(`the port ${excerpt(asText(value) ?? typeof value)} is not from 1 to 65535`);
   return port;
 }

@@ -2,6 +2,7 @@ import type { Database } from '../db/database.js';
 import type { JobKind } from '../db/jobs.js';
 import type { TeamStore } from '../db/team-store.js';
 import { requestDueSyncs, SYNCED_FEEDS, type SyncedFeed } from '../domain/feeds/sync-requests.js';
+import { rekeyForTemplate } from '../domain/findings/rekey-findings.js';
 import { failInterruptedImports } from '../domain/imports/write-receipts.js';
 import { runRetest } from '../domain/retests/run-retest.js';
 import { fireDueSchedules, fireSchedule } from '../domain/scans/fire-schedules.js';
@@ -11,6 +12,7 @@ import type { FeedSettings } from './feed-sync-run.js';
 import { syncFeed } from './feed-sync.js';
 
 export interface Job {
+  database: Database;
   store: TeamStore;
   id: string;
   /** From 1. A job runs again if it throws or its process dies, so it must be safe to repeat. */
@@ -31,6 +33,7 @@ export function jobHandlers(
     'execution-slice': { lane: 'bulk', run: (job) => runSlice(job.store, job.id, job) },
     schedule: { lane: 'timed', run: ({ store, id }) => fireSchedule(store, id, new Date()) },
     webhook: { lane: 'timed', run: ({ store, id, signal }) => deliver(store, id, signal) },
+    'rekey-findings': { lane: 'bulk', run: ({ database, id }) => rekeyForTemplate(database, id) },
     'feed-sync': {
       lane: 'timed',
       run: ({ store, id, signal }) => syncFeed(store, id as SyncedFeed, feeds, signal),

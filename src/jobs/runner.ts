@@ -25,7 +25,7 @@ function toTask(database: Database, handle: (job: Job) => Promise<void>): Task {
     return retryDuringOutage(async () => {
       // Only once the database is back does it count as another attempt.
       if (attempt > job.attempts) await database.pool.query('SELECT 1');
-      return handle({ store: database.storeOf(teamId), id, attempt: attempt++, signal });
+      return handle({ database, store: database.storeOf(teamId), id, attempt: attempt++, signal });
     }, signal);
   };
 }

@@ -90,3 +90,8 @@ export function isInRange(address: string, range: string): boolean {
   const [parsed, cidr] = [ipaddr.process(address), ipaddr.parseCIDR(range)];
   return parsed.kind() === cidr[0].kind() && parsed.match(cidr);
 }
+
+export function usualWebScheme(port: number | null | undefined): 'http' | 'https' | undefined {
+  if (port === 80) return 'http';
+  return port === 443 ? 'https' : undefined;
+}

@@ -148,3 +148,7 @@ export function bodyLike<Output>(query: z.ZodType<Output> & Pick<z.ZodObject, 's
   });
   return z.object(Object.fromEntries(keys)).pipe(query as z.ZodType<Output, Record<string, unknown>>);
 }
+
+export const encoding = text(
+  'How to read a file that is not UTF-8, like `windows-1252`. A byte-order mark overrules it.',
+);

@@ -33,7 +33,7 @@ builder.scalarType('ImportContent', {
     "A file's text, as a string. Files over the request limit are streamed to the upload routes instead.",
   serialize: (value) => value,
   parseValue(value) {
-    if (typeof value === 'string') return bytesOf(value);
+    if (typeof value === 'string') return Object.assign(bytesOf(value), { encoding: 'utf-8' });
     // The upload routes pass their request's stream in process. No JSON value can look like one.
     if (typeof value === 'object' && value !== null && Symbol.asyncIterator in value) {
       return value as AsyncIterable<Uint8Array>;
@@ -41,3 +41,8 @@ builder.scalarType('ImportContent', {
     throw new GraphQLError("Expected the file's text as a string.");
   },
 });
+
+export const ENCODING_ARGUMENT = {
+  description:
+    'How to read a streamed file that is not UTF-8 and has no byte-order mark, like `windows-1252`. A string is text already.',
+};

@@ -9,6 +9,7 @@ import { createApp } from './app.js';
 import { guardEgress } from './background.js';
 import { createRateLimit } from './rate-limit.js';
 import type { Settings } from './settings.js';
+import { finishUpgrades } from './upgrades.js';
 import { serveWebSockets } from './websocket.js';
 import { createGraphQLHandler } from './yoga.js';
 
@@ -27,6 +28,7 @@ export async function startService(
   settings: Settings,
   runsJobs: boolean,
 ): Promise<Service> {
+  await finishUpgrades(database);
   await failInterruptedImports(database, database.isEmbedded);
   const { address: host, port } = server.address() as AddressInfo;
   guardEgress(settings, { host, port });

@@ -9,6 +9,7 @@ import { POSTGRES_URL } from '../support/databases.js';
 import { serveInProcess } from '../support/in-process.js';
 import { emptyDatabase, newFolder } from '../support/instances.js';
 import { GLACIS, projectPath, run } from '../support/processes.js';
+import { readCase } from '../support/records.js';
 
 const RELEASES = projectPath('test/fixtures/releases');
 
@@ -25,6 +26,11 @@ const INTENDED = {
     /^Estate \/v1\/scans.data.2.total_scan: 4 → 2$/,
     // An event said true even where the finding's last conclusive check had shown it gone.
     /^Estate \/v1\/scans\/results.data.(0|7|10|11|17).event.0.matcher-status: true → false$/,
+    // Findings had a wrong identity or wrong CVEs. The tests of the cases below say what they have now.
+    /^Case (38|40|42) findings.nodes.\d.(status: "OPEN" → "DUPLICATE"|isLive|history|lastCheck.at|lastSeenAt|updatedAt)/,
+    /^Case (38|40) findings.nodes.\d.(fingerprint|port|path|asset.id)/,
+    /^Case (38 assets.(nodes:|totalCount: 4 → 5)|4[02] assets.nodes.0.liveFindingCount)/,
+    /^Case 46 findings.nodes.\d.(cveIds|epssScore|priority|vulnerabilities|definition.cweIds)/,
   ],
 };
 
@@ -107,12 +113,79 @@ describe.each(
     });
   });
 
-  test('knows the records of every file that the release imported', async () => {
-    const created = [];
+  const caseTeam = (number) =>
+    clientOf(record.answers.find(({ name }) => name.startsWith(`Case ${number} `)).teamId);
+  const findingsOf = async (number) =>
+    (
+      await caseTeam(number).findings('host port path status labels', {}, [
+        { field: 'HOST' },
+        { field: 'PORT' },
+        { field: 'FIRST_SEEN' },
+      ])
+    ).map(({ host, port, path, status, labels }) =>
+      [`${host}:${port}${path?.split(';')[0] ?? ''}`, status, ...labels].join(' '),
+    );
+
+  test('gives findings their right identity, and keeps the decisions on them', async () => {
+    expect([...(await findingsOf(38)), ...(await findingsOf(40)), ...(await findingsOf(42))]).toEqual([
+      'vpn.example.com:8443 OPEN',
+      'vpn.example.com:9443 OPEN',
+      'www.example.com:443 ACCEPTED_RISK reviewed',
+      'www.example.com:443 DUPLICATE',
+      'b.example.com:443/login OPEN',
+      'b.example.com:443/login DUPLICATE',
+      'example.com:443/site.zip FALSE_POSITIVE reviewed',
+      'app.example.com:443/api/debug FALSE_POSITIVE reviewed',
+      'app.example.com:443/api/debug DUPLICATE',
+    ]);
+    expect(await caseTeam(46).findings('cveIds priority')).toMatchObject([
+      { cveIds: [] },
+      { cveIds: ['CVE-2099-4601', 'CVE-2099-4600'], priority: 2 },
+    ]);
+  });
+
+  test('finds a stored host by its Unicode name', async () => {
+    expect(await caseTeam(36).assets('port', { search: 'bücher' })).toEqual([{ port: 443 }]);
+  });
+
+  test('takes from the files that the release imported only what it had lost, and undoes no decision', async () => {
+    const decided = (teamId) => clientOf(teamId).findings('id status', { labels: ['reviewed'] });
+    const outcomes = [];
     for (const { team, teamId, path, base64 } of record.imports) {
-      const receipt = await clientOf(teamId).rest('POST', path, Buffer.from(base64, 'base64'));
-      if (receipt.created !== 0) created.push(`${team} ${path}: ${receipt.created}`);
+      const before = await decided(teamId);
+      const { status, body } = await clientOf(teamId).request('POST', path, Buffer.from(base64, 'base64'));
+      if (body.created !== 0) outcomes.push(`${team}: ${status === 200 ? body.created : 'refused'}`);
+      expect(await decided(teamId), team).toEqual(before);
     }
-    expect(created).toEqual([]);
+    expect(outcomes).toEqual([
+      'Case 17: 2',
+      'Case 18: 3',
+      'Case 26: 2',
+      'Case 31: refused',
+      'Case 32: 1',
+      'Case 40: 1',
+      'Case 61: 2',
+    ]);
+  });
+
+  test('has the right inventory and versions after those files and feeds', async () => {
+    expect(await caseTeam(16).assets('services { product }', { ports: [53] })).toEqual([
+      { services: [{ product: 'Unbound' }, { product: 'dnsmasq' }] },
+    ]);
+    expect(await caseTeam(24).assets('scheme title')).toEqual([{ scheme: 'https', title: 'Shop' }]);
+    expect(await caseTeam(48).assets('port', { isMissing: true })).toEqual([{ port: 445 }]);
+    expect(await caseTeam(49).assets('ips')).toEqual([{ ips: ['192.0.2.11', '192.0.2.12'] }]);
+    expect(await caseTeam(53).assets('redirectLocation cnames')).toEqual([
+      { redirectLocation: null, cnames: [] },
+      { redirectLocation: null, cnames: [] },
+    ]);
+    await caseTeam(44).rest('POST', '/v1/import/feed', readCase('44a-nvd-version-na.json'));
+    expect(
+      await caseTeam(44).graphql(
+        '{ vulnerability(id: "CVE-2099-4401") { possiblyAffectedAssets { nodes { host } } } }',
+      ),
+    ).toEqual({
+      possiblyAffectedAssets: { nodes: [{ host: 'old.example.com' }] },
+    });
   });
 });

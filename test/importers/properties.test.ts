@@ -1,9 +1,10 @@
+import { buffer } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { assetImporter } from '../../src/importers/assets/asset-importer.js';
 import { findingImporter } from '../../src/importers/findings/formats.js';
-import { openText } from '../../src/importers/framing/decode.js';
+import { filesIn } from '../../src/importers/framing/archives.js';
 import { maskExchange } from '../../src/importers/mask-credentials.js';
 import { cuts, entriesOf, holds, inChunks } from '../support/properties.js';
 import { match, pluck, probe } from '../support/records.js';
@@ -23,6 +24,8 @@ const LAYOUTS = [
   (records) => JSON.stringify(records),
   (records) => `\ufeff${JSON.stringify(records, null, 2).replaceAll('\n', '\r\n')}\n`,
   (records) => records.map((record) => JSON.stringify(record, null, 2)).join('\n'),
+  (records) =>
+    Buffer.from(`\ufeff${records.map((record) => JSON.stringify(record)).join('\r\n')}`, 'utf16le'),
   (records) => gzipSync(JSON.stringify(records)),
 ];
 
@@ -126,6 +129,37 @@ test('nmap XML reads alike however it arrives, and a cut loses only the host tha
   );
 });
 
+test('every host of a list is read, however its rows and cells are written', () => {
+  const cell = fc.tuple(
+    fc.constantFrom('', 'https://'),
+    fc.constantFrom('', ':8443'),
+    fc.constantFrom('', '/', '/a;s=1?ids=1,2'),
+    fc.constantFrom('', '"'),
+  );
+  const rows = fc.array(fc.array(cell, { minLength: 1, maxLength: 3 }), { minLength: 1, maxLength: 4 });
+  return holds(
+    fc.asyncProperty(
+      rows,
+      fc.constantFrom(',', ', ', ';', '\t', '|'),
+      fc.constantFrom('', 'Hosts:\n'),
+      cuts,
+      async (table, delimiter, heading, places) => {
+        const hosts = [];
+        const write = ([scheme, port, path, quote]) => {
+          hosts.push(`h${hosts.length}.example.com`);
+          return quote + scheme + hosts.at(-1) + port + (scheme && path) + quote;
+        };
+        const entries = await entriesOf(
+          assetImporter,
+          heading + table.map((row) => row.map(write).join(delimiter)).join('\r\n'),
+          places,
+        );
+        expect(entries.flatMap(({ record = [] }) => pluck(record, 'host'))).toEqual(hosts);
+      },
+    ),
+  );
+});
+
 test('no credential survives masking', () =>
   holds(
     fc.property(
@@ -151,9 +185,12 @@ test('no credential survives masking', () =>
   ));
 
 test('the size limit counts bytes after decompression', async () => {
-  const reading = openText(inChunks(gzipSync(' '.repeat(3 * 2 ** 20))), 2 ** 20);
-  await expect(reading).rejects.toMatchObject({
+  const read = async () => {
+    for await (const { bytes } of filesIn(inChunks(gzipSync(' '.repeat(3 * 2 ** 20))), '', 2 ** 20))
+      await buffer(bytes);
+  };
+  await expect(read()).rejects.toMatchObject({
     code: 'TOO_LARGE',
-    message: 'An import is limited to 1 MB after decompression.',
+    message: 'This import is limited to 1 MB after decompression.',
   });
 });

@@ -7,7 +7,7 @@ import { serveInProcess } from '../support/in-process.js';
 import { newDatabase, serveForTest } from '../support/instances.js';
 import { importLeaks, leak, newLeakTeam } from '../support/leaks.js';
 import { projectPath } from '../support/processes.js';
-import { hosts, pluck, probe } from '../support/records.js';
+import { hosts, pluck, probe, readCase } from '../support/records.js';
 
 const fix = (client, filter) =>
   client.graphql(
@@ -219,4 +219,16 @@ test('a reset login that turns up in another breach without a date is a new leak
     { source: 'Forum dump', status: 'FIXED' },
     { source: 'Shop dump', status: 'UNFIXED' },
   ]);
+});
+
+test('31: two people whose names differ outside UTF-8 never become one', async () => {
+  const team = await newLeakTeam();
+  const input = readCase('31b-leaks-windows-1252.csv');
+  expect(await team.cli(['import', 'leaks'], { input })).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/not UTF-8.*--encoding/),
+  });
+  expect(await team.count('leaks')).toBe(0);
+  await team.cli(['import', 'leaks', '--encoding', 'windows-1252'], { input });
+  expect(await team.count('leaks')).toBe(2);
 });

@@ -6,7 +6,8 @@ import type { Tx } from '../access/transaction.js';
 import type { Folded } from '../imports/fold.js';
 import { compileFilter, type FilterOf, type TimeRange, within } from '../lists/conditions.js';
 import type { List, ParentLink } from '../lists/list.js';
-import type { AssetRow, DatedSighting } from './merge-sighting.js';
+import type { AssetReport, AssetRow } from './asset-state.js';
+import { servicesOf } from './services.js';
 
 /** What tells one certificate from another. A tool's judgement of it is left out, since tools differ. */
 function describeCertificate({ subjectCommonName, serialNumber, notAfter }: Certificate): string {
@@ -25,21 +26,39 @@ const WATCHED: [AssetChangeKind, (asset: AssetRow) => string | null | undefined]
   ['CNAMES', ({ cnames }) => cnames?.join(',')],
 ];
 
-function changesOf({ stored, row, outcomes }: Folded<AssetRow, DatedSighting>): RowOf<'AssetChange'>[] {
+/** As in `tcp,udp (closed)`. */
+function describeServices(asset: AssetRow): string {
+  return servicesOf(asset)
+    .map(({ transport, missingSince }) => transport.toLowerCase() + (missingSince ? ' (closed)' : ''))
+    .join(',');
+}
+
+function changesOf({ stored, row, outcomes }: Folded<AssetRow, AssetReport>): RowOf<'AssetChange'>[] {
   const [assetId, tool] = [row.id, [...outcomes.keys()].at(-1)?.tool ?? row.lastTool];
-  if (!stored) return [{ assetId, tool, kind: 'NEW', oldValue: null, newValue: row.name }];
-  return WATCHED.map(([kind, describe]) => ({
+  const change = (kind: AssetChangeKind, oldValue?: string | null, newValue?: string | null): RowOf<'AssetChange'> => ({
     assetId,
     tool,
     kind,
-    oldValue: describe(stored) || null,
-    newValue: describe(row) || null,
-  })).filter(({ oldValue, newValue }) => oldValue !== newValue);
+    oldValue: oldValue || null,
+    newValue: newValue || null,
+  });
+  const changes = stored
+    ? WATCHED.map(([kind, describe]) => change(kind, describe(stored), describe(row))).filter(
+        ({ oldValue, newValue }) => oldValue !== newValue,
+      )
+    : [change('NEW', null, row.name)];
+  if (row.missingSince && !stored?.missingSince)
+    changes.push(change('MISSING', null, row.missingSince.toISOString()));
+  else if (stored?.missingSince && !row.missingSince)
+    changes.push(change('RETURNED', stored.missingSince.toISOString()));
+  else if (stored && describeServices(stored) !== describeServices(row) && !row.missingSince)
+    changes.push(change('SERVICES', describeServices(stored), describeServices(row)));
+  return changes;
 }
 
 export async function recordAssetChanges(
   tx: Tx,
-  folds: readonly Folded<AssetRow, DatedSighting>[],
+  folds: readonly Folded<AssetRow, AssetReport>[],
 ): Promise<void> {
   await insertRows(
     tx,

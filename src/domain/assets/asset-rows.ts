@@ -6,7 +6,9 @@ const BODIES = { body: true, faviconBody: true } as const;
 const INTERNAL = {
   teamId: true,
   isAddress: true,
-  fieldTimes: true,
+  unicodeName: true,
+fieldTimes: true,
+otherCertificates: true,
   technologyKeys: true,
   technologyNames: true,
   createdAt: true,

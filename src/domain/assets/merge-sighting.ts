@@ -1,117 +1,70 @@
 // How a tool's report changes an asset: the newest record wins for the fields it carries, and erases no others.
-import { getDomain } from 'tldts';
-import type { AssetFacts, Sighting } from '../../importers/assets/asset-record.js';
-import { indexBy, type Optional } from '../../primitives/collections.js';
-import { formatEndpoint, isAddress, NO_PORT } from '../../primitives/hosts.js';
-import { newId } from '../../primitives/ids.js';
-import { distinct, type JsonObject, lowerCased, withoutVersion } from '../../primitives/text.js';
 import { earlier, later } from '../../primitives/time.js';
-import { ASSET_TYPES, type AssetType } from '../../primitives/vocabulary.js';
+import { ASSET_TYPES } from '../../primitives/vocabulary.js';
+import { mergeAddresses, mergeCertificate } from './addresses.js';
+import { type AssetRow, asStored, type DatedSighting, indexedTechnologies, takes } from './asset-state.js';
+import { mergeService, servicesOf, withOtherSoftware } from './services.js';
+import { weighPage } from './side-probes.js';
 
-export interface DatedSighting extends Omit<Sighting, 'facts'> {
-  /** Null says that the asset no longer has it, which only Glacis's own probe can know. */
-  facts: Optional<AssetFacts>;
-  at: Date;
-  isDated: boolean;
-  /** One address that the host was reached at, from a tool that does not list them all. */
-  reachedAt?: string;
-}
-
-interface AssetCore {
-  id: string;
-  host: string;
-  port: number;
-  name: string;
-  isAddress: boolean;
-  type: AssetType;
-  lastTool: string;
-  technologyKeys: string[];
-  technologyNames: string[];
-  toolDetails: JsonObject;
-  fieldTimes: Record<string, number>;
-  firstSeenAt: Date;
-  lastSeenAt: Date;
-  updatedAt: Date;
-}
-
-export type AssetRow = AssetCore & Optional<AssetFacts>;
-
-/** The longest entry that the index on technologies is sure to take. */
-const TECHNOLOGY_KEY_LENGTH = 500;
-
-/** The keys are for filtering, and the names for counting. */
-function indexedTechnologies(
-  technologies: readonly string[],
-): Pick<AssetCore, 'technologyKeys' | 'technologyNames'> {
-  const keys = lowerCased(technologies).flatMap((name) => [name, withoutVersion(name)]);
-  const names = indexBy(technologies.map(withoutVersion).filter(Boolean).toSorted().toReversed(), (name) =>
-    name.toLowerCase(),
-  );
+/** An export that is no newer than the asset only fills its blanks. */
+function withoutKnownFacts(asset: AssetRow, sighting: DatedSighting): DatedSighting {
+  const { facts, service, tool, details } = sighting;
+  const isBlank = (field: string): boolean => [asset[field as keyof AssetRow] ?? []].flat().length === 0;
+  const known = servicesOf(asset).find(({ transport }) => !service || transport === service.transport);
   return {
-    technologyKeys: distinct(keys.map((key) => key.slice(0, TECHNOLOGY_KEY_LENGTH).toWellFormed())),
-    technologyNames: [...names.values()].toSorted(),
+    ...sighting,
+    facts: Object.fromEntries(
+      Object.entries(facts).filter(([field]) => isBlank(field) || !(field in asset.fieldTimes)),
+    ),
+    service: known && (!service || known.name || known.product) ? { transport: known.transport } : service,
+    details: details && tool in asset.toolDetails ? undefined : details,
   };
 }
 
-export function newAsset({ host, port, type, tool, at }: DatedSighting, now: Date): AssetRow {
-  return {
-    id: newId(),
-    host,
-    port: port ?? NO_PORT,
-    name: formatEndpoint({ host, port }),
-    isAddress: isAddress(host),
-    type,
-    lastTool: tool,
-    technologyKeys: [],
-    technologyNames: [],
-    toolDetails: {},
-    fieldTimes: {},
-    firstSeenAt: at,
-    lastSeenAt: at,
-    updatedAt: now,
-    domain: getDomain(host, { validateHostname: false }),
-    ips: isAddress(host) ? [host] : [],
-    cnames: [],
-    chainStatusCodes: [],
-    technologies: [],
-    cpes: [],
-    sources: [],
-  };
-}
-
-function factsOf({ host, facts, reachedAt }: DatedSighting, asset: AssetRow): Optional<AssetFacts> {
-  if (reachedAt) return asset.ips?.includes(reachedAt) ? facts : { ...facts, ips: [reachedAt] };
+/** The facts that follow the plain rule. */
+function plainFactsOf({ host, facts, service }: DatedSighting): [string, unknown][] {
   const isUnderDomain = host === facts.domain || host.endsWith(`.${facts.domain}`);
-  return isUnderDomain ? facts : { ...facts, domain: undefined };
-}
-
-/** As the database will give it back, so that the two compare equal. */
-function asStored(value: unknown): unknown {
-  return typeof value === 'object' ? JSON.parse(JSON.stringify(value)) : value;
-}
-
-export function mergeSighting(asset: AssetRow, sighting: DatedSighting): AssetRow {
-  const { at, tool, type, details } = sighting;
-  const fieldTimes = { ...asset.fieldTimes };
-  const takes = (field: string): boolean => {
-    if (at.getTime() < (fieldTimes[field] ?? 0)) return false;
-    fieldTimes[field] = at.getTime();
-    return true;
-  };
-  const won: AssetFacts = Object.fromEntries(
-    Object.entries(factsOf(sighting, asset))
-      .filter(([field, value]) => value !== undefined && takes(field))
-      .map(([field, value]) => [field, asStored(value)]),
+  const isOverTcp = !service || service.transport === 'TCP';
+  return Object.entries(facts).filter(
+    ([field, value]) =>
+      value !== undefined &&
+      field !== 'ips' &&
+      field !== 'tls' &&
+      (field !== 'domain' || isUnderDomain) &&
+      (isOverTcp || (field !== 'technologies' && field !== 'cpes')),
   );
-  const merged = Object.assign({ ...asset }, won, won.technologies && indexedTechnologies(won.technologies), {
-    // A port scan says nothing against a service being HTTP.
-    type: ASSET_TYPES.indexOf(type) > ASSET_TYPES.indexOf(asset.type) ? type : asset.type,
-    lastTool: at >= asset.lastSeenAt ? tool : asset.lastTool,
-    fieldTimes,
-    firstSeenAt: earlier(asset.firstSeenAt, at),
-    lastSeenAt: later(asset.lastSeenAt, at),
-  });
-  if (details && takes(`details.${tool}`))
-    merged.toolDetails = { ...asset.toolDetails, [tool]: asStored(details) };
-  return merged;
+}
+
+/** What a tool says of a second service goes beside what it says of the TCP one, as `nmap/udp`. */
+function detailsKeyOf(asset: AssetRow, { tool, service }: DatedSighting): string {
+  const isSecond = service && service.transport !== 'TCP' && servicesOf(asset).length > 1;
+  return isSecond ? `${tool}/${service.transport.toLowerCase()}` : tool;
+}
+
+export function mergeSighting(before: AssetRow, given: DatedSighting): AssetRow {
+  const { at, tool, type, isCopy } = given;
+  const asset = { ...before, fieldTimes: { ...before.fieldTimes } };
+  const isStaleCopy = isCopy && at <= before.lastSeenAt;
+const sighting = isStaleCopy ? withoutKnownFacts(before, given) : weighPage(asset, given);
+  for (const [field, value] of plainFactsOf(sighting))
+    if (takes(asset.fieldTimes, field, at)) Object.assign(asset, { [field]: asStored(value) });
+  mergeAddresses(asset, sighting);
+  mergeCertificate(asset, sighting);
+  mergeService(asset, before, sighting);
+  if (asset.services && asset.technologies) {
+    asset.technologies = withOtherSoftware('technologies', before, asset);
+    asset.cpes = withOtherSoftware('cpes', before, asset);
+  }
+  if (asset.technologies !== before.technologies)
+    Object.assign(asset, indexedTechnologies(asset.technologies ?? []));
+
+  const detailsKey = detailsKeyOf(asset, sighting);
+  if (sighting.details && takes(asset.fieldTimes, `details.${detailsKey}`, at))
+    asset.toolDetails = { ...before.toolDetails, [detailsKey]: asStored(sighting.details) };
+  // A port scan says nothing against a service being HTTP.
+  if (ASSET_TYPES.indexOf(type) > ASSET_TYPES.indexOf(before.type)) asset.type = type;
+  if (at >= before.lastSeenAt && !isStaleCopy) asset.lastTool = tool;
+  asset.firstSeenAt = earlier(before.firstSeenAt, at);
+  asset.lastSeenAt = later(before.lastSeenAt, at);
+  return asset;
 }

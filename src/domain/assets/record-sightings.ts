@@ -1,11 +1,15 @@
 import { fieldsOf, insertRows, selectList, updateChanged } from '../../db/bulk-rows.js';
 import { sql, TEAM } from '../../db/sql.js';
+import type { Sighting } from '../../importers/assets/asset-record.js';
 import { groupBy, indexBy } from '../../primitives/collections.js';
 import { formatEndpoint, NO_PORT } from '../../primitives/hosts.js';
 import type { Tx } from '../access/transaction.js';
 import { createdRows, type Folded, foldReports } from '../imports/fold.js';
 import { recordAssetChanges } from './asset-history.js';
-import { type AssetRow, type DatedSighting, mergeSighting, newAsset } from './merge-sighting.js';
+import { type AssetReport, type AssetRow, newAsset } from './asset-state.js';
+import { mergeSighting } from './merge-sighting.js';
+import { mergeAbsence } from './services.js';
+import { BLANK_PAGE } from './side-probes.js';
 
 const CORE_FIELDS = [
   'id',
@@ -15,28 +19,50 @@ const CORE_FIELDS = [
   'type',
   'ips',
   'lastTool',
+  'isAddress',
+  'services',
+  'missingSince',
   'fieldTimes',
   'firstSeenAt',
   'lastSeenAt',
   'updatedAt',
 ] as const;
 
+/** A page or a service may replace these without carrying them. */
+const PROBED_FIELDS = [
+  ...Object.keys(BLANK_PAGE).filter((field) => field !== 'body' && field !== 'faviconBody'),
+  'technologyKeys',
+  'technologyNames',
+  'toolDetails',
+];
+
 /** Only these are read and written: a port scan should not haul every page body through memory. */
-function carriedFields(sightings: readonly DatedSighting[]): string[] {
+function carriedFields(reports: readonly AssetReport[]): string[] {
   const carried = new Set<string>(CORE_FIELDS);
-  for (const { facts, details } of sightings) {
-    for (const [field, value] of Object.entries(facts)) if (value !== undefined) carried.add(field);
-    if (facts.technologies) carried.add('technologyKeys').add('technologyNames');
-    if (details) carried.add('toolDetails');
+  let isProbed = false;
+  for (const report of reports) {
+    const { facts, details, service }: Partial<Sighting> =
+      'facts' in report ? report : { facts: { cnames: [] } };
+    for (const [field, value] of Object.entries(facts ?? {})) if (value !== undefined) carried.add(field);
+    isProbed ||= Boolean(details ?? service);
   }
+  if (isProbed || carried.has('statusCode') || carried.has('technologies'))
+    for (const field of PROBED_FIELDS) carried.add(field);
+  if (carried.has('tls')) carried.add('otherCertificates');
   return fieldsOf('Asset').filter((field) => carried.has(field));
 }
 
-/** Creates or merges the assets that these sightings name. */
+function applyReport(asset: AssetRow | undefined, report: AssetReport, now: Date): AssetRow {
+  if ('facts' in report) return mergeSighting(asset ?? newAsset(report, now), report);
+  if (!asset) throw new Error('An absence names an asset that is not known.');
+  return mergeAbsence(asset, report);
+}
+
+/** Creates or merges the assets that these reports name. An absence must follow what made its asset. */
 export async function recordSightings(
   tx: Tx,
-  sightings: readonly DatedSighting[],
-): Promise<Folded<AssetRow, DatedSighting>[]> {
+  sightings: readonly AssetReport[],
+): Promise<Folded<AssetRow, AssetReport>[]> {
   if (sightings.length === 0) return [];
   const { now } = tx;
   const stored = await tx.query<AssetRow>(sql`
@@ -47,7 +73,7 @@ export async function recordSightings(
   const folds = [...groupBy(sightings, formatEndpoint)].map(([name, reports]) => {
     const areDated = reports.every(({ isDated }) => isDated);
     return foldReports(storedByName.get(name), reports, {
-      apply: (asset, sighting) => mergeSighting(asset ?? newAsset(sighting, now), sighting),
+      apply: (asset, sighting) => applyReport(asset, sighting, now),
       substance: (asset) => ({ ...asset, fieldTimes: null, lastSeenAt: areDated ? asset.lastSeenAt : null }),
     });
   });

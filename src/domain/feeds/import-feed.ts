@@ -4,7 +4,7 @@ import type { KevCatalogue } from '../../importers/feeds/feed-record.js';
 import type { Optional } from '../../primitives/collections.js';
 import type { Actor } from '../access/actor.js';
 import { countOutcomes, type Outcome } from '../imports/counts.js';
-import { runImport } from '../imports/run-import.js';
+import { runImport, type Upload } from '../imports/run-import.js';
 import { noteLoaded } from './feed-state.js';
 import { storeCatalogue } from './store-catalogue.js';
 import { storeFacts } from './store-facts.js';
@@ -13,12 +13,12 @@ import { storeScores } from './store-scores.js';
 /** Loads feed files for all teams. Returns the receipt's id. */
 export function importFeed(
   actor: Actor,
-  { content, filename }: { content: AsyncIterable<Uint8Array> } & Optional<{ filename: string }>,
+  { filename, ...upload }: Upload & Optional<{ filename: string }>,
 ): Promise<string> {
   // A catalogue is stored with its first entry, and its other entries may be counted in later batches.
   const catalogues = new WeakMap<KevCatalogue, Outcome[]>();
   let warning: string | undefined;
-  return runImport(actor, content, {
+  return runImport(actor, upload, {
     kind: 'FEED',
     importer: feedImporter(filename ?? ''),
     tables: [],

@@ -1,4 +1,4 @@
-import { sql, type Sql, TEAM } from '../../db/sql.js';
+import { anyOf, sql, type Sql, TEAM } from '../../db/sql.js';
 import { invalidInput } from '../../primitives/errors.js';
 import { normalizeCidr, normalizeHost } from '../../primitives/hosts.js';
 import { excerpt } from '../../primitives/text.js';
@@ -54,13 +54,14 @@ export const ASSET_CONDITIONS = {
   titles: (titles: string[]) => equalsAny(sql`a.title`, titles),
   webservers: (names: string[]) => equalsAny(sql`a.webserver`, names),
   favicons: (hashes: string[]) => equalsAny(sql`a.favicon`, hashes),
-  search: (text: string) => containsLowerCase(sql`a.name`, text),
+  search: (text: string) => anyOf([containsLowerCase(sql`a.name`, text), containsLowerCase(sql`a.unicode_name`, text.normalize())]),
   enumerationId: (enumerationId: string) => inEnumeration(sql`${enumerationId}`),
   hasTechnologies: (hasAny: boolean) => is(sql`a.technologies <> '{}'`, hasAny),
   hasFavicon: (hasOne: boolean) => is(sql`a.favicon IS NOT NULL`, hasOne),
   hasScreenshot: (hasOne: boolean) => is(sql`a.screenshot_path IS NOT NULL`, hasOne),
   isAddress: (isAddress: boolean) => is(sql`a.is_address`, isAddress),
-  seenWithinDays: (days: number) => sql`a.last_seen_at >= ${daysFromNow(days, -1, 'seenWithinDays')}`,
+  isMissing: (isMissing: boolean) => is(sql`a.missing_since IS NOT NULL`, isMissing),
+seenWithinDays: (days: number) => sql`a.last_seen_at >= ${daysFromNow(days, -1, 'seenWithinDays')}`,
   certificateExpires: (range: TimeRange) => within(CERTIFICATE_EXPIRY, range),
   certificateExpiresWithinDays: (days: number) =>
     within(CERTIFICATE_EXPIRY, {

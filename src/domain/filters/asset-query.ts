@@ -66,6 +66,12 @@ const domain: QueryField = (term) =>
     endpointConditions(sql`a`).domains(alternativesOf(term)) ?? sql`FALSE`,
   ]);
 
+/** An internationalised name is found in its ASCII form and in Unicode. */
+function inEitherSpelling(field: (column: Sql) => QueryField, ascii: Sql, unicode: Sql): QueryField {
+  return (term) =>
+    anyOf([field(ascii)(term), field(unicode)({ ...term, text: term.text.normalize().toLowerCase() })]);
+}
+
 const inEnumeration =
   (field: QueryField): QueryField =>
   (term) =>
@@ -79,12 +85,12 @@ const listIn = (json: Sql): Sql => sql`ARRAY(SELECT jsonb_array_elements_text(${
 /** Over `asset a`, by the names of the REST record. `body` is left out: viewers may not read it, even by guessing. */
 export const ASSET_VOCABULARY: QueryVocabulary = {
   bare: textField(
-    sql`concat_ws(E'\n', a.name, a.title, a.webserver, array_to_string(a.technologies || a.labels, E'\n'))`,
+    sql`concat_ws(E'\n', a.name, a.unicode_name, a.title, a.webserver, array_to_string(a.technologies || a.labels, E'\n'))`,
   ),
   fields: {
     id: numberField(sql`a.number`),
-    name: textField(sql`a.name`),
-    host: keywordField(sql`a.host`),
+    name: inEitherSpelling(textField, sql`a.name`, sql`a.unicode_name`),
+    host: inEitherSpelling(keywordField, sql`a.host`, sql`split_part(a.unicode_name, ':', 1)`),
     port: (term) => sql`(a.port <> 0 AND ${numberField(sql`a.port`)(term)})`,
     type: rankedField(sql`a.type`, ASSET_TYPES),
     domain,
@@ -111,6 +117,8 @@ export const ASSET_VOCABULARY: QueryVocabulary = {
       sql`(SELECT count(*) FROM finding f WHERE ${visibleRows('finding', 'f')} AND f.host = a.host AND f.port = a.port AND ${IS_LIVE})`,
     ),
     is_new: (term) => booleanField(sql`a.first_seen_at >= ${newSince()}`)(term),
+    is_missing: booleanField(sql`a.missing_since IS NOT NULL`),
+    missing_since: dateField(sql`a.missing_since`),
     created_at: dateField(sql`a.first_seen_at`),
     last_seen_at: dateField(sql`a.last_seen_at`),
     updated_at: dateField(sql`a.updated_at`),

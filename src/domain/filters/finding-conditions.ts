@@ -12,6 +12,7 @@ import {
   endpointConditions,
   equalsAny,
   is,
+  isAscii,
   overlaps,
 } from '../lists/conditions.js';
 import { knownAs } from './knowledge.js';
@@ -51,6 +52,12 @@ export const FINDING_CONDITIONS = {
   search: (text: string) =>
     anyOf([
       containsLowerCase(sql`f.host`, text),
+      ...(isAscii(text)
+        ? []
+        : [
+            sql`f.host IN (
+        SELECT named.host FROM asset named WHERE named.team_id = ${TEAM} AND ${containsLowerCase(sql`named.unicode_name`, text.normalize())})`,
+          ]),
       hasDefinition(anyOf([contains(sql`d.name`, text), contains(sql`d.slug`, text)])),
     ]),
   priorities: hasPriority,

@@ -22,7 +22,7 @@ async function saveRecords(tx: Tx, records: (PreparedMatch | MissRecord)[], ref:
 
 /** Returns the receipt's id. */
 export async function importFindings(actor: Actor, request: ImportRequest): Promise<string> {
-  return runImport(actor, request.content, {
+  return runImport(actor, request, {
     kind: 'FINDINGS',
     run: await runFor(actor, SCAN, request),
     importer: preparing(findingImporter, (record) => (record.isMatch ? prepareMatch(record) : record)),

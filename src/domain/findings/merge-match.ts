@@ -8,16 +8,15 @@ import { earlier } from '../../primitives/time.js';
 import type { Tx } from '../access/transaction.js';
 import { timeOf } from '../imports/fold.js';
 import type { StoredFinding } from './finding-log.js';
-import { checkKeyOf, fingerprintOf } from './identity.js';
+import { checkKeyOf, type FindingKeys, keysOf } from './identity.js';
 import { type PackedEvidence, packEvidence } from './packed-evidence.js';
 import { afterCheck } from './status-rules.js';
 
 /** A match with all that can be worked out before the team's rows are locked. */
-export interface PreparedMatch {
+export interface PreparedMatch extends FindingKeys {
   isMatch: true;
   record: Omit<MatchRecord, 'evidence'>;
   evidence: PackedEvidence;
-  fingerprint: string;
   checkKey: string;
   definitionId: string;
 }
@@ -30,7 +29,15 @@ export interface DatedMatch extends PreparedMatch {
 /** What the newest match decides. */
 type Description = Pick<
   Finding,
-  'checkKey' | 'definitionId' | 'name' | 'severity' | 'matcherName' | 'extractorName' | 'path' | 'target'
+  | 'checkKey'
+  | 'definitionId'
+  | 'templateSlug'
+  | 'name'
+  | 'severity'
+  | 'matcherName'
+  | 'extractorName'
+  | 'path'
+  | 'target'
 >;
 
 /** When each piece of evidence was last seen, in milliseconds, by digest. */
@@ -40,17 +47,21 @@ export interface FindingRow extends StoredFinding {
   evidenceTimes: EvidenceTimes;
 }
 
+const MAX_UNDATED_MATCHES = 200;
+
 const definitionIds = new WeakMap<object, string>();
 
 export function prepareMatch(match: MatchRecord): PreparedMatch {
   const { evidence, ...record } = match;
   const definitionId = definitionIds.get(match.definition) ?? digestOf(match.definition);
   definitionIds.set(match.definition, definitionId);
+  const { fingerprint, matchKey } = keysOf(match);
   return {
     isMatch: true,
     record,
     evidence: packEvidence(evidence),
-    fingerprint: fingerprintOf(match),
+    fingerprint,
+    matchKey,
     checkKey: checkKeyOf(match),
     definitionId,
   };
@@ -64,6 +75,7 @@ function describe({ record, checkKey, definitionId }: DatedMatch): Description {
   return {
     checkKey,
     definitionId,
+    templateSlug: record.definition.slug,
     name: record.definition.name,
     severity: record.severity,
     matcherName: record.matcherName ?? null,
@@ -75,19 +87,21 @@ function describe({ record, checkKey, definitionId }: DatedMatch): Description {
 
 /** One literal: an object this wide that is put together from parts is several times slower to copy. */
 export function newFinding(
-  { record, fingerprint, checkKey, definitionId, at }: DatedMatch,
+  { record, fingerprint, matchKey, checkKey, definitionId, at }: DatedMatch,
   { teamId, now }: Tx,
 ): FindingRow {
   return {
     teamId,
     id: newId(),
     fingerprint,
+    matchKey,
     checkKey,
     definitionId,
     templateSlug: record.definition.slug,
     name: record.definition.name,
     severity: record.severity,
     fuzzingParameter: record.fuzzingParameter ?? null,
+    fuzzingPosition: record.fuzzingPosition ?? null,
     host: record.host,
     port: record.port ?? NO_PORT,
     target: record.target,
@@ -106,6 +120,7 @@ export function newFinding(
     updatedAt: now,
     labels: [],
     tunnelId: null,
+    undatedMatches: [],
     // Merging its first match gives these.
     matcherName: null,
     extractorName: null,
@@ -123,6 +138,21 @@ function newestEvidence(times: EvidenceTimes, { evidence, at }: DatedMatch): Evi
   return new Map(all.slice(0, LIMITS.evidencePerFinding));
 }
 
+/** What tells a match from another when its time is missing, or was in the future when it came. */
+function digestOfUndated({ evidence, record: { seenAt } }: DatedMatch): string {
+  return seenAt ? digestOf(evidence.digest, seenAt.getTime()) : evidence.digest;
+}
+
+/** A match that counted as seen at its import says nothing new when it comes again, even once its time has passed. */
+export function isRepeat({ undatedMatches, lastSeenAt }: FindingRow, match: DatedMatch): boolean {
+  if (match.record.copyOf) return match.at <= lastSeenAt;
+  if (undatedMatches.length === 0) return false;
+  return (
+    undatedMatches.includes(digestOfUndated(match)) ||
+    (!match.isDated && undatedMatches.includes(match.evidence.digest))
+  );
+}
+
 export function mergeMatch(finding: FindingRow, match: DatedMatch, scanId: string): FindingRow {
   const { at, record } = match;
   const checked = afterCheck(finding, { scanId, verdict: 'STILL_PRESENT', reason: null, at });
@@ -133,7 +163,10 @@ export function mergeMatch(finding: FindingRow, match: DatedMatch, scanId: strin
       : at > finding.lastSeenAt
         ? { ...finding.tickets, ...record.tickets }
         : { ...record.tickets, ...finding.tickets },
-    firstSeenAt: earlier(finding.firstSeenAt, at),
+    firstSeenAt: earlier(finding.firstSeenAt, earlier(at, record.copyOf?.firstSeenAt ?? at)),
+    undatedMatches: match.isDated
+      ? finding.undatedMatches
+      : [...finding.undatedMatches, digestOfUndated(match)].slice(-MAX_UNDATED_MATCHES),
     evidenceTimes: newestEvidence(finding.evidenceTimes, match),
   });
 }

@@ -4,8 +4,8 @@ import { sql, TEAM } from '../../db/sql.js';
 import { groupBy, indexBy } from '../../primitives/collections.js';
 import { later } from '../../primitives/time.js';
 import type { Tx } from '../access/transaction.js';
+import type { DatedSighting } from '../assets/asset-state.js';
 import { addToStandingEnumeration } from '../assets/enumeration-members.js';
-import type { DatedSighting } from '../assets/merge-sighting.js';
 import { recordSightings } from '../assets/record-sightings.js';
 import { countOutcomes, type Counts, sumCounts } from '../imports/counts.js';
 import { createdRows, type Folded, foldReports } from '../imports/fold.js';
@@ -13,9 +13,11 @@ import type { ImportRef } from '../imports/run-import.js';
 import { MATCHED_AGAIN } from './apply-checks.js';
 import type { Revision } from './finding-log.js';
 import { FINDING_FIELDS, saveFindings } from './finding-writer.js';
+import { identifyMatches } from './identify-matches.js';
 import {
   type DatedMatch,
   type FindingRow,
+  isRepeat,
   mergeMatch,
   newFinding,
   type PreparedMatch,
@@ -23,6 +25,7 @@ import {
 } from './merge-match.js';
 import { storeDefinitions } from './store-definitions.js';
 import { EVIDENCE_TIMES, storeEvidence } from './store-evidence.js';
+import { byStanding } from './twins.js';
 
 type FoldedFinding = Folded<FindingRow, DatedMatch>;
 
@@ -31,24 +34,31 @@ function withoutTimes(finding: FindingRow): unknown {
     ...finding,
     lastSeenAt: null,
     checkedAt: null,
+    undatedMatches: null,
     evidenceTimes: [...finding.evidenceTimes.keys()].toSorted(),
   };
 }
 
 async function foldMatches(tx: Tx, matches: DatedMatch[], scanId: string): Promise<FoldedFinding[]> {
-  const groups = groupBy(matches, ({ fingerprint }) => fingerprint);
+  const groups = groupBy(matches, ({ matchKey }) => matchKey);
   const stored = await tx.query<
     Omit<FindingRow, 'evidenceTimes'> & { evidenceTimes: [string, number][] | null }
   >(sql`
     SELECT ${FINDING_FIELDS}, ${EVIDENCE_TIMES} AS "evidenceTimes"
-    FROM finding f WHERE f.team_id = ${TEAM} AND f.fingerprint = ANY(${[...groups.keys()]}::uuid[])`);
-  const storedByFingerprint = indexBy(
-    stored.map((row) => ({ ...row, evidenceTimes: new Map(row.evidenceTimes) })),
-    ({ fingerprint }) => fingerprint,
+    FROM finding f WHERE f.team_id = ${TEAM} AND f.match_key = ANY(${[...groups.keys()]}::uuid[])`);
+  // Of twins the last one indexed wins.
+  const storedByKey = indexBy(
+    stored
+      .map((row) => ({ ...row, evidenceTimes: new Map(row.evidenceTimes) }))
+      .toSorted((first, second) => byStanding(second, first)),
+    ({ matchKey }) => matchKey,
   );
-  return [...groups].map(([fingerprint, reports]) =>
-    foldReports(storedByFingerprint.get(fingerprint), reports, {
-      apply: (finding, match) => mergeMatch(finding ?? newFinding(match, tx), match, scanId),
+  return [...groups].map(([matchKey, reports]) =>
+    foldReports(storedByKey.get(matchKey), reports, {
+      apply: (finding, match) =>
+        finding && isRepeat(finding, match)
+          ? finding
+          : mergeMatch(finding ?? newFinding(match, tx), match, scanId),
       substance: reports.every(({ isDated }) => isDated) ? (finding) => finding : withoutTimes,
     }),
   );
@@ -98,7 +108,9 @@ export async function recordMatches(
 ): Promise<Partial<Counts>> {
   if (prepared.length === 0) return {};
   const matches = prepared.map((match) => withTime(match, tx.now));
-  const [folds] = await Promise.all([foldMatches(tx, matches, ref.runId), storeDefinitions(tx, matches)]);
+  await storeDefinitions(tx, matches);
+  await identifyMatches(tx, matches);
+  const folds = await foldMatches(tx, matches, ref.runId);
   // The statements go in this order, and each is prepared while the database works on one before it.
   const [moves, assets] = await Promise.all([
     saveFindings(

@@ -3,6 +3,7 @@
 import type { ImportKind, ImportReceipt } from '../../db/generated/prisma/client.js';
 import { asJson } from '../../db/team-prisma.js';
 import type { Entry, Importer } from '../../importers/entries.js';
+import { requireEncoding } from '../../importers/framing/decode.js';
 import type { Optional } from '../../primitives/collections.js';
 import { GlacisError, INTERNAL_ERROR_MESSAGE } from '../../primitives/errors.js';
 import { newId } from '../../primitives/ids.js';
@@ -16,10 +17,17 @@ import { type Counts, sumCounts } from './counts.js';
 import { defaultRunName, requireRun, type RunKind, type RunRef, runsOf, setRunStatus } from './runs.js';
 import { addToReceipt, failImport, openReceipt } from './write-receipts.js';
 
-export type ImportRequest = { content: AsyncIterable<Uint8Array> } & Optional<{
-  runId: string;
-  name: string;
-}>;
+export interface Upload {
+  /** Content that came as a string names its own encoding. */
+  content: AsyncIterable<Uint8Array> & { encoding?: string };
+  encoding?: string | null;
+}
+
+export type ImportRequest = Upload &
+  Optional<{
+    runId: string;
+    name: string;
+  }>;
 
 /** The import or execution that a write belongs to. */
 export interface ImportRef {
@@ -50,6 +58,7 @@ export interface ImportPlan<Record> {
 }
 
 const FIRST_STATISTICS_AT = 1000;
+const MAX_WARNING_LENGTH = 1000;
 
 /** The scan or enumeration that a request adds to, or else a new one. */
 export async function runFor(
@@ -81,6 +90,12 @@ async function forEachOverlapping<Batch>(
   }
 }
 
+/** An archive may hold thousands of files with one fault, so only the first few warnings are kept. */
+function withWarning(earlier: string | null, { message }: { message: string }): string {
+  if (earlier === null) return message;
+  return earlier.includes(message) || earlier.length > MAX_WARNING_LENGTH ? earlier : `${earlier} ${message}`;
+}
+
 async function saveBatch<Record>(
   tx: Tx,
   plan: ImportPlan<Record>,
@@ -102,7 +117,7 @@ async function saveBatch<Record>(
   return addToReceipt(tx, ref.receiptId, counts, {
     status: 'RUNNING',
     rejected: rejected.length > 0 ? asJson(listed) : undefined,
-    warning: warnings.at(-1)?.message,
+    warning: warnings.reduce(withWarning, before.warning),
   });
 }
 
@@ -120,10 +135,14 @@ async function conclude<Record>(
 /** Nothing is stored, not even the run, until the first batch. Returns the receipt's id. */
 export async function runImport<Record>(
   actor: Actor,
-  content: AsyncIterable<Uint8Array>,
+  { content, encoding }: Upload,
   plan: ImportPlan<Record>,
 ): Promise<string> {
   const { kind, run, importer } = plan;
+  const batches = importer.read(
+    content,
+    encoding ? (content.encoding ?? requireEncoding(encoding)) : undefined,
+  );
   const [receiptId, createdAt] = [newId(), new Date()];
   const ref = { receiptId, runId: run?.id ?? receiptId };
   let committed: ImportReceipt | undefined;
@@ -141,20 +160,18 @@ export async function runImport<Record>(
   }
 
   try {
-    await forEachOverlapping(
-      refusingForeignFile(inBatches(importer.read(content)), importer.expects),
-      async (entries) => {
-        isIncomplete ||= entries.some(
-          (entry) => entry.type === 'warning' || (entry.type === 'rejected' && !entry.isForeign),
-        );
-        committed = await write(actor, async (tx) =>
-          saveBatch(tx, plan, ref, await currentReceipt(tx), entries),
-        );
-        if (committed.created < nextStatisticsAt) return;
-        nextStatisticsAt = committed.created * 4;
-        for (const table of plan.tables) await actor.store.expectRows(table, committed.created);
-      },
-    );
+    await forEachOverlapping(refusingForeignFile(inBatches(batches), importer.expects), async (entries) => {
+      isIncomplete ||= entries.some(
+        (entry) =>
+          (entry.type === 'warning' && !entry.isFileWhole) || (entry.type === 'rejected' && !entry.isForeign),
+      );
+      committed = await write(actor, async (tx) =>
+        saveBatch(tx, plan, ref, await currentReceipt(tx), entries),
+      );
+      if (committed.created < nextStatisticsAt) return;
+      nextStatisticsAt = committed.created * 4;
+      for (const table of plan.tables) await actor.store.expectRows(table, committed.created);
+    });
     await write(actor, async (tx) =>
       conclude(tx, plan, { ...ref, receipt: await currentReceipt(tx), isIncomplete }),
     );

@@ -8,7 +8,7 @@ import { recordAudit } from '../access/record-audit.js';
 import { liesUnder, scopeDomains } from '../access/scope.js';
 import type { Tx } from '../access/transaction.js';
 import { countOutcomes, type Counts } from '../imports/counts.js';
-import { type Conclusion, type EndedImport, runImport } from '../imports/run-import.js';
+import { type Conclusion, type EndedImport, runImport, type Upload } from '../imports/run-import.js';
 import { announceLeaks } from '../webhooks/announce.js';
 import { storeLeaks } from './store-leaks.js';
 
@@ -41,7 +41,7 @@ async function conclude(
 /** Keeps only the leaks that concern the team's own domains. Returns the receipt's id. */
 export async function importLeaks(
   actor: Actor,
-  { content, dateOrder }: { content: AsyncIterable<Uint8Array>; dateOrder?: DateOrder | null },
+  { dateOrder, ...upload }: Upload & { dateOrder?: DateOrder | null },
 ): Promise<string> {
   const domains = await scopeDomains(actor);
   if (domains.size === 0) {
@@ -49,7 +49,7 @@ export async function importLeaks(
       "Leaks are kept only for the team's own domains, and its scope has none. An operator adds one with `glacis scope add DOMAIN`.",
     );
   }
-  return runImport(actor, content, {
+  return runImport(actor, upload, {
     kind: 'LEAKS',
     importer: leakImporter(dateOrder ?? undefined),
     save: (tx, records, { receiptId }) => saveLeaks(tx, records, receiptId, domains),

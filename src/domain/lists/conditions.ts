@@ -48,7 +48,7 @@ export function is(condition: Sql, isWanted: boolean): Sql {
 }
 
 /** For such a text it is enough to fold the letters A to Z, which takes a fifth of the time. */
-const isAscii = (text: string): boolean => /^[ -~]*$/.test(text);
+export const isAscii = (text: string): boolean => /^[ -~]*$/.test(text);
 
 export function contains(column: Sql, text: string): Sql {
   return isAscii(text)

@@ -43,6 +43,12 @@ export const INCONCLUSIVE_FINDINGS = where(
 
 export const NEW_ASSETS = where(sql`a.created_at >= ${SINCE}`);
 
+export const MISSING_ASSETS = where(
+  sql`a.missing_since IS NOT NULL`,
+  sql`a.id IN (
+    SELECT c.asset_id FROM asset_change c WHERE c.team_id = ${TEAM} AND c.created_at >= ${SINCE} AND c.kind = 'MISSING')`,
+);
+
 export const ASSET_CHANGES = where(sql`c.kind <> 'NEW'`, sql`c.created_at >= ${SINCE}`);
 
 export const NEW_LEAKS: ParentLink = { condition: sql`l.created_at >= ${SINCE}` };

@@ -14,7 +14,7 @@ import type { Slice, SliceWorker } from './slice.js';
 
 const SELECTED = {
   id: true,
-  fingerprint: true,
+  matchKey: true,
   templateSlug: true,
   host: true,
   target: true,

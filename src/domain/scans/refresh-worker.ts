@@ -1,6 +1,6 @@
 import { indexBy } from '../../primitives/collections.js';
 import { formatEndpoint } from '../../primitives/hosts.js';
-import type { DatedSighting } from '../assets/merge-sighting.js';
+import type { DatedSighting } from '../assets/asset-state.js';
 import { recordSightings } from '../assets/record-sightings.js';
 import { countOutcomes } from '../imports/counts.js';
 import { runOf } from '../imports/runs.js';

@@ -7,9 +7,10 @@ import { distinct } from '../../primitives/text.js';
 import { LIVE_STATUSES } from '../../primitives/vocabulary.js';
 import { toMatchRecord } from '../checks/engine-results.js';
 import { rememberTunnel } from '../findings/finding-writer.js';
-import { fingerprintOf, isSameTarget } from '../findings/identity.js';
+import { isSameTarget, keysOf } from '../findings/identity.js';
 import { prepareMatch } from '../findings/merge-match.js';
 import { recordMatches } from '../findings/record-matches.js';
+import { loadPathPatterns } from '../findings/template-patterns.js';
 import { sumCounts } from '../imports/counts.js';
 import { doubtOf, findingChecks, type KnownFinding } from './finding-checks.js';
 import type { Plan } from './plans.js';
@@ -40,6 +41,10 @@ export async function scanWorker(slice: Slice, plan: Plan): Promise<SliceWorker>
   const egress = slice.egresses(plan.route);
   const loaded = await loadTemplates(slice);
   const templates = indexBy(loaded, ({ id }) => id);
+  const patterns = await loadPathPatterns(
+    slice.store,
+    loaded.map(({ key }) => key),
+  );
   const known = await findingChecks(slice, {
     host: { in: distinct(checks.flatMap(({ subject }) => hostOf(subject) ?? [])) },
     templateSlug: { in: loaded.map(({ key }) => key), mode: 'insensitive' },
@@ -74,24 +79,24 @@ export async function scanWorker(slice: Slice, plan: Plan): Promise<SliceWorker>
         : [];
       matches.push(...found);
 
-      const matched = new Set(found.map(fingerprintOf));
+      const matched = new Set(found.map((match) => keysOf(match, patterns.get(template.key)).matchKey));
       const problems = [doubtOf(result)];
-      for (const finding of findingsOf(template, target).filter(
-        ({ fingerprint }) => !matched.has(fingerprint),
-      )) {
+      for (const finding of findingsOf(template, target).filter(({ matchKey }) => !matched.has(matchKey))) {
         if (problems[0]) known.note(finding, result, at);
         else problems.push(doubtOf(await known.retest(finding)));
       }
       return { isMatch: found.length > 0, problem: problems.find(Boolean) };
     },
     async save(tx, ref) {
-      const counts = sumCounts(
-        await recordMatches(tx, matches.map(prepareMatch), ref, 'SCAN'),
-        await known.save(tx, ref),
-      );
+      const prepared = matches.map(prepareMatch);
+      const counts = sumCounts(await recordMatches(tx, prepared, ref, 'SCAN'), await known.save(tx, ref));
       // A later retest must look into the same network.
       if (plan.route?.tunnelId)
-        await rememberTunnel(tx, { fingerprint: { in: matches.map(fingerprintOf) } }, plan.route.tunnelId);
+        await rememberTunnel(
+          tx,
+          { matchKey: { in: prepared.map(({ matchKey }) => matchKey) } },
+          plan.route.tunnelId,
+        );
       return counts;
     },
   };

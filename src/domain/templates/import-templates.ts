@@ -15,18 +15,19 @@ import { GlacisError } from '../../primitives/errors.js';
 import { formatCount, LIMITS } from '../../primitives/limits.js';
 import { requireText } from '../../primitives/text.js';
 import { type Actor, requirePermission } from '../access/actor.js';
-import { runImport } from '../imports/run-import.js';
+import { runImport, type Upload } from '../imports/run-import.js';
 import { storeTemplates } from './store-templates.js';
 
-export type TemplateImport = { content: AsyncIterable<Uint8Array> } & Optional<{
-  filename: string;
-  isPublic: boolean;
-  release: string;
-}>;
+export type TemplateImport = Upload &
+  Optional<{
+    filename: string;
+    isPublic: boolean;
+    release: string;
+  }>;
 
 function load(actor: Actor, request: TemplateImport, importer: Importer<TemplateRecord>): Promise<string> {
   const release = request.release ? requireText(request.release, 'release') : undefined;
-  return runImport(actor, request.content, {
+  return runImport(actor, request, {
     kind: 'TEMPLATES',
     importer,
     save: (tx, records) =>

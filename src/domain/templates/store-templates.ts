@@ -1,9 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { fieldsOf, insertRows, type RowOf, takeIncoming } from '../../db/bulk-rows.js';
 import type { Template } from '../../db/generated/prisma/client.js';
+import { enqueue } from '../../db/jobs.js';
 import { lockShared } from '../../db/shared-tables.js';
 import { sql } from '../../db/sql.js';
 import { asFreeForm } from '../../importers/fields.js';
+import { readPathPatterns } from '../../importers/templates/path-patterns.js';
 import type { TemplateRecord } from '../../importers/templates/template-files.js';
 import { indexBy } from '../../primitives/collections.js';
 import { notFound } from '../../primitives/errors.js';
@@ -84,6 +86,16 @@ export async function storeTemplates(tx: Tx, records: TemplateRecord[], isPublic
       ending: sql`ON CONFLICT ((coalesce(team_id, '')), key) DO UPDATE
       SET ${takeIncoming(fieldsOf('Template').filter((field) => !KEPT_ON_UPDATE.has(field)))}`,
     },
+  );
+  // Findings that such a template has made may turn out to be one.
+  const withRandomPaths = records.filter(
+    ({ source, slug }, index) =>
+      steps[index]?.outcome !== 'unchanged' && readPathPatterns(source, slug).length > 0,
+  );
+  await enqueue(
+    tx,
+    'rekey-findings',
+    withRandomPaths.map(({ slug }) => slug.toLowerCase()),
   );
   return countOutcomes(steps.map(({ outcome }) => outcome));
 }

@@ -59,7 +59,7 @@ export async function findPossiblyAffected(
   );
 
   const query = await planList(store, ASSET_LIST, request, {
-    condition: sql`EXISTS (
+    condition: sql`a.missing_since IS NULL AND EXISTS (
         SELECT 1 FROM jsonb_to_recordset(${JSON.stringify(rules)}::jsonb -> parent.id)
           AS rule(versioned text[], unversioned text[], cleared text[])
         WHERE ${DETECTIONS} && rule.versioned

@@ -1,40 +1,38 @@
-import type { JsonObject } from '../../primitives/text.js';
-import { ForeignRecordError, type Importer } from '../entries.js';
-import { openText } from '../framing/decode.js';
+import type { Importer } from '../entries.js';
 import { parseJsonRecord, readRecords } from '../framing/records.js';
+import { lookForHeader, readTable } from '../framing/table.js';
+import { textImporter } from '../framing/text-files.js';
 import type { AssetRecord } from './asset-record.js';
-import { readDnsx } from './dnsx.js';
-import { readListedHost } from './host-list.js';
-import { readHttpx } from './httpx.js';
-import { readNaabu, readNaabuUpload } from './naabu.js';
+import { readListedHosts } from './host-list.js';
+import { hostHeaderOf, hostTable } from './host-table.js';
+import { readMasscanText } from './masscan.js';
 import { readNmapXml } from './nmap.js';
-import { readSubfinder } from './subfinder.js';
-import { readTlsx } from './tlsx.js';
+import { readToolOutput } from './tool-output.js';
 
-/** Each line is told apart by its own keys, so one file may mix tools. The order of the tests matters. */
-function readToolOutput(line: JsonObject): AssetRecord | undefined {
-  const has = (...keys: string[]): boolean => keys.some((key) => key in line);
-  if (has('template-id', 'templateID'))
-    throw new ForeignRecordError('a nuclei result: import it as findings');
-  if (has('Ports')) return readNaabuUpload(line);
-  if (has('probe_status')) return readTlsx(line);
-  if (has('url', 'failed')) return readHttpx(line);
-  if (has('port')) return readNaabu(line);
-  if (has('host') && has('source', 'sources', 'input')) return readSubfinder(line);
-  if (has('host') && has('resolver', 'status_code', 'a', 'aaaa', 'cname')) return readDnsx(line);
-  // naabu's host discovery reports an address and no port.
-  if (has('host', 'ip')) return readNaabu(line);
-  throw new ForeignRecordError('no field names a host');
+/** What masscan writes around its records, in a file that lacks its opening bracket or in its older versions. */
+const MASSCAN_PUNCTUATION = /^(?:[[\]]|\{\s*"?finished"?: ?1\s*\},?)$/;
+/** A line that begins with a host or a URL, or is masscan's, shows that no header stands above the file's records. */
+const OPENS_RECORD = /^(?:(?:open|closed|Discovered) |"?[^\s,;|"#]*[.:/][^\s,;|"]+"?(?:$|[\t,;|]|\s+#))/;
+
+function lineReader(note: (message: string) => void): (line: string) => AssetRecord | undefined {
+  let isFirst = true;
+  return (line) => {
+    if (MASSCAN_PUNCTUATION.test(line)) return undefined;
+    if (line.startsWith('{'))
+      return readToolOutput(parseJsonRecord(line.endsWith(',') ? line.slice(0, -1) : line), note);
+    const record = readMasscanText(line) ?? readListedHosts(line, isFirst);
+    isFirst &&= !record;
+    return record;
+  };
 }
 
-export const assetImporter: Importer<AssetRecord> = {
-  expects:
-    'UTF-8 text: the JSON output of httpx, naabu, subfinder, dnsx or tlsx, nmap XML (-oX), or one host or URL a line',
-  async *read(bytes) {
-    const text = await openText(bytes);
-    if (text.opening.startsWith('<')) return yield* readNmapXml(text.chunks);
-    yield* readRecords(text, (record) =>
-      record.startsWith('{') ? readToolOutput(parseJsonRecord(record)) : readListedHost(record),
-    );
+export const assetImporter: Importer<AssetRecord> = textImporter(
+  'the output of httpx, naabu, subfinder, dnsx, tlsx or masscan as JSON, nmap XML (-oX), an export of assets, or a list of hosts or URLs',
+  async function* ({ opening, chunks }, note) {
+    if (opening.startsWith('<')) return yield* readNmapXml(chunks);
+    const { hasHeader, all } = await lookForHeader(chunks, hostHeaderOf, OPENS_RECORD);
+    yield* hasHeader
+      ? readTable(all, hostTable(note))
+      : readRecords({ opening, chunks: all }, lineReader(note));
   },
-};
+);

@@ -1,5 +1,6 @@
 import { distinct, type JsonObject } from '../../primitives/text.js';
 import {
+  asAddress,
   asBoolean,
   asCount,
   asFreeForm,
@@ -45,9 +46,13 @@ export function readHttpx(line: JsonObject): AssetRecord | undefined {
   const probe = withUnderscores(line);
   if (asBoolean(probe.failed)) return undefined;
   // Up to v1.7.2 `host` held the address, so the name comes from the URL.
-  const { host, port, scheme, hasExplicitPort } = requireLocation(probe.url);
+  const { host, port, scheme, path, hasExplicitPort } = requireLocation(probe.url);
   const technologies = asList(probe.tech ?? probe.technologies, asText);
   const contentLength = asNumber(probe.content_length);
+  const statusCode = asCount(probe.status_code);
+  const isFinalPage = statusCode !== undefined && (statusCode < 300 || statusCode >= 400);
+  const reachedAt = asAddress(probe.host_ip) ?? asAddress(probe.host) ?? asAddress(probe.ip);
+  const resolved = readAddresses(probe.a, probe.aaaa);
   return [
     {
       tool: 'httpx',
@@ -55,17 +60,21 @@ export function readHttpx(line: JsonObject): AssetRecord | undefined {
       host,
       port: hasExplicitPort ? port : (asPort(probe.port) ?? port),
       seenAt: asTimestamp(probe.timestamp),
+      reachedAt,
+      isSideProbe: (path ?? '/') !== '/',
       facts: {
         scheme: scheme ?? asText(probe.scheme),
-        ips: readAddresses(probe.a, probe.aaaa, probe.host_ip, probe.host, probe.ip),
-        cnames: readNames(probe.cname ?? probe.cnames),
-        statusCode: asCount(probe.status_code),
-        chainStatusCodes: asList(probe.chain_status_codes, asCount),
+        ips: resolved && readAddresses(resolved, reachedAt),
+        // The aliases come from the same look-up as the addresses.
+        cnames: readNames(probe.cname ?? probe.cnames) ?? (resolved && []),
+        statusCode,
+        chainStatusCodes: asList(probe.chain_status_codes, asCount) ?? (isFinalPage ? [] : undefined),
         contentLength: Number.isSafeInteger(contentLength) ? contentLength : undefined,
         title: asText(probe.title),
         webserver: asText(probe.webserver),
         method: asText(probe.method),
-        redirectLocation: maskedUrl(probe.location) ?? maskedUrl(probe.final_url),
+        redirectLocation:
+          maskedUrl(probe.location) ?? maskedUrl(probe.final_url) ?? (isFinalPage ? null : undefined),
         technologies: technologies && distinct(technologies).toSorted(),
         technologyDetails: asFreeForm(probe.technology_details),
         cpes: asList(probe.cpe, (item) => asText(asObject(item).cpe ?? item)),

@@ -1,6 +1,7 @@
-import { asFreeForm, asPort, asText, asTimestamp } from '../fields.js';
-import type { AssetRecord, Sighting } from './asset-record.js';
-import { readAddresses, requireLocation } from './shared-fields.js';
+import { NO_PORT } from '../../primitives/hosts.js';
+import { asAddress, asFreeForm, asPort, asText, asTimestamp } from '../fields.js';
+import { type AssetRecord, type Sighting, type Transport, TRANSPORTS } from './asset-record.js';
+import { readTransport, requireLocation, softwareOf } from './shared-fields.js';
 
 export interface XmlElement {
   name: string;
@@ -16,24 +17,43 @@ function findAll(parent: XmlElement | undefined, ...path: string[]): XmlElement[
   );
 }
 
-function readPort(port: XmlElement): Pick<Sighting, 'type' | 'port' | 'facts' | 'details'> {
-  const [service] = findAll(port, 'service');
-  const { name = '', product, version, tunnel, method, extrainfo } = service?.attributes ?? {};
+/** What the run's opening says about all of its hosts. */
+export interface NmapRun {
+  tool: string;
+  start?: string;
+  /** The attributes of each `<scaninfo>`. */
+  scans: Record<string, string>[];
+}
+
+function readPort(
+  port: XmlElement,
+  transport: Transport,
+): Pick<Sighting, 'type' | 'port' | 'service' | 'facts' | 'details'> {
+  const [element] = findAll(port, 'service');
+  const { name = '', product, version, tunnel, method, extrainfo } = element?.attributes ?? {};
   // Without a probe, nmap's service name is a guess from the port number.
-  const isWeb = method === 'probed' && /^https?(?:-alt|-proxy)?$/.test(name);
-  const cpes = findAll(service, 'cpe').flatMap(({ text }) => asText(text) ?? []);
+  const isProbed = method === 'probed';
+  const isWeb = isProbed && transport === 'TCP' && /^https?(?:-alt|-proxy)?$/.test(name);
+  const cpes = findAll(element, 'cpe').flatMap(({ text }) => asText(text) ?? []);
   const scripts = findAll(port, 'script');
   const titleScript = scripts.find(({ attributes }) => attributes.id === 'http-title');
-  const software = asText(product && version ? `${product}:${version}` : product);
+  const service = {
+    transport,
+    name: isProbed ? asText(name) : undefined,
+    product: asText(product),
+    version: asText(version),
+    cpes: cpes.length > 0 ? cpes : undefined,
+  };
   return {
     type: isWeb ? 'HTTP' : 'PORT',
     port: asPort(port.attributes.portid),
+    service,
     facts: {
       scheme: isWeb ? (tunnel === 'ssl' || name.startsWith('https') ? 'https' : 'http') : undefined,
-      technologies: software === undefined ? undefined : [software],
+
       webserver: isWeb ? asText(product && version ? `${product}/${version}` : product) : undefined,
       title: asText(findAll(titleScript, 'elem').find(({ attributes }) => attributes.key === 'title')?.text),
-      cpes: cpes.length > 0 ? cpes : undefined,
+      ...softwareOf(service),
     },
     details: asFreeForm({
       protocol: port.attributes.protocol,
@@ -49,28 +69,61 @@ function readPort(port: XmlElement): Pick<Sighting, 'type' | 'port' | 'facts' | 
   };
 }
 
+function isInList(port: number, list: string): boolean {
+  return list.split(',').some((range) => {
+    const [first, last = first] = range.split('-');
+    return port >= Number(first) && port <= Number(last);
+  });
+}
+
+/** nmap sums up a host's commonest states as `<extraports>`, and names their ports only since 7.92. */
+function summedUpAsClosed(host: XmlElement, { scans }: NmapRun): { protocol?: string; list: string }[] {
+  const groups = findAll(host, 'ports', 'extraports');
+  const closed = groups.filter(({ attributes }) => attributes.state === 'closed');
+  if (closed.length > 0 && closed.length === groups.length && scans.length > 0)
+    return scans.map(({ protocol, services = '' }) => ({ protocol, list: services }));
+  return closed
+    .flatMap((group) => findAll(group, 'extrareasons'))
+    .map(({ attributes: { proto, ports = '' } }) => ({ protocol: proto, list: ports }));
+}
+
 /** One asset for each open port. A host that answered but has none is an asset without a port. */
-export function readNmapHost(element: XmlElement): AssetRecord | undefined {
-  const addresses = findAll(element, 'address').map(({ attributes }) => attributes.addr);
-  const ips = readAddresses(addresses);
+export function readNmapHost(element: XmlElement, run: NmapRun): AssetRecord | undefined {
+  const [reachedAt] = findAll(element, 'address').flatMap(
+    ({ attributes }) => asAddress(attributes.addr) ?? [],
+  );
   // A PTR name is often the hosting provider's. Only the name that was asked for is the team's.
   const askedFor = findAll(element, 'hostnames', 'hostname').find(
     ({ attributes }) => attributes.type === 'user',
   );
-  const sighting = {
-    tool: 'nmap',
-    host: requireLocation(askedFor?.attributes.name, ips?.[0]).host,
-    seenAt: asTimestamp(element.attributes.endtime),
+  const report = {
+    tool: run.tool,
+    host: requireLocation(askedFor?.attributes.name, reachedAt).host,
+    seenAt: asTimestamp(element.attributes.endtime) ?? asTimestamp(run.start),
+    reachedAt,
   };
 
-  const openPorts = findAll(element, 'ports', 'port')
-    .filter((port) => findAll(port, 'state')[0]?.attributes.state === 'open')
-    .map(readPort);
-  if (openPorts.length > 0)
-    return openPorts.map((port) => ({ ...sighting, ...port, facts: { ...port.facts, ips } }));
+  const ports = findAll(element, 'ports', 'port');
+  const summaries = summedUpAsClosed(element, run);
+  const record = TRANSPORTS.flatMap((transport): AssetRecord => {
+    const listed = ports.filter(({ attributes }) => readTransport(attributes.protocol) === transport);
+    const stateOf = (port: XmlElement): string | undefined => findAll(port, 'state')[0]?.attributes.state;
+    const open = listed
+      .filter((port) => stateOf(port) === 'open')
+      .map((port) => ({ ...report, ...readPort(port, transport) }));
+    const states = new Map(listed.map((port) => [Number(port.attributes.portid), stateOf(port)]));
+    const lists = summaries.filter(({ protocol }) => readTransport(protocol) === transport);
+    if (lists.length === 0 && ![...states.values()].includes('closed')) return open;
+    const covers = (port: number): boolean =>
+      port !== NO_PORT &&
+      (states.has(port) ? states.get(port) === 'closed' : lists.some(({ list }) => isInList(port, list)));
+    return [...open, { ...report, transport, covers }];
+  });
 
   const status = findAll(element, 'status')[0]?.attributes;
   // With -Pn every address is "up", by the user's say-so.
   const hasAnswered = status?.state === 'up' && status.reason !== 'user-set';
-  return hasAnswered ? [{ ...sighting, type: 'DNS', facts: { ips } }] : undefined;
+  if (hasAnswered && !record.some((each) => 'facts' in each))
+    record.push({ ...report, type: 'DNS', facts: {} });
+  return record.length > 0 ? record : undefined;
 }

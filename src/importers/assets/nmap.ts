@@ -1,11 +1,10 @@
 import { SaxesParser } from 'saxes';
 import { GlacisError } from '../../primitives/errors.js';
 import { LIMITS } from '../../primitives/limits.js';
-import { entryOf, type Entry } from '../entries.js';
-import { isUnset } from '../fields.js';
+import { type Entry, entryOf } from '../entries.js';
 import { RECORD_TOO_LARGE } from '../framing/records.js';
 import type { AssetRecord } from './asset-record.js';
-import { readNmapHost, type XmlElement } from './nmap-host.js';
+import { type NmapRun, readNmapHost, type XmlElement } from './nmap-host.js';
 
 interface OpenHost {
   /** From the host down to the element being read. */
@@ -21,18 +20,21 @@ function rejection(line: number, reason: string, isForeign = false): Entry<Asset
 
 /** Holds one `<host>` in memory at a time. */
 export async function* readNmapXml(chunks: AsyncIterable<string>): AsyncIterable<Entry<AssetRecord>[], void> {
-  const parser = new SaxesParser();
+  // Runs that were appended to one file are siblings, which XML allows only within a root.
+  const parser = new SaxesParser().write('<runs>');
   const entries: Entry<AssetRecord>[] = [];
   let root: string | undefined;
-  let runStart: string | undefined;
-  let isRunOpen = false;
+  let run: NmapRun = { tool: 'nmap', scans: [] };
+  let openRunCount = 0;
   let host: OpenHost | undefined;
   let lastTagEnd = 0;
 
   function finishHost({ path: [element], line, start, fault }: OpenHost): void {
     const size = parser.position - start;
     entries.push(
-      fault || !element ? rejection(line, fault ?? '') : entryOf({ line, size }, () => readNmapHost(element)),
+      fault || !element
+        ? rejection(line, fault ?? '')
+        : entryOf({ line, size }, () => readNmapHost(element, run)),
     );
     host = undefined;
   }
@@ -46,11 +48,18 @@ export async function* readNmapXml(chunks: AsyncIterable<string>): AsyncIterable
     lastTagEnd = parser.position;
     const element: XmlElement = { name, attributes, children: [], text: '' };
     if (name === 'nmaprun') {
-      isRunOpen = true;
-      runStart = attributes.start;
+      if (host) finishHost({ ...host, fault: 'the host is cut off' });
+      openRunCount += 1;
+      run = {
+        tool: attributes.scanner === 'masscan' ? 'masscan' : 'nmap',
+        start: attributes.start,
+        scans: [],
+      };
+    } else if (name === 'scaninfo') {
+      run.scans.push(attributes);
     } else if (name === 'host' && root === 'nmaprun') {
       if (host) finishHost({ ...host, fault: 'the host is cut off' });
-      if (isUnset(attributes.endtime)) element.attributes = { ...attributes, endtime: runStart ?? '' };
+
       host = { path: [element], line: parser.line, start: parser.position };
     } else if (host) {
       host.path.at(-1)?.children.push(element);
@@ -62,7 +71,7 @@ export async function* readNmapXml(chunks: AsyncIterable<string>): AsyncIterable
     if (element) element.text += text;
   });
   parser.on('closetag', ({ name }) => {
-    if (name === 'nmaprun') isRunOpen = false;
+    if (name === 'nmaprun') openRunCount -= 1;
     if (host?.path.length === 1) finishHost(host);
     else host?.path.pop();
   });
@@ -79,7 +88,7 @@ export async function* readNmapXml(chunks: AsyncIterable<string>): AsyncIterable
 
   if (root !== 'nmaprun') entries.push(rejection(1, "XML, but not nmap's", true));
   else if (host) entries.push(rejection(host.line, 'the host is cut off'));
-  if (isRunOpen)
+  if (openRunCount > 0)
     entries.push({ type: 'warning', message: 'The XML never closes, so the file may be cut off.' });
   yield entries;
 }

@@ -1,11 +1,19 @@
 // Fields that the ProjectDiscovery tools have in common.
 import { invalidInput } from '../../primitives/errors.js';
-import { normalizeHost, parseLocation, type Location } from '../../primitives/hosts.js';
+import { type Location, normalizeHost, parseLocation } from '../../primitives/hosts.js';
 import { distinct, excerpt, type JsonObject } from '../../primitives/text.js';
 import { parseTimestamp } from '../../primitives/time.js';
+import { memberNamed } from '../../primitives/vocabulary.js';
 import { asAddress, asBoolean, asFreeForm, asList, asObject, asText, omitKeys } from '../fields.js';
 import { maskUrlPassword, maskWithin } from '../mask-credentials.js';
-import type { AutonomousSystem, Certificate } from './asset-record.js';
+import {
+  type AssetFacts,
+  type AutonomousSystem,
+  type Certificate,
+  type Service,
+  type Transport,
+  TRANSPORTS,
+} from './asset-record.js';
 
 /** The location in the first of these values that is there. */
 export function requireLocation(...values: unknown[]): Location {
@@ -20,6 +28,22 @@ export function readAddresses(...values: unknown[]): string[] | undefined {
   const addresses = distinct(values.flatMap((value) => asList(value, asAddress) ?? []));
   // Resolvers shuffle their answers, and a new order is no news.
   return addresses.length > 0 ? addresses.toSorted() : undefined;
+}
+
+/** Undefined for a protocol without ports, like ICMP. */
+export function readTransport(value: unknown): Transport | undefined {
+  return memberNamed(TRANSPORTS, typeof value === 'string' && value !== '' ? value : 'tcp');
+}
+
+/** As in `OpenSSH:9.6`. */
+function technologyOf({ product, version }: Service): string | undefined {
+  return product && version ? `${product}:${version}` : product;
+}
+
+/** What a service's software says about its asset. */
+export function softwareOf(service: Service): Pick<AssetFacts, 'technologies' | 'cpes'> {
+  const technology = technologyOf(service);
+  return { technologies: technology === undefined ? undefined : [technology], cpes: service.cpes };
 }
 
 export function readNames(value: unknown): string[] | undefined {

@@ -1,8 +1,8 @@
 import { normalizeHost } from '../../primitives/hosts.js';
 import type { JsonObject } from '../../primitives/text.js';
-import { asList, asText, asTimestamp } from '../fields.js';
+import { asAddress, asList, asText, asTimestamp } from '../fields.js';
 import type { AssetRecord } from './asset-record.js';
-import { detailsWithout, readAddresses, requireLocation } from './shared-fields.js';
+import { detailsWithout, requireLocation } from './shared-fields.js';
 
 const readDetails = detailsWithout('host input ip source sources');
 
@@ -13,9 +13,10 @@ export function readSubfinder(line: JsonObject): AssetRecord {
       type: 'DNS',
       host: requireLocation(line.host).host,
       seenAt: asTimestamp(line.timestamp),
+      reachedAt: asAddress(line.ip),
       facts: {
         domain: normalizeHost(asText(line.input) ?? ''),
-        ips: readAddresses(line.ip),
+
         sources: asList(line.sources ?? line.source, asText),
       },
       details: readDetails(line),

@@ -1,13 +1,7 @@
 import type { JsonObject } from '../../primitives/text.js';
-import { asBoolean, asPort, asTimestamp } from '../fields.js';
+import { asAddress, asBoolean, asPort, asTimestamp } from '../fields.js';
 import type { AssetRecord } from './asset-record.js';
-import {
-  CERTIFICATE_KEYS,
-  detailsWithout,
-  readAddresses,
-  readCertificate,
-  requireLocation,
-} from './shared-fields.js';
+import { CERTIFICATE_KEYS, detailsWithout, readCertificate, requireLocation } from './shared-fields.js';
 
 const readDetails = detailsWithout('host ip port probe_status', ...CERTIFICATE_KEYS);
 
@@ -21,7 +15,8 @@ export function readTlsx(line: JsonObject): AssetRecord | undefined {
       host,
       port: asPort(line.port) ?? port ?? 443,
       seenAt: asTimestamp(line.timestamp),
-      facts: { ips: readAddresses(line.ip), tls: readCertificate(line) },
+      reachedAt: asAddress(line.ip),
+      facts: { tls: readCertificate(line) },
       details: readDetails(line),
     },
   ];

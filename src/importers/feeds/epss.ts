@@ -1,16 +1,14 @@
-import { parse } from 'csv-parse/sync';
 import { invalidInput } from '../../primitives/errors.js';
 import { excerpt } from '../../primitives/text.js';
-import { entryOf, type Entry } from '../entries.js';
+import { type Entry, entryOf } from '../entries.js';
 import { asTimestamp } from '../fields.js';
 import type { Frame } from '../framing/frame.js';
 import { lineSplitter } from '../framing/line-splitter.js';
 import { RECORD_TOO_LARGE } from '../framing/records.js';
+import { cellsOf, DELIMITERS, MAX_LINES_BEFORE_HEADER } from '../framing/table.js';
 import { asNumberUpTo, asTime, requireCveId } from './feed-fields.js';
-import { UNDATED, type EpssRecord } from './feed-record.js';
+import { type EpssRecord, UNDATED } from './feed-record.js';
 
-const DELIMITERS = [',', ';', '\t', '|'];
-const MOST_LINES_BEFORE_HEADER = 50;
 const UNDATED_WARNING =
   'An EPSS file has no score_date and no date in its name, so its scores replace none that have a date.';
 
@@ -23,20 +21,12 @@ interface Header {
   width: number;
 }
 
-function cellsOf(text: string, delimiter: string): string[] {
-  // Setting the parser up for each of 300,000 lines would take longer than storing them.
-  if (!text.includes('"')) return text.split(delimiter).map((cell) => cell.trim());
-  try {
-    return parse(text, { delimiter, relax_quotes: true, trim: true })[0] ?? [];
-  } catch {
-    return [text];
-  }
-}
-
 function headerOf(text: string): Header | undefined {
   if (!/epss/i.test(text)) return undefined;
   return DELIMITERS.map((delimiter) => {
-    const names = cellsOf(text, delimiter).map((cell) => cell.toLowerCase().replaceAll(/[^a-z]/g, ''));
+    const names = (cellsOf(text, delimiter) ?? []).map((cell) =>
+      cell.toLowerCase().replaceAll(/[^a-z]/g, ''),
+    );
     const column = (name: RegExp): number => names.findIndex((each) => name.test(each));
     return {
       delimiter,
@@ -59,7 +49,7 @@ function requireFraction(cell: string | undefined, column: string): number {
 }
 
 function readRow(text: string, header: Header, fileDate: string | undefined): EpssRecord {
-  const cells = cellsOf(text, header.delimiter);
+  const cells = cellsOf(text, header.delimiter) ?? [text];
   const id = requireCveId(cells[header.cve]);
   if (cells.slice(header.width).some(Boolean)) throw invalidInput('the row has more cells than the header');
   const percentile = cells[header.percentile];
@@ -73,7 +63,6 @@ function readRow(text: string, header: Header, fileDate: string | undefined): Ep
 }
 
 function whyForeign(firstLine: string): string {
-  if (firstLine.includes('\0')) return 'the file is not UTF-8 text';
   if (/dateAdded/i.test(firstLine)) return "KEV's CSV has no release date or count, so import its JSON";
   return 'neither JSON, nor CSV with the columns cve and epss';
 }
@@ -106,7 +95,7 @@ export async function* readEpss(
 
   for await (const chunk of chunks) {
     yield splitter.push(chunk).flatMap(toEntries);
-    if (!header && preamble.length > MOST_LINES_BEFORE_HEADER) break;
+    if (!header && preamble.length > MAX_LINES_BEFORE_HEADER) break;
   }
   yield splitter.end().frames.flatMap(toEntries);
   if (!header) yield [{ type: 'rejected', line: 1, reason: whyForeign(preamble[0] ?? ''), isForeign: true }];

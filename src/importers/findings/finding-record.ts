@@ -1,8 +1,7 @@
 import type { Endpoint } from '../../primitives/hosts.js';
 import type { JsonObject } from '../../primitives/text.js';
 import type { AssetType, Severity } from '../../primitives/vocabulary.js';
-import type { Entry } from '../entries.js';
-import type { Text } from '../framing/decode.js';
+import type { TextReader } from '../framing/text-files.js';
 
 /** What a scanner says about the template behind a result. */
 export interface DefinitionRecord {
@@ -64,6 +63,10 @@ export interface MatchRecord extends CheckRecord, Endpoint {
   severity: Severity;
   extractorName?: string;
   fuzzingParameter?: string;
+  /** Where in the request that parameter is, like `query` or `body`. */
+  fuzzingPosition?: string;
+  /** The finding that an export of Glacis's was made from. The copy says less than that finding does. */
+  copyOf?: { id?: string; firstSeenAt?: Date };
   evidence: EvidenceRecord;
   tickets?: Tickets;
   /** What the match shows about the asset. */
@@ -84,5 +87,5 @@ export interface FindingFormat {
   name: string;
   /** Whether a file that starts so is of this format. */
   reads(opening: string): boolean;
-  read(text: Text): AsyncIterable<Entry<FindingRecord>[]>;
+  read: TextReader<FindingRecord>;
 }

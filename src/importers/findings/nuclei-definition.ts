@@ -52,7 +52,8 @@ export function readDefinition(
   const protocol = asText(result.type)?.toLowerCase();
   const libraryPath = asText(result.template);
   const path = asText(result['template-path']) ?? libraryPath;
-  const cveIds = upperCaseWords(classification['cve-id']);
+  const classified = upperCaseWords(classification['cve-id']);
+  const id = slug.toUpperCase();
   return {
     slug,
     name: asText(info.name) ?? slug,
@@ -64,9 +65,14 @@ export function readDefinition(
     impact: asText(info.impact),
     remediation: asText(info.remediation),
     references: referencesOf(info.reference),
-    // Many templates name their CVE in the id alone.
-    cveIds: cveIds.length === 0 && /^cve-\d{4}-\d+$/i.test(slug) ? [slug.toUpperCase()] : cveIds,
-    cweIds: upperCaseWords(classification['cwe-id']),
+    // A template whose id is a CVE checks for that CVE, whatever its classification says.
+    cveIds: (classified.includes(id) ? classified : [id, ...classified]).filter((each) =>
+      /^CVE-\d{4}-\d+$/.test(each),
+    ),
+    cweIds: distinct([
+      ...upperCaseWords(classification['cwe-id']),
+      ...classified.filter((each) => /^CWE-\d+$/.test(each)),
+    ]),
     cpe: asText(classification.cpe),
     cvssVector: asText(classification['cvss-metrics']),
     cvssScore: asNumber(classification['cvss-score']),

@@ -12,14 +12,23 @@ function completeTarget(text: string, location: Location, result: JsonObject): s
   return scheme && /^[a-z]+$/i.test(scheme) ? `${scheme}://${endpoint}` : endpoint;
 }
 
+/** With `-passive`, nuclei reads saved responses, and reports the file's name where a URL would be. */
+function isInLocalFile({ type }: JsonObject, inputs: string[], matchedAt: string | undefined): boolean {
+  const isHttp = type === 'http' || type === 'offline-http';
+  const isFileName = matchedAt !== undefined && !/:\/\/|:\d+(?:\/|$)/.test(matchedAt);
+  return type === 'file' || (isHttp && isFileName && inputs.every((input) => input === matchedAt));
+}
+
 export function readTarget(
   result: JsonObject,
   matchedAt: string | undefined,
 ): { target: string; scanned: Location } {
-  if (result.type === 'file') throw invalidInput('a match in a local file names no host');
   const inputs = [asText(result.url), asText(result.host)].filter((input) => input !== undefined);
-  const candidates = inputs.length > 0 || matchedAt === undefined ? inputs : [matchedAt];
-  if (candidates[0] === undefined) throw invalidInput('no field names a target');
+  if (isInLocalFile(result, inputs, matchedAt)) throw invalidInput('a match in a local file names no host');
+  // Where the input is damaged, the site of the match stands in for it.
+  const standIn = inputs.length > 0 ? /^[a-z]+:\/\/[^/?#]+|^[^/?#]+:\d+$/i.exec(matchedAt ?? '')?.[0] : matchedAt;
+  const candidates = standIn === undefined ? inputs : [...inputs, standIn];
+if (candidates[0] === undefined) throw invalidInput('no field names a target');
 
   for (const text of candidates) {
     const written = parseLocation(text);

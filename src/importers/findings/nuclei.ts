@@ -14,11 +14,10 @@ import {
   asTimestamp,
   omitKeys,
 } from '../fields.js';
-import { parseJsonRecord, readRecords } from '../framing/records.js';
 import { maskExchange, maskUrlPassword } from '../mask-credentials.js';
-import type { EvidenceRecord, FindingFormat, FindingRecord, Tickets } from './finding-record.js';
-import { placeMatch } from './match-place.js';
-import { definitionReader, readDefinition } from './nuclei-definition.js';
+import type { EvidenceRecord, FindingRecord, Tickets } from './finding-record.js';
+import { impliedPort, placeMatch } from './match-place.js';
+import { readDefinition } from './nuclei-definition.js';
 import { readTarget } from './nuclei-location.js';
 
 /** Up to v2.5.2, keys were spelled as on the right. */
@@ -98,7 +97,7 @@ function isMatch(result: JsonObject): boolean {
   return status;
 }
 
-function readNucleiResult(result: JsonObject, define = readDefinition): FindingRecord {
+export function readNucleiResult(result: JsonObject, define = readDefinition): FindingRecord {
   const slug = asText(field(result, 'template-id'));
   const matchedAt = asText(field(result, 'matched-at'));
   if (!slug) {
@@ -125,24 +124,22 @@ function readNucleiResult(result: JsonObject, define = readDefinition): FindingR
   }
 
   const evidence = readEvidence(result, matchedAt);
-  // A bare name is all that a DNS check has. Any other check that reports one used the scanned port.
-  const reportedPort = result.type === 'dns' ? undefined : asPort(result.port);
-  return Object.assign(check, placeMatch(scanned, { matchedAt, ip: evidence.ip }, reportedPort), {
-    isMatch: true,
-    severity: memberNamed(SEVERITIES, asText(asObject(result.info).severity) ?? '') ?? 'UNKNOWN',
-    extractorName: asText(field(result, 'extractor-name')),
-    fuzzingParameter: asText(result.fuzzing_parameter),
-    evidence,
-    tickets: readTickets(result.issue_trackers),
-  } as const);
+  const port = impliedPort(
+    asText(result.type),
+    scanned,
+    result.type === 'dns' ? undefined : asPort(result.port),
+  );
+  return Object.assign(
+    check,
+    placeMatch(scanned, { matchedAt, ip: evidence.ip, request: evidence.request }, port),
+    {
+      isMatch: true,
+      severity: memberNamed(SEVERITIES, asText(asObject(result.info).severity) ?? '') ?? 'UNKNOWN',
+      extractorName: asText(field(result, 'extractor-name')),
+      fuzzingParameter: asText(result.fuzzing_parameter),
+      fuzzingPosition: asText(result.fuzzing_position)?.toLowerCase(),
+      evidence,
+      tickets: readTickets(result.issue_trackers),
+    } as const,
+  );
 }
-
-export const nuclei: FindingFormat = {
-  name: 'nuclei results in UTF-8, as JSON Lines (-jsonl) or a JSON array (-json-export)',
-  // Its reader skips a scanner's banner and log lines, so a file may open with anything.
-  reads: () => true,
-  read(text) {
-    const define = definitionReader();
-    return readRecords(text, (line) => readNucleiResult(parseJsonRecord(line), define));
-  },
-};

@@ -72,6 +72,11 @@ async function* filesOfZip(bytes: AsyncIterable<Uint8Array>): AsyncIterable<Arch
   }
 }
 
+/** A tar has no line break before its magic word, so a slow stream's first line is not held back. */
+function showsItsKind(head: Buffer): boolean {
+  return head.length > TAR_MAGIC_AT + 5 || head.includes('\n');
+}
+
 /** The files of a tar or a zip, gzipped or not and nested or not. Anything else is one file, named `name`. */
 export function filesIn(
   bytes: AsyncIterable<Uint8Array>,
@@ -95,11 +100,11 @@ export function filesIn(
     const path = storableText(file.path);
     // Inside an archive only names tell, so that a file of no interest is not even decompressed.
     if (depth > 0 && !/\.(?:zip|tar|tgz|gz)$/i.test(path)) {
-      yield { path, bytes: counted(refusingDamage(file.bytes), depth) };
+      yield { path, bytes: counted(decompress(refusingDamage(file.bytes)), depth) };
       return;
     }
     const content = counted(decompress(depth > 0 ? refusingDamage(file.bytes) : file.bytes), depth);
-    const { head, all } = await peek(content, (chunks) => Buffer.concat(chunks).length > TAR_MAGIC_AT + 5);
+    const { head, all } = await peek(content, (chunks) => showsItsKind(Buffer.concat(chunks)));
     const opening = Buffer.concat(head).toString('latin1', 0, TAR_MAGIC_AT + 5);
     const read = ['PK\x03\x04', 'PK\x05\x06'].includes(opening.slice(0, 4))
       ? filesOfZip

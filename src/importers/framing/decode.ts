@@ -1,7 +1,8 @@
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
+import { getBOMEncoding, normalizeEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
 import { codeOf, GlacisError, invalidInput } from '../../primitives/errors.js';
-import { formatBytes, LIMITS } from '../../primitives/limits.js';
+import { excerpt } from '../../primitives/text.js';
 
 /** Reads chunks until `isEnough`, and returns them with a stream that still has all of the input. */
 export async function peek<Chunk>(
@@ -34,20 +35,34 @@ export async function* decompress(bytes: AsyncIterable<Uint8Array>): AsyncIterab
   }
 }
 
-async function* decode(bytes: AsyncIterable<Uint8Array>, maxBytes: number): AsyncIterable<string> {
-  const decoder = new TextDecoder();
-  let byteCount = 0;
-  for await (const chunk of decompress(bytes)) {
-    byteCount += chunk.length;
-    if (byteCount > maxBytes) {
-      throw new GlacisError(
-        'TOO_LARGE',
-        `An import is limited to ${formatBytes(maxBytes)} after decompression.`,
-      );
-    }
-    yield decoder.decode(chunk, { stream: true });
+export class EncodingError extends GlacisError {
+  constructor(encoding: string) {
+    super(
+      'INVALID_INPUT',
+      `The file is not ${encoding.toUpperCase()} text. Save it as UTF-8, or name its encoding, as in --encoding windows-1252 (encoding in REST and GraphQL).`,
+    );
   }
-  yield decoder.decode();
+}
+
+export function requireEncoding(label: string): string {
+  const encoding = normalizeEncoding(label);
+  if (encoding && encoding !== 'replacement') return encoding;
+  throw invalidInput(`${excerpt(label)} is not an encoding, like windows-1252 or shift_jis.`, 'encoding');
+}
+
+/** A byte-order mark overrules `encoding`. Bytes that do not fit are refused, and never replaced. */
+export async function* decode(bytes: AsyncIterable<Uint8Array>, encoding = 'utf-8'): AsyncIterable<string> {
+  const { head, all } = await peek(bytes, (chunks) => Buffer.concat(chunks).length >= 3);
+  const decoder = new TextDecoder(getBOMEncoding(Buffer.concat(head)) ?? encoding, { fatal: true });
+  const toText = (chunk?: Uint8Array): string => {
+    try {
+      return decoder.decode(chunk, { stream: chunk !== undefined });
+    } catch {
+      throw new EncodingError(decoder.encoding);
+    }
+  };
+  for await (const chunk of all) yield toText(chunk);
+  yield toText();
 }
 
 export interface Text {
@@ -59,13 +74,12 @@ export interface Text {
 const OPENING_LENGTH = 64;
 const MOST_CHUNKS_BEFORE_OPENING = 256;
 
-/** UTF-8, plain or gzipped. */
-export async function openText(
-  bytes: AsyncIterable<Uint8Array>,
-  maxBytes: number = LIMITS.importBytes,
-): Promise<Text> {
+/** UTF-16 without its mark is valid UTF-8, with a NUL beside each letter. */
+const SPACED_BY_NULS = /^\0?(?:[^\0]\0){3}/;
+
+export async function openText(bytes: AsyncIterable<Uint8Array>, encoding?: string): Promise<Text> {
   let opening = '';
-  const { all } = await peek(decode(bytes, maxBytes), (chunks) => {
+  const { all } = await peek(decode(bytes, encoding), (chunks) => {
     opening = (opening + (chunks.at(-1) ?? '')).trimStart();
     // A whole first line also settles it, so that a slow stream's first record is not held back.
     return (
@@ -74,5 +88,6 @@ export async function openText(
       chunks.length > MOST_CHUNKS_BEFORE_OPENING
     );
   });
+  if (SPACED_BY_NULS.test(opening)) throw new EncodingError(encoding ?? 'utf-8');
   return { opening: opening.slice(0, OPENING_LENGTH), chunks: all };
 }

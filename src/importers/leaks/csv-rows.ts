@@ -1,32 +1,13 @@
-import { parse } from 'csv-parse/sync';
 import { invalidInput } from '../../primitives/errors.js';
-import { layoutOf, type Layout } from './field-names.js';
+import { cellsOf, DELIMITERS, type TableHeader } from '../framing/table.js';
+import { type Layout, layoutOf } from './field-names.js';
 import { readLogin } from './login-and-site.js';
 import { firstAddressIn } from './read-leak.js';
 
-const DELIMITERS = [',', ';', '\t', '|'];
-
-export interface Header {
-  delimiter: string;
+export interface Header extends TableHeader {
   layout: Layout;
-  /** With the nameless columns that a spreadsheet may leave at the end, and without. */
-  width: number;
+  /** Without the nameless columns that a spreadsheet may leave at the end. */
   namedWidth: number;
-}
-
-/** Undefined if a quote is left open. */
-export function cellsOf(text: string, delimiter: string): string[] | undefined {
-  // Setting the parser up takes far longer than splitting a line.
-  if (!text.includes('"')) return text.split(delimiter).map((cell) => cell.trim());
-  // Trimming allows a space before a quote, but refuses text after one, which a password may have.
-  for (const trim of [true, false]) {
-    try {
-      return parse(text, { delimiter, trim, relax_quotes: true })[0]?.map((cell) => cell.trim());
-    } catch {
-      // The parser's message quotes the line.
-    }
-  }
-  return undefined;
 }
 
 /** A header names the login and at least one more field. */
@@ -34,8 +15,15 @@ export function headerOf(text: string): Header | undefined {
   return DELIMITERS.map((delimiter) => {
     const names = cellsOf(text, delimiter) ?? [];
     const namedWidth = names.findLastIndex(Boolean) + 1;
-    return { delimiter, layout: layoutOf(names), width: names.length, namedWidth };
-  }).find(({ layout }) => layout.username.length > 0 && Object.values(layout).flat().length > 1);
+    const layout = layoutOf(names);
+    return {
+      delimiter,
+      layout,
+      width: names.length,
+      namedWidth,
+      oneLineColumns: Object.values(layout).flat(),
+    };
+  }).find(({ layout, oneLineColumns }) => layout.username.length > 0 && oneLineColumns.length > 1);
 }
 
 /** Whether a row of another width only gained or lost empty cells at its end, so that no password has moved. */

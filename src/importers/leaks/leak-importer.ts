@@ -1,8 +1,10 @@
 import { ForeignRecordError, type Importer } from '../entries.js';
-import { openText, peek } from '../framing/decode.js';
+import { peek } from '../framing/decode.js';
 import { parseJsonRecord, readRecords } from '../framing/records.js';
-import { layoutOf, type Layout } from './field-names.js';
-import { readLeakCsv } from './leak-csv.js';
+import { readTable, type TableFormat } from '../framing/table.js';
+import { textImporter } from '../framing/text-files.js';
+import { type Header, headerOf, requireAligned } from './csv-rows.js';
+import { type Layout, layoutOf } from './field-names.js';
 import type { LeakRecord } from './leak-record.js';
 import type { DateOrder } from './log-date.js';
 import { readLeak } from './read-leak.js';
@@ -26,16 +28,26 @@ function jsonReader(dateOrder: DateOrder | undefined): (text: string) => LeakRec
   };
 }
 
-export function leakImporter(dateOrder?: DateOrder): Importer<LeakRecord> {
+function csvFormat(dateOrder: DateOrder | undefined): TableFormat<Header, LeakRecord> {
   return {
-    expects: 'leaked logins, as CSV with a header or as JSON Lines',
-    async *read(bytes) {
-      const { opening, chunks } = await openText(bytes);
+    headerOf,
+    readRow(cells, header) {
+      requireAligned(cells, header);
+      return readLeak(header.layout, cells, dateOrder);
+    },
+    noHeader: 'no header names a username or email column and another, like url or password',
+  };
+}
+
+export function leakImporter(dateOrder?: DateOrder): Importer<LeakRecord> {
+  return textImporter(
+    'leaked logins, as CSV with a header or as JSON Lines',
+    async function* ({ opening, chunks }) {
       const { head, all } = await peek(chunks, (some) => some.join('').length >= HEAD_LENGTH);
       const isJson = OPENS_JSON.test(opening) || HAS_JSON_LINE.test(head.join('').slice(0, HEAD_LENGTH));
       yield* isJson
         ? readRecords({ opening, chunks: all }, jsonReader(dateOrder))
-        : readLeakCsv(all, dateOrder);
+        : readTable(all, csvFormat(dateOrder));
     },
-  };
+  );
 }

@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import { hash } from 'node:crypto';
 import { isScalar } from 'yaml';
 import { GlacisError } from '../../primitives/errors.js';
@@ -7,7 +6,7 @@ import { memberNamed, SEVERITIES, type Severity } from '../../primitives/vocabul
 import { asObject, asText } from '../fields.js';
 import type { DefinitionRecord } from '../findings/finding-record.js';
 import { readDefinition } from '../findings/nuclei-definition.js';
-import { parseSafeYaml, YamlMistake, type Yaml } from './safe-yaml.js';
+import { parseSafeYaml, type Yaml, YamlMistake } from './safe-yaml.js';
 
 export interface TemplateContent extends Omit<
   DefinitionRecord,
@@ -79,8 +78,7 @@ function readContent(yaml: Yaml, template: JsonObject, source: Buffer): Template
 
 export function readTemplate(source: Buffer): Reading {
   const text = source.toString();
-  if (!isUtf8(source) || source.includes(0))
-    return { kind: 'INVALID', line: 1, reason: 'the file is not UTF-8 text' };
+  if (source.includes(0)) return { kind: 'INVALID', line: 1, reason: 'the file is not UTF-8 text' };
   try {
     const yaml = parseSafeYaml(text);
     const { value } = yaml;

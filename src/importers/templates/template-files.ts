@@ -1,11 +1,16 @@
+import { isUtf8 } from 'node:buffer';
+import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import { setImmediate } from 'node:timers/promises';
 import { GlacisError } from '../../primitives/errors.js';
 import { formatBytes, formatCount, LIMITS } from '../../primitives/limits.js';
 import { excerpt, type JsonObject } from '../../primitives/text.js';
 import type { Entry, Importer } from '../entries.js';
-import { filesIn, type ArchivedFile } from '../framing/archives.js';
-import { placeOf, releaseOf, type Place } from './library-path.js';
-import { readTemplate, type Reading, type TemplateContent } from './read-template.js';
+import { type ArchivedFile, filesIn } from '../framing/archives.js';
+import { decode, EncodingError } from '../framing/decode.js';
+import { isHidden } from '../framing/text-files.js';
+import { type Place, placeOf, releaseOf } from './library-path.js';
+import { type Reading, readTemplate, type TemplateContent } from './read-template.js';
 
 export type TemplateFile = ArchivedFile & { aiMeta?: JsonObject };
 
@@ -23,7 +28,7 @@ export interface Refusal {
 
 export type FileOutcome = { kind: 'TEMPLATE'; record: TemplateRecord } | Refusal;
 
-async function readFile({ bytes }: TemplateFile): Promise<Reading> {
+async function readFile({ bytes }: TemplateFile, encoding?: string): Promise<Reading> {
   const chunks: Uint8Array[] = [];
   let length = 0;
   for await (const chunk of bytes) {
@@ -37,19 +42,31 @@ async function readFile({ bytes }: TemplateFile): Promise<Reading> {
     }
     chunks.push(chunk);
   }
-  return readTemplate(Buffer.concat(chunks));
+  const source = Buffer.concat(chunks);
+  // A template in UTF-8 is stored to the byte, with its mark if it has one.
+  if (!encoding && isUtf8(source)) return readTemplate(source);
+  try {
+    return readTemplate(await buffer(decode(Readable.from([source]), encoding)));
+  } catch (error) {
+    if (!(error instanceof EncodingError)) throw error;
+    return { kind: 'INVALID', line: 1, reason: error.message };
+  }
 }
 
 /** An archive also holds word lists, documents and hidden folders, which need not even be read. */
 function mayBeTemplate(path: string, isAlone: boolean): boolean {
   if (isAlone) return !/\.(?:md|txt|csv|png|jpe?g|gif|html?|sh|py|js)$/i.test(path);
-  return /\.ya?ml$/i.test(path) && !/(?:^|\/)(?:\.[^./]|__MACOSX\/)/.test(path);
+  return /\.ya?ml$/i.test(path) && !isHidden(path);
 }
 
 /** `isAlone` says that a file was given by itself, and not found in an archive. */
 export async function* readTemplateFiles(
   files: AsyncIterable<TemplateFile> | Iterable<TemplateFile>,
-  { isPublic, isAlone }: { isPublic: boolean; isAlone: (file: TemplateFile) => boolean },
+  {
+    isPublic,
+    isAlone,
+    encoding,
+  }: { isPublic: boolean; encoding?: string; isAlone: (file: TemplateFile) => boolean },
 ): AsyncIterable<FileOutcome> {
   const filesByKey = new Map<string, string>();
   let fileCount = 0;
@@ -62,7 +79,7 @@ export async function* readTemplateFiles(
       );
     }
     const reading: Reading = mayBeTemplate(path, isAlone(file))
-      ? await readFile(file)
+      ? await readFile(file, encoding)
       : { kind: 'NOT_A_TEMPLATE', line: 1, reason: 'it is not a YAML file' };
     // Parsing takes a millisecond or so, and thousands in a row would hold up every other request.
     await setImmediate();
@@ -103,7 +120,7 @@ export const EXPECTED_TEMPLATES = 'nuclei templates in YAML, or a zip or tar.gz 
 export function templateImporter(filename: string, isPublic: boolean): Importer<TemplateRecord> {
   return {
     expects: EXPECTED_TEMPLATES,
-    async *read(bytes) {
+    async *read(bytes, encoding) {
       const files = filesIn(bytes, filename, isPublic ? LIMITS.importBytes : LIMITS.templateUploadBytes);
       const isAlone = ({ path }: TemplateFile): boolean => path === filename.replace(/\.gz$/i, '');
       let passedOver: Refusal | undefined = {
@@ -112,7 +129,7 @@ export function templateImporter(filename: string, isPublic: boolean): Importer<
         line: 1,
         reason: 'it holds no files',
       };
-      for await (const outcome of readTemplateFiles(files, { isPublic, isAlone })) {
+      for await (const outcome of readTemplateFiles(files, { isPublic, isAlone, encoding })) {
         passedOver = passedOver && outcome.kind === 'NOT_A_TEMPLATE' ? outcome : undefined;
         yield [toEntry(outcome)];
       }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { usualWebScheme } from '../../primitives/hosts.js';
 import type { AssetRecordFragment } from '../generated/operations.js';
 import type { Draft } from '../route.js';
 import { freeForm, optionalText, texts, timestamp, wireTime } from '../shapes.js';
@@ -14,10 +15,25 @@ export const AssetRecord = z
     created_at: timestamp.describe('First seen.'),
     updated_at: timestamp.describe('Last changed.'),
     last_seen_at: timestamp,
+    missing_since: timestamp.optional().describe('When a scan first showed it gone.'),
     labels: texts,
     cname: texts,
     host: z.string(),
     port: z.int().optional(),
+    scheme: optionalText.describe('Absent for `http` on port 80 and `https` on 443.'),
+    services: z
+      .array(
+        z.object({
+          transport: z.string(),
+          name: optionalText,
+          product: optionalText,
+          version: optionalText,
+          missing_since: timestamp.optional(),
+        }),
+      )
+      .optional()
+      .describe('One for each transport. Absent for one TCP service of which nothing more is known.'),
+    cpes: texts.optional(),
     ip: texts,
     status_code: z.int().optional(),
     content_length: z.int().optional(),
@@ -71,7 +87,17 @@ export function toAssetRecord(
     created_at: wireTime(asset.created_at),
     updated_at: wireTime(asset.updated_at),
     last_seen_at: wireTime(asset.last_seen_at),
+    missing_since: wireTime(asset.missing_since),
     type: asset.type.toLowerCase(),
+    services: asset.services.some(({ transport, name, product }) => transport !== 'TCP' || name || product)
+      ? asset.services.map((service) => ({
+          ...service,
+          transport: service.transport.toLowerCase(),
+          missing_since: wireTime(service.missing_since),
+        }))
+      : undefined,
+    scheme: asset.scheme === usualWebScheme(asset.port) ? undefined : asset.scheme,
+    cpes: asset.cpes.length > 0 ? asset.cpes : undefined,
     chain_status_codes: asset.chain_status_codes.map(String),
     tls_not_before: wireTime(tls?.tls_not_before),
     tls_not_after: wireTime(tls?.tls_not_after),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Receipt } from '../imports/receipt.js';
-import { text } from '../parameters.js';
+import { encoding, text } from '../parameters.js';
 import { defineRoute, type Route } from '../route.js';
 import { found } from '../stored-documents.js';
 
@@ -10,7 +10,7 @@ export const feedRoutes: Route[] = [
     path: '/v1/import/feed',
     operationId: 'importFeed',
     summary: 'Import vulnerability feeds for all teams',
-    query: z.object({ filename: text('It dates an EPSS file that has no date within it.') }),
+    query: z.object({ encoding, filename: text('It dates an EPSS file that has no date within it.') }),
     params: { content: undefined },
     upload:
       'NVD 2.0, CVE JSON 5, CISA KEV, EPSS, or vulnerability records as JSON Lines: plain, gzipped, or in a zip or tar.',
@@ -18,6 +18,7 @@ export const feedRoutes: Route[] = [
     async handle(request) {
       const data = await request.execute('ImportFeed', {
         content: request.stream(),
+        encoding: request.query.encoding,
         filename: request.query.filename,
       });
       return found(data.feedImport.receipt, 'receipt');

@@ -52,6 +52,7 @@ export const AssetFilters = z.object({
   is_favicon: flag('Only those with a favicon.'),
   is_screenshot: flag('Only those with a screenshot.'),
   is_new: flag('Only those first seen in the last seven days.'),
+  is_missing: flag('Only those that a scan has shown gone.'),
   only_dns: flag('Only those whose host is a name.'),
   only_ip: flag('Only those whose host is an address.'),
   custom_filter: z
@@ -93,6 +94,7 @@ export function toAssetFilter(query: z.output<typeof AssetFilters>): AssetFilter
     hasFavicon: ifSet(query.is_favicon),
     hasScreenshot: ifSet(query.is_screenshot),
     isNew: ifSet(query.is_new),
+    isMissing: ifSet(query.is_missing),
     isAddress: query.only_dns ? false : ifSet(query.only_ip),
   };
 }
@@ -131,6 +133,7 @@ export function toWireFilters(filter: AssetFilter): Record<string, unknown> {
     is_favicon: ifSet(filter.hasFavicon),
     is_screenshot: ifSet(filter.hasScreenshot),
     is_new: ifSet(filter.isNew),
+    is_missing: ifSet(filter.isMissing),
     only_dns: ifSet(filter.isAddress === false),
     only_ip: ifSet(filter.isAddress),
   };

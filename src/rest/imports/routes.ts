@@ -1,15 +1,16 @@
 // The protocol of `nuclei -dashboard` and `httpx -dashboard`. They take nothing but a 200 for success.
 import { z } from 'zod';
 import type { ImportAssetsVariables, ImportFindingsVariables } from '../generated/operations.js';
-import { oneOfKeys, text } from '../parameters.js';
+import { encoding, oneOfKeys, text } from '../parameters.js';
 import { defineRoute, type Draft, type RestRequest, type Route } from '../route.js';
 import { timestamp, wireTime } from '../shapes.js';
 import { found } from '../stored-documents.js';
 import { Receipt } from './receipt.js';
 
-const FINDINGS_BODY = 'nuclei results, as JSON Lines or a JSON array, plain or gzipped.';
+const FINDINGS_BODY =
+  'nuclei results, as JSON Lines or a JSON array, or an export of findings: plain, gzipped, or in a zip or tar.';
 const ASSETS_BODY =
-  'Output of httpx, naabu, subfinder, dnsx, tlsx or nmap, or one host a line, plain or gzipped.';
+  'Output of httpx, naabu, subfinder, dnsx, tlsx, nmap or masscan, an export of assets, or a list of hosts: plain, gzipped, or in a zip or tar.';
 const BODY_HAS_NO_NAME = { content: undefined };
 
 const FindingsReceipt = Receipt.extend({ scan_id: z.string() }).meta({ id: 'FindingsReceipt' });
@@ -23,20 +24,28 @@ const AssetsReceipt = Receipt.extend({
 }).meta({ id: 'AssetsReceipt' });
 
 async function uploadFindings(
-  request: RestRequest,
+  request: RestRequest & { query: { encoding?: string } },
   into: Omit<ImportFindingsVariables, 'content'>,
 ): Promise<Draft<z.output<typeof FindingsReceipt>>> {
-  const data = await request.execute('ImportFindings', { ...into, content: request.stream() });
+  const data = await request.execute('ImportFindings', {
+    ...into,
+    content: request.stream(),
+    encoding: request.query.encoding,
+  });
   const { scan, ...receipt } = found(data.findingsImport.receipt, 'receipt');
   const { id } = found(scan, 'scan');
   return { ...receipt, id, scan_id: id };
 }
 
 async function uploadAssets(
-  request: RestRequest,
+  request: RestRequest & { query: { encoding?: string } },
   into: Omit<ImportAssetsVariables, 'content'>,
 ): Promise<Draft<z.output<typeof AssetsReceipt>>> {
-  const data = await request.execute('ImportAssets', { ...into, content: request.stream() });
+  const data = await request.execute('ImportAssets', {
+    ...into,
+    content: request.stream(),
+    encoding: request.query.encoding,
+  });
   const { enumeration, createdAt, ...receipt } = found(data.assetsImport.receipt, 'receipt');
   const { id, name } = found(enumeration, 'enumeration');
   return {
@@ -59,6 +68,7 @@ const ScannerQuery = z.object({
   machine_id: ignored,
   utm_source: ignored,
   name: ignored,
+  encoding,
 });
 
 const isReplacing = oneOfKeys({ append: false, replace: true }).optional();

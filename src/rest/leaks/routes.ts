@@ -3,7 +3,7 @@ import { invalidInput, notFound } from '../../primitives/errors.js';
 import { plural } from '../../primitives/text.js';
 import type { DateOrder } from '../generated/operations.js';
 import { Receipt } from '../imports/receipt.js';
-import { either, nonBlankText, oneOfKeys } from '../parameters.js';
+import { either, encoding, nonBlankText, oneOfKeys } from '../parameters.js';
 import { defineRoute, type Route } from '../route.js';
 import { optionalText, texts } from '../shapes.js';
 import { found } from '../stored-documents.js';
@@ -25,14 +25,16 @@ export const leakRoutes: Route[] = [
     operationId: 'importLeaks',
     summary: "Import the leaked logins of the team's domains, without their passwords",
     query: z.object({
+      encoding,
       date_order: oneOfKeys(DATE_ORDERS).optional().describe('How to read a date like 02/03/2026.'),
     }),
     params: { content: undefined },
-    upload: 'CSV with a header, or JSON Lines, plain or gzipped.',
+    upload: 'CSV with a header, or JSON Lines: plain, gzipped, or in a zip or tar.',
     response: Receipt,
     async handle(request) {
       const { leaksImport } = await request.execute('ImportLeaks', {
         content: request.stream(),
+        encoding: request.query.encoding,
         dateOrder: request.query.date_order,
       });
       return found(leaksImport.receipt, 'receipt');

@@ -35,6 +35,8 @@ function asFinding(retest: RetestFragment): Finding {
     name,
     templateSlug,
     matcherName: evidence?.matcherName ?? null,
+    fuzzingParameter: null,
+    fuzzingPosition: null,
     extractorName: evidence?.extractorName ?? null,
     severity: severity ?? 'UNKNOWN',
     port: parseLocation(target)?.port ?? null,

@@ -3,7 +3,7 @@ import { LIMITS } from '../../primitives/limits.js';
 import type { TemplateRefusalKind } from '../generated/operations.js';
 import { Receipt } from '../imports/receipt.js';
 import { paging, resultsOf } from '../lists/paging.js';
-import { oneOfKeys, text } from '../parameters.js';
+import { encoding, oneOfKeys, text } from '../parameters.js';
 import { defineRoute, type Route } from '../route.js';
 import { Message, pickFields } from '../shapes.js';
 import { found } from '../stored-documents.js';
@@ -77,6 +77,7 @@ export const privateTemplateRoutes: Route[] = [
     operationId: 'importTemplates',
     summary: 'Import a template, or an archive of them',
     query: z.object({
+      encoding,
       scope: oneOfKeys({ private: false, public: true })
         .optional()
         .describe('`private` by default. `public` is for operators.'),
@@ -90,6 +91,7 @@ export const privateTemplateRoutes: Route[] = [
       const { scope: isPublic, filename, release } = request.query;
       const data = await request.execute('ImportTemplates', {
         content: request.stream(),
+        encoding: request.query.encoding,
         isPublic,
         filename,
         release,

@@ -1,5 +1,7 @@
-import type { AutonomousSystem, Certificate } from '../../importers/assets/asset-record.js';
+import type { KnownService } from '../../domain/assets/asset-state.js';
+import type { AutonomousSystem, Certificate, Transport } from '../../importers/assets/asset-record.js';
 import { builder } from '../builder.js';
+import { describedEnum } from '../enums.js';
 
 export const AutonomousSystemType = builder.objectRef<AutonomousSystem>('AutonomousSystem').implement({
   description: "The network that an asset's address belongs to. A field is null where the tool gave none.",
@@ -42,5 +44,32 @@ export const CertificateType = builder.objectRef<Certificate>('Certificate').imp
     isMismatched: t.exposeBoolean('isMismatched', { description: 'It is not for this host.' }),
     isRevoked: t.exposeBoolean('isRevoked', { description: 'Its issuer had revoked it.' }),
     isUntrusted: t.exposeBoolean('isUntrusted', { description: 'Its chain leads to no trusted root.' }),
+  }),
+});
+
+const TransportEnum = describedEnum<Transport>('Transport', 'The protocol beneath a service.', {
+  TCP: 'TCP, which is assumed where a tool does not say.',
+  UDP: 'UDP.',
+  SCTP: 'SCTP.',
+});
+
+export const AssetServiceType = builder.objectRef<KnownService>('AssetService').implement({
+  description: "What listens on an asset's port, over one transport. A field is null where no tool has said.",
+  fields: (t) => ({
+    transport: t.expose('transport', {
+      type: TransportEnum,
+      description: 'The transport that it listens on.',
+    }),
+    name: t.exposeString('name', {
+      nullable: true,
+      description: 'The protocol that it spoke when probed, like `ssh`.',
+    }),
+    product: t.exposeString('product', { nullable: true, description: 'Its software, like `OpenSSH`.' }),
+    version: t.exposeString('version', { nullable: true, description: 'The version of that software.' }),
+    missingSince: t.expose('missingSince', {
+      type: 'DateTime',
+      nullable: true,
+      description: 'When a scan first reported it closed. Null if it has been seen since.',
+    }),
   }),
 });

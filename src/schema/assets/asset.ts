@@ -1,6 +1,8 @@
 import { ASSET_HISTORY_LIST, HISTORY_OF_ASSET } from '../../domain/assets/asset-history.js';
 import { ASSET_LIST, LIVE_FINDING_COUNT } from '../../domain/assets/asset-list.js';
 import { endpointKey, findAssetBodies, findAssets, findAssetsAt } from '../../domain/assets/asset-rows.js';
+import type { KnownService } from '../../domain/assets/asset-state.js';
+import { servicesOf } from '../../domain/assets/services.js';
 import { FINDING_LIST, FINDINGS_OF_ASSET } from '../../domain/findings/finding-list.js';
 import { LEAK_LIST, LEAKS_OF_ASSET } from '../../domain/leaks/leak-list.js';
 import {
@@ -17,7 +19,7 @@ import { AssetFilterInput } from '../filters/filters.js';
 import { defineConnection, linkedConnection, lookup, rootConnection } from '../lists/connections.js';
 import { byId, byKey, loader, loadModel, subqueryLoader } from '../loaders.js';
 import { NULL_FOR_VIEWERS } from '../permissions.js';
-import { AutonomousSystemType, CertificateType } from './asset-parts.js';
+import { AssetServiceType, AutonomousSystemType, CertificateType } from './asset-parts.js';
 
 export const loadAssetAt = loader(byKey(findAssetsAt, endpointKey));
 const loadBodies = loader(byId(findAssetBodies));
@@ -86,8 +88,22 @@ AssetType.implement({
     }),
     tls: t.field({
       type: CertificateType,
-      ...optional('The certificate that it last presented.'),
+      ...optional(
+        'The certificate that it last presented. Of those of several addresses, the one that expires first.',
+      ),
       resolve: ({ tls }) => tls as Certificate | null,
+    }),
+    services: t.field({
+      type: [AssetServiceType],
+      description: 'What listens on its port: one service for each transport. Empty if it has no port.',
+      resolve: ({ port, services }) =>
+        port ? servicesOf({ services: services as KnownService[] | null }) : [],
+    }),
+    missingSince: t.expose('missingSince', {
+      type: 'DateTime',
+      nullable: true,
+      description:
+        "When a scan first showed it gone, by the tool's clock. Null once anything has seen it again.",
     }),
     sources: t.exposeStringList('sources', { description: 'Where subfinder learned of the name.' }),
     lastTool: t.exposeString('lastTool', {

@@ -16,6 +16,9 @@ const KindEnum = describedEnum<AssetChangeKind>('AssetChangeKind', 'What changed
   CERTIFICATE: 'Its certificate: the common name, serial number and expiry.',
   ADDRESSES: 'The addresses that it resolves to, comma-separated.',
   CNAMES: 'The names that it is an alias of, comma-separated.',
+  SERVICES: 'Its transports, as in `tcp,udp (closed)`.',
+  MISSING: 'It went missing. The value is its `missingSince`.',
+  RETURNED: 'It was seen again after it had gone missing.',
 });
 
 const AssetChangeType = builder.prismaObject('AssetChange', {

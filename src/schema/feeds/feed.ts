@@ -7,6 +7,7 @@ import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
 import { ImportPayload } from '../imports/mutations.js';
 import { attempt, payloadType } from '../payloads.js';
+import { ENCODING_ARGUMENT } from '../scalars.js';
 
 const FeedKindEnum = describedEnum<FeedKind>('FeedKind', 'A source of knowledge that all teams share.', {
   NVD: "NIST's National Vulnerability Database.",
@@ -86,6 +87,7 @@ builder.mutationFields((t) => ({
         required: true,
         description: 'NVD 2.0, CVE JSON 5, CISA KEV, EPSS, or vulnerability records as JSON Lines.',
       }),
+      encoding: t.arg.string(ENCODING_ARGUMENT),
       filename: t.arg.string({ description: 'It dates an EPSS file that has no date within it.' }),
     },
     resolve: (_root, request, { actor }) => attempt(async () => ({ id: await importFeed(actor, request) })),

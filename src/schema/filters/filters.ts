@@ -64,6 +64,7 @@ AssetFilterInput.implement({
     hasFavicon: t.boolean({ description: 'Has a favicon hash.' }),
     hasScreenshot: t.boolean({ description: 'A screenshot was taken.' }),
     isAddress: t.boolean({ description: 'The host is an IP address, not a name.' }),
+    isMissing: t.boolean({ description: 'Has a `missingSince`.' }),
     hasLiveFindings: t.boolean({ description: 'Has a finding that is open, triaged or being fixed.' }),
     findings: t.field({
       type: FindingFilterInput,

@@ -68,7 +68,8 @@ FindingType.implement({
       nullable: true,
       description: 'The fuzzed parameter, if any.',
     }),
-    severity: t.expose('severity', { type: SeverityEnum, description: 'As of the latest match.' }),
+    fuzzingPosition: t.exposeString('fuzzingPosition', { nullable: true, description: 'Where in the request that parameter is, like `query` or `body`.' }),
+severity: t.expose('severity', { type: SeverityEnum, description: 'As of the latest match.' }),
     host: t.exposeString('host', { description: 'In lower case and ASCII form.' }),
     port: t.int({
       nullable: true,

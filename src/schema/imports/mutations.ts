@@ -3,6 +3,7 @@ import { importFindings } from '../../domain/findings/import-findings.js';
 import { builder } from '../builder.js';
 import { loadModel } from '../loaders.js';
 import { attempt, payloadType } from '../payloads.js';
+import { ENCODING_ARGUMENT } from '../scalars.js';
 
 export const ImportPayload = payloadType<{ id: string }>('ImportPayload', 'What an import did.', (t) => ({
   receipt: t.field({
@@ -20,7 +21,12 @@ builder.mutationFields((t) => ({
     description:
       'Imports nuclei results. A bad record is rejected and the rest goes in. Safe to repeat. For members.',
     args: {
-      content: t.arg({ type: 'ImportContent', required: true, description: 'JSON Lines or a JSON array.' }),
+      content: t.arg({
+        type: 'ImportContent',
+        required: true,
+        description: 'JSON Lines, a JSON array, or an export of findings.',
+      }),
+      encoding: t.arg.string(ENCODING_ARGUMENT),
       name: t.arg.string({ description: 'A name for the new scan.' }),
       scanId: t.arg.id({ description: 'Add to this scan instead of starting one.' }),
     },
@@ -36,8 +42,9 @@ builder.mutationFields((t) => ({
         type: 'ImportContent',
         required: true,
         description:
-          'The JSON output of httpx, naabu, subfinder, dnsx or tlsx, nmap XML, or one host or URL a line.',
+          'The output of httpx, naabu, subfinder, dnsx, tlsx, nmap or masscan, an export of assets, or a list of hosts or URLs.',
       }),
+      encoding: t.arg.string(ENCODING_ARGUMENT),
       name: t.arg.string({ description: 'A name for the new enumeration.' }),
       enumerationId: t.arg.id({ description: 'Add to this enumeration instead of starting one.' }),
       replace: t.arg.boolean({

@@ -6,6 +6,7 @@ import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
 import { ImportPayload } from '../imports/mutations.js';
 import { attempt, BulkChangePayload, DeletePayload, payloadType } from '../payloads.js';
+import { ENCODING_ARGUMENT } from '../scalars.js';
 import { auditLeakRead } from './audited-reads.js';
 import { LeakStatusEnum, LeakType } from './leak.js';
 import { LeakFilterInput } from './queries.js';
@@ -44,6 +45,7 @@ builder.mutationFields((t) => ({
       "Imports the leaked logins that concern the team's scope domains, without their passwords. Safe to repeat. For admins.",
     args: {
       content: t.arg({ type: 'ImportContent', required: true, description: 'CSV or JSON Lines.' }),
+      encoding: t.arg.string(ENCODING_ARGUMENT),
       dateOrder: t.arg({
         type: DateOrderEnum,
         description: 'Without it, a record whose date can be read in two ways is rejected.',

@@ -6,6 +6,7 @@ import {
   ASSET_CHANGES,
   FIXED_FINDINGS,
   INCONCLUSIVE_FINDINGS,
+  MISSING_ASSETS,
   NEW_ASSETS,
   NEW_FINDINGS,
   NEW_LEAKS,
@@ -48,7 +49,8 @@ const ChangesType = builder.objectRef<{ id: string; since: Date }>('Changes').im
       ),
     ),
     newAssets: t.field(linkedConnection(ASSET_LIST, NEW_ASSETS, 'Assets that entered the inventory.')),
-    assetChanges: t.field(
+    missingAssets: t.field(linkedConnection(ASSET_LIST, MISSING_ASSETS, 'Assets that went missing, and still are.')),
+assetChanges: t.field(
       linkedConnection(ASSET_HISTORY_LIST, ASSET_CHANGES, 'What changed about known assets.'),
     ),
     newLeaks: t.field(linkedConnection(LEAK_LIST, NEW_LEAKS, 'Leaks that were first imported. For members.')),

@@ -10,6 +10,7 @@ import { describedEnum } from '../enums.js';
 import { ImportPayload } from '../imports/mutations.js';
 import { loadAll, loadModel } from '../loaders.js';
 import { attempt, DeletePayload, payloadType } from '../payloads.js';
+import { ENCODING_ARGUMENT } from '../scalars.js';
 import { loadTemplateByKey, TemplateType } from './template.js';
 
 const RefusalKindEnum = describedEnum<Refusal['kind']>('TemplateRefusalKind', 'Why a file was not stored.', {
@@ -78,6 +79,7 @@ builder.mutationFields((t) => ({
     description: 'Loads one template or, through the upload route, an archive of them. For members.',
     args: {
       content: t.arg({ type: 'ImportContent', required: true, description: 'YAML, or a zip or tar.gz.' }),
+      encoding: t.arg.string(ENCODING_ARGUMENT),
       filename: t.arg.string({ description: "A single file's path." }),
       isPublic: t.arg.boolean({ description: 'Into the public library. For operators.' }),
       release: t.arg.string({
