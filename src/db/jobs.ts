@@ -11,7 +11,14 @@ export interface JobPayload {
 }
 
 /** Jobs outlast a release, in the database and in backups, so a kind keeps its name. */
-export type JobKind = 'retest' | 'bulk-retest' | 'execution-slice' | 'schedule' | 'webhook' | 'feed-sync' | 'rekey-findings';
+export type JobKind =
+  | 'retest'
+  | 'bulk-retest'
+  | 'execution-slice'
+  | 'schedule'
+  | 'webhook'
+  | 'feed-sync'
+  | 'rekey-findings';
 
 interface JobOptions {
   /** A lower one runs first. */

@@ -30,13 +30,18 @@ test('26: one parameter in three positions is three findings, whatever the paylo
 });
 
 test('a payload in a fuzzed path makes no new finding', async () => {
-  const fuzzed = (path) => match(HOST, { url: `https://${HOST}/user/7`, path, fuzzing_position: 'path', fuzzing_parameter: '7' });
-  expect(await team.importFindings([fuzzed('/user/7%27a1'), fuzzed('/user/7%27b2')])).toMatchObject({ created: 1 });
+  const fuzzed = (path) =>
+    match(HOST, { url: `https://${HOST}/user/7`, path, fuzzing_position: 'path', fuzzing_parameter: '7' });
+  expect(await team.importFindings([fuzzed('/user/7%27a1'), fuzzed('/user/7%27b2')])).toMatchObject({
+    created: 1,
+  });
 });
 
 test('32: a sound match beside a broken URL', async () => {
   await importCases('32-bad-url-good-match.jsonl');
-  expect(await team.findings('host port path target')).toEqual([{ host: HOST, port: 80, path: '/app.cfg', target: `http://${HOST}` }]);
+  expect(await team.findings('host port path target')).toEqual([
+    { host: HOST, port: 80, path: '/app.cfg', target: `http://${HOST}` },
+  ]);
 });
 
 test('38: old ssl results have their port in the target', async () => {
@@ -72,7 +77,9 @@ test("42: a template's id may change its letter case", async () => {
   expect(await team.findings('id fingerprint status')).toEqual(before);
 
   await team.importFindings([match('b.example.com')]);
-  expect(await team.importFindings([miss('b.example.com', { 'template-id': 'Git-Config' })])).toMatchObject({ skipped: 0 });
+  expect(await team.importFindings([miss('b.example.com', { 'template-id': 'Git-Config' })])).toMatchObject({
+    skipped: 0,
+  });
 });
 
 test('46: a template whose id is a CVE checks for it, and a CWE is no CVE', async () => {
@@ -96,7 +103,9 @@ describe('the same file again', () => {
     ['50: in the future', () => '2099-03-02T09:00:00Z', '2099-03-09T09:00:00Z'],
     ['missing', () => undefined, undefined],
   ])('leaves a finding fixed if its time is %s, and a new match does not', async (_what, time, laterTime) => {
-    const file = Array.from({ length: 7 }, (_, index) => match(HOST, { timestamp: time(), response: `body ${index}` }));
+    const file = Array.from({ length: 7 }, (_, index) =>
+      match(HOST, { timestamp: time(), response: `body ${index}` }),
+    );
     await team.importFindings(file);
     await team.setStatus({ hosts: [HOST] }, 'FIXED');
     const before = await team.findings('status lastSeenAt updatedAt');
@@ -109,27 +118,36 @@ describe('the same file again', () => {
 
 const templateOf = (lines, variables = '') =>
   `id: git-config\ninfo: {name: Git config, author: a, severity: medium}\n${variables}\nhttp:\n  - ${lines}\n    matchers: [{type: status, status: [200]}]\n`;
-const RANDOM_STYLE = templateOf(`path: ['{{BaseURL}}/a/{{rand_base(4)}}.css', '{{BaseURL}}/b/{{rand_base(4)}}.css', '{{BaseURL}}/a/main.css']`);
+const RANDOM_STYLE = templateOf(
+  `path: ['{{BaseURL}}/a/{{rand_base(4)}}.css', '{{BaseURL}}/b/{{rand_base(4)}}.css', '{{BaseURL}}/a/main.css']`,
+);
 
 describe('what a template makes random', () => {
   const run = (number, path, fields = {}) => [match(HOST, { path, timestamp: day(number), ...fields })];
   const load = () => team.rest('POST', '/v1/import/templates', RANDOM_STYLE);
 
-  test.each(['loaded', 'sent by the scanner'])('makes no new finding once the template is %s', async (how) => {
-    if (how === 'loaded') await load();
-    const fields = how === 'loaded' ? {} : { 'template-encoded': Buffer.from(RANDOM_STYLE).toString('base64') };
-    await team.importFindings(run(1, '/a/x7Qp.css', fields));
-    for (const [index, path] of ['/a/K2mZ.css', '/b/u8Rt.css', '/a/main.css', '/b/P0aa.css'].entries())
-      await team.importFindings(run(index + 2, path));
-    expect(await paths()).toEqual(['/a/K2mZ.css', '/a/main.css', '/b/P0aa.css']);
-  });
+  test.each(['loaded', 'sent by the scanner'])(
+    'makes no new finding once the template is %s',
+    async (how) => {
+      if (how === 'loaded') await load();
+      const fields =
+        how === 'loaded' ? {} : { 'template-encoded': Buffer.from(RANDOM_STYLE).toString('base64') };
+      await team.importFindings(run(1, '/a/x7Qp.css', fields));
+      for (const [index, path] of ['/a/K2mZ.css', '/b/u8Rt.css', '/a/main.css', '/b/P0aa.css'].entries())
+        await team.importFindings(run(index + 2, path));
+      expect(await paths()).toEqual(['/a/K2mZ.css', '/a/main.css', '/b/P0aa.css']);
+    },
+  );
 
   test('findings from before the template become duplicates of the oldest, which takes over their decision', async () => {
-    for (const [index, name] of ['aaa1', 'bbb2', 'ccc3'].entries()) await team.importFindings(run(index + 1, `/a/${name}.css`));
+    for (const [index, name] of ['aaa1', 'bbb2', 'ccc3'].entries())
+      await team.importFindings(run(index + 1, `/a/${name}.css`));
     const [oldest, second] = await oldestFirst('id');
     await team.setStatus({ ids: [second.id] }, 'ACCEPTED_RISK');
     await load();
-    await expect.poll(async () => pluck(await oldestFirst('status'), 'status')).toEqual(['ACCEPTED_RISK', 'ACCEPTED_RISK', 'DUPLICATE']);
+    await expect
+      .poll(async () => pluck(await oldestFirst('status'), 'status'))
+      .toEqual(['ACCEPTED_RISK', 'ACCEPTED_RISK', 'DUPLICATE']);
     expect(await team.importFindings(run(9, '/a/ddd4.css'))).toMatchObject({ created: 0, updated: 1 });
     expect(await oldestFirst('path history { nodes { reason } }')).toMatchObject([
       { path: '/a/ddd4.css', history: { nodes: [{ reason: expect.stringContaining(second.id) }] } },
@@ -142,8 +160,13 @@ describe('what a template makes random', () => {
     await team.importFindings(run(1, '/a/aaa1.css'));
     await team.setStatus({ hosts: [HOST] }, 'FIXED');
     await team.importFindings(run(1, '/a/bbb2.css', { timestamp: undefined }));
-    await team.importFindings(run(2, '/a/ccc3.css', { 'template-encoded': Buffer.from(RANDOM_STYLE).toString('base64') }));
-    expect(await oldestFirst('status isRegression')).toMatchObject([{ status: 'OPEN', isRegression: true }, { status: 'DUPLICATE' }]);
+    await team.importFindings(
+      run(2, '/a/ccc3.css', { 'template-encoded': Buffer.from(RANDOM_STYLE).toString('base64') }),
+    );
+    expect(await oldestFirst('status isRegression')).toMatchObject([
+      { status: 'OPEN', isRegression: true },
+      { status: 'DUPLICATE' },
+    ]);
   });
 });
 
@@ -153,49 +176,105 @@ const placeIn = (template, path, base = '') =>
 test.each([
   ['', '/ConfigurationManagerServlet', '/AuthenticationFilterServlet', false],
   ['', '/OAuth2AuthorizationEndpoint', '/OAuth1AuthorizationEndpoint', false],
-['', '/2024annualreportfinalsigned', '/2025annualreportfinalsigned', false],
+  ['', '/2024annualreportfinalsigned', '/2025annualreportfinalsigned', false],
   ['', '/2bXk9QmPzRtLwVaYcHdJfNgSeUo.php', '/2bXkAaaaQmPzRtLwVaYcHdJfNgS.php', true],
   ['', '/(S(lit3py55t21z5v55vlm25s55))/a.aspx', '/a.aspx', true],
   ['', '/a;PHPSESSID=1/b', '/a;PHPSESSID=2/b', true],
   ['', '/a;v=1', '/a;v=2', false],
-  [templateOf(`raw: ['GET /up/{{name}}.php?x={{randstr}} HTTP/1.1']`, `variables: {name: '{{to_lower(rand_text_alpha(5))}}'}`), '/up/abcde.php', '/up/vwxyz.php', true],
-  [templateOf(`raw: ['GET /up/{{name}}.php HTTP/1.1']`, `variables: {name: '{{rand_text_alpha(5)}}'}`), '/up/abcde.php', '/up/config.php', false],
-  [templateOf(`path: ['{{BaseURL}}/{{md5(n)}}']`, `variables: {n: '{{rand_int(1, 99)}}'}`), `/${'a'.repeat(32)}`, `/${'b'.repeat(32)}`, true],
-  [templateOf(`path: ['{{BaseURL}}/{{dir}}/{{rand_int()}}']\n    payloads: {dir: [a, b]}`), '/a/1', '/a/22', true],
-  [templateOf(`path: ['{{BaseURL}}/{{dir}}/{{rand_int()}}']\n    payloads: {dir: dirs.txt}`), '/a/1', '/b/1', false],
-  [templateOf(`path: ['{{BaseURL}}/{{rand_base(5)}}', '{{BaseURL}}/{{file}}']\n    payloads: {file: files.txt}`), '/admin', '/debug', false],
+  [
+    templateOf(
+      `raw: ['GET /up/{{name}}.php?x={{randstr}} HTTP/1.1']`,
+      `variables: {name: '{{to_lower(rand_text_alpha(5))}}'}`,
+    ),
+    '/up/abcde.php',
+    '/up/vwxyz.php',
+    true,
+  ],
+  [
+    templateOf(`raw: ['GET /up/{{name}}.php HTTP/1.1']`, `variables: {name: '{{rand_text_alpha(5)}}'}`),
+    '/up/abcde.php',
+    '/up/config.php',
+    false,
+  ],
+  [
+    templateOf(`path: ['{{BaseURL}}/{{md5(n)}}']`, `variables: {n: '{{rand_int(1, 99)}}'}`),
+    `/${'a'.repeat(32)}`,
+    `/${'b'.repeat(32)}`,
+    true,
+  ],
+  [
+    templateOf(`path: ['{{BaseURL}}/{{dir}}/{{rand_int()}}']\n    payloads: {dir: [a, b]}`),
+    '/a/1',
+    '/a/22',
+    true,
+  ],
+  [
+    templateOf(`path: ['{{BaseURL}}/{{dir}}/{{rand_int()}}']\n    payloads: {dir: dirs.txt}`),
+    '/a/1',
+    '/b/1',
+    false,
+  ],
+  [
+    templateOf(
+      `path: ['{{BaseURL}}/{{rand_base(5)}}', '{{BaseURL}}/{{file}}']\n    payloads: {file: files.txt}`,
+    ),
+    '/admin',
+    '/debug',
+    false,
+  ],
   [RANDOM_STYLE.replace('git-config', 'another'), '/a/aaaa.css', '/a/bbbb.css', false],
 ])('%#: whether two paths are one place', (template, first, second, isSame) => {
   expect(placeIn(template, first) === placeIn(template, second)).toBe(isSame);
-  expect(placeIn(template, `/app${first}`, '/app/') === placeIn(template, `/app${second}`, '/app/')).toBe(isSame);
+  expect(placeIn(template, `/app${first}`, '/app/') === placeIn(template, `/app${second}`, '/app/')).toBe(
+    isSame,
+  );
 });
 
 test('any paths and variables are read, and a path without a random part stays as it is', () => {
-  const text = fc.array(fc.constantFrom('{{a}}', '{{b}}', '{{rand_base(3)}}', '{{', '}}', '/', '?', '(', '[', '\\', 'x'), { maxLength: 8 }).map((parts) => parts.join(''));
+  const text = fc
+    .array(fc.constantFrom('{{a}}', '{{b}}', '{{rand_base(3)}}', '{{', '}}', '/', '?', '(', '[', '\\', 'x'), {
+      maxLength: 8,
+    })
+    .map((parts) => parts.join(''));
   return holds(
     fc.property(text, text, fc.array(text, { maxLength: 5 }), (url, a, b) => {
-      const template = JSON.stringify({ id: 'git-config', variables: { a }, http: [{ path: [`/r/${url}`], payloads: { b } }] });
+      const template = JSON.stringify({
+        id: 'git-config',
+        variables: { a },
+        http: [{ path: [`/r/${url}`], payloads: { b } }],
+      });
       expect(placeIn(template, '/other')).toBe('/other');
     }),
   );
 });
 
-test.each(['json', 'jsonl', 'csv'])('our own export as %s makes the same live findings elsewhere, and changes none here', async (format) => {
-  await importCases('26a-same-parameter-two-places.jsonl', '38a-ssl-without-port.jsonl', '40a-redirect-to-www.jsonl');
-  await team.importFindings([
-    match(HOST, { 'extractor-name': 'version', info: { description: 'Kept.' } }),
-    match(HOST, { 'extractor-name': 'version', info: { description: 'Kept.' }, timestamp: day(2) }),
-    { 'template-id': 'spf', type: 'dns', host: HOST, 'matched-at': HOST, timestamp: day(1) },
-    match('gone.example.com'),
-  ]);
-  await team.setStatus({ hosts: ['gone.example.com'] }, 'FALSE_POSITIVE');
-  const { stdout } = await team.cli(['export', 'findings', '--format', format]);
-  const main = 'fingerprint name severity host port path firstSeenAt lastSeenAt';
-  const before = await team.findings(`${main} updatedAt definition { description }`);
+test.each(['json', 'jsonl', 'csv'])(
+  'our own export as %s makes the same live findings elsewhere, and changes none here',
+  async (format) => {
+    await importCases(
+      '26a-same-parameter-two-places.jsonl',
+      '38a-ssl-without-port.jsonl',
+      '40a-redirect-to-www.jsonl',
+    );
+    await team.importFindings([
+      match(HOST, { 'extractor-name': 'version', info: { description: 'Kept.' } }),
+      match(HOST, { 'extractor-name': 'version', info: { description: 'Kept.' }, timestamp: day(2) }),
+      { 'template-id': 'spf', type: 'dns', host: HOST, 'matched-at': HOST, timestamp: day(1) },
+      match('gone.example.com'),
+    ]);
+    await team.setStatus({ hosts: ['gone.example.com'] }, 'FALSE_POSITIVE');
+    const { stdout } = await team.cli(['export', 'findings', '--format', format]);
+    const main = 'fingerprint name severity host port path firstSeenAt lastSeenAt';
+    const before = await team.findings(`${main} updatedAt definition { description }`);
 
-  const other = await newTeam();
-  expect(await other.importFindings(stdout)).toMatchObject({ skipped: 1, rejected: [], warning: expect.stringContaining('dismissed were skipped') });
-  expect(new Set(await other.findings(main))).toEqual(new Set(await team.findings(main, { isLive: true })));
-  expect(await team.importFindings(stdout)).toMatchObject({ created: 0, updated: 0 });
-  expect(await team.findings(`${main} updatedAt definition { description }`)).toEqual(before);
-});
+    const other = await newTeam();
+    expect(await other.importFindings(stdout)).toMatchObject({
+      skipped: 1,
+      rejected: [],
+      warning: expect.stringContaining('dismissed were skipped'),
+    });
+    expect(new Set(await other.findings(main))).toEqual(new Set(await team.findings(main, { isLive: true })));
+    expect(await team.importFindings(stdout)).toMatchObject({ created: 0, updated: 0 });
+    expect(await team.findings(`${main} updatedAt definition { description }`)).toEqual(before);
+  },
+);

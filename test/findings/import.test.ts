@@ -169,7 +169,7 @@ test('a bad record is rejected by its line, and the rest goes in', async () => {
 test.each([
   ['httpx output', toLines([probe(HOST)])],
   ['a table', 'host,port\napp.example.com,443\n'],
-  
+
   ['XML', '<?xml version="1.0"?><nmaprun/>'],
 ])('%s is refused, saying what was expected, and leaves no scan', async (_what, content) => {
   const { status, body } = await team.request('POST', '/v1/scans/import', content);

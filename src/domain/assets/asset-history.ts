@@ -35,7 +35,11 @@ function describeServices(asset: AssetRow): string {
 
 function changesOf({ stored, row, outcomes }: Folded<AssetRow, AssetReport>): RowOf<'AssetChange'>[] {
   const [assetId, tool] = [row.id, [...outcomes.keys()].at(-1)?.tool ?? row.lastTool];
-  const change = (kind: AssetChangeKind, oldValue?: string | null, newValue?: string | null): RowOf<'AssetChange'> => ({
+  const change = (
+    kind: AssetChangeKind,
+    oldValue?: string | null,
+    newValue?: string | null,
+  ): RowOf<'AssetChange'> => ({
     assetId,
     tool,
     kind,

@@ -45,7 +45,7 @@ export function mergeSighting(before: AssetRow, given: DatedSighting): AssetRow 
   const { at, tool, type, isCopy } = given;
   const asset = { ...before, fieldTimes: { ...before.fieldTimes } };
   const isStaleCopy = isCopy && at <= before.lastSeenAt;
-const sighting = isStaleCopy ? withoutKnownFacts(before, given) : weighPage(asset, given);
+  const sighting = isStaleCopy ? withoutKnownFacts(before, given) : weighPage(asset, given);
   for (const [field, value] of plainFactsOf(sighting))
     if (takes(asset.fieldTimes, field, at)) Object.assign(asset, { [field]: asStored(value) });
   mergeAddresses(asset, sighting);

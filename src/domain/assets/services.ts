@@ -94,7 +94,9 @@ export function mergeAbsence(before: AssetRow, absence: DatedAbsence): AssetRow 
 
   const asset = { ...before, fieldTimes: { ...before.fieldTimes } };
   const missingSince = earlier(new Date(known.missingSince ?? at), at).toISOString();
-  const closedAt = takes(asset.fieldTimes, `closed ${transport}`, at) ? (reachedAt ?? known.closedAt) : known.closedAt;
+  const closedAt = takes(asset.fieldTimes, `closed ${transport}`, at)
+    ? (reachedAt ?? known.closedAt)
+    : known.closedAt;
   asset.services = withService(before, { ...known, missingSince, closedAt });
   const times = servicesOf(asset).map((service) => service.missingSince);
   if (times.every((time) => time !== undefined)) {

@@ -54,14 +54,15 @@ export const ASSET_CONDITIONS = {
   titles: (titles: string[]) => equalsAny(sql`a.title`, titles),
   webservers: (names: string[]) => equalsAny(sql`a.webserver`, names),
   favicons: (hashes: string[]) => equalsAny(sql`a.favicon`, hashes),
-  search: (text: string) => anyOf([containsLowerCase(sql`a.name`, text), containsLowerCase(sql`a.unicode_name`, text.normalize())]),
+  search: (text: string) =>
+    anyOf([containsLowerCase(sql`a.name`, text), containsLowerCase(sql`a.unicode_name`, text.normalize())]),
   enumerationId: (enumerationId: string) => inEnumeration(sql`${enumerationId}`),
   hasTechnologies: (hasAny: boolean) => is(sql`a.technologies <> '{}'`, hasAny),
   hasFavicon: (hasOne: boolean) => is(sql`a.favicon IS NOT NULL`, hasOne),
   hasScreenshot: (hasOne: boolean) => is(sql`a.screenshot_path IS NOT NULL`, hasOne),
   isAddress: (isAddress: boolean) => is(sql`a.is_address`, isAddress),
   isMissing: (isMissing: boolean) => is(sql`a.missing_since IS NOT NULL`, isMissing),
-seenWithinDays: (days: number) => sql`a.last_seen_at >= ${daysFromNow(days, -1, 'seenWithinDays')}`,
+  seenWithinDays: (days: number) => sql`a.last_seen_at >= ${daysFromNow(days, -1, 'seenWithinDays')}`,
   certificateExpires: (range: TimeRange) => within(CERTIFICATE_EXPIRY, range),
   certificateExpiresWithinDays: (days: number) =>
     within(CERTIFICATE_EXPIRY, {

@@ -26,9 +26,10 @@ export function readTarget(
   const inputs = [asText(result.url), asText(result.host)].filter((input) => input !== undefined);
   if (isInLocalFile(result, inputs, matchedAt)) throw invalidInput('a match in a local file names no host');
   // Where the input is damaged, the site of the match stands in for it.
-  const standIn = inputs.length > 0 ? /^[a-z]+:\/\/[^/?#]+|^[^/?#]+:\d+$/i.exec(matchedAt ?? '')?.[0] : matchedAt;
+  const standIn =
+    inputs.length > 0 ? /^[a-z]+:\/\/[^/?#]+|^[^/?#]+:\d+$/i.exec(matchedAt ?? '')?.[0] : matchedAt;
   const candidates = standIn === undefined ? inputs : [...inputs, standIn];
-if (candidates[0] === undefined) throw invalidInput('no field names a target');
+  if (candidates[0] === undefined) throw invalidInput('no field names a target');
 
   for (const text of candidates) {
     const written = parseLocation(text);

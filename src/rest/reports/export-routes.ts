@@ -59,9 +59,9 @@ const RESULT_COLUMNS = [
   'last_seen_at',
   'check_verdict',
   'check_reason',
-'extractor_name',
-'fuzzing_parameter',
-'fuzzing_position',
+  'extractor_name',
+  'fuzzing_parameter',
+  'fuzzing_position',
 ] as const;
 
 const AssetsQuery = AssetFilters.extend({

@@ -68,8 +68,11 @@ FindingType.implement({
       nullable: true,
       description: 'The fuzzed parameter, if any.',
     }),
-    fuzzingPosition: t.exposeString('fuzzingPosition', { nullable: true, description: 'Where in the request that parameter is, like `query` or `body`.' }),
-severity: t.expose('severity', { type: SeverityEnum, description: 'As of the latest match.' }),
+    fuzzingPosition: t.exposeString('fuzzingPosition', {
+      nullable: true,
+      description: 'Where in the request that parameter is, like `query` or `body`.',
+    }),
+    severity: t.expose('severity', { type: SeverityEnum, description: 'As of the latest match.' }),
     host: t.exposeString('host', { description: 'In lower case and ASCII form.' }),
     port: t.int({
       nullable: true,

@@ -49,8 +49,10 @@ const ChangesType = builder.objectRef<{ id: string; since: Date }>('Changes').im
       ),
     ),
     newAssets: t.field(linkedConnection(ASSET_LIST, NEW_ASSETS, 'Assets that entered the inventory.')),
-    missingAssets: t.field(linkedConnection(ASSET_LIST, MISSING_ASSETS, 'Assets that went missing, and still are.')),
-assetChanges: t.field(
+    missingAssets: t.field(
+      linkedConnection(ASSET_LIST, MISSING_ASSETS, 'Assets that went missing, and still are.'),
+    ),
+    assetChanges: t.field(
       linkedConnection(ASSET_HISTORY_LIST, ASSET_CHANGES, 'What changed about known assets.'),
     ),
     newLeaks: t.field(linkedConnection(LEAK_LIST, NEW_LEAKS, 'Leaks that were first imported. For members.')),
