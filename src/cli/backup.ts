@@ -1,14 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { rmSync, statSync } from 'node:fs';
-import { open, rename, writeFile, type FileHandle } from 'node:fs/promises';
+import { type FileHandle, open, rename, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { Command } from 'commander';
 import { codeOf } from '../primitives/errors.js';
 import { plural } from '../primitives/text.js';
 import { connect } from './client.js';
-import { exitWith, report, type GlobalOptions } from './output.js';
-
-const setting = (name: string): string | undefined => process.env[name]?.trim() || undefined;
+import { onDatabaseOrServer } from './database-or-server.js';
+import { exitWith, type GlobalOptions, report } from './output.js';
 
 async function download(file: FileHandle, command: Command): Promise<string> {
   const content = await (await connect(command)).download('backup');
@@ -16,27 +15,6 @@ async function download(file: FileHandle, command: Command): Promise<string> {
     throw codeOf(error) === 'ECONNRESET' ? new Error('The backup broke off before its end.') : error;
   });
   return 'the running server';
-}
-
-/** Reads the database if it can be opened, and else asks the server. Returns which it was. */
-async function fill(file: FileHandle, command: Command): Promise<string> {
-  const key = setting('GLACIS_API_KEY');
-  const isDatabaseNamed = setting('DATABASE_URL') ?? setting('GLACIS_DATA_DIR');
-  if (key && setting('GLACIS_URL') && !isDatabaseNamed) return download(file, command);
-
-  const settings = (await import('../server/settings.js')).readSettings(process.env);
-  try {
-    return await (await import('../server/maintenance.js')).backUpDatabase(settings, file, exitWith);
-  } catch (error) {
-    const isInUse = codeOf(error) === 'CONFLICT';
-    if (key && (isInUse || (codeOf(error) === 'NOT_FOUND' && !isDatabaseNamed)))
-      return download(file, command);
-    if (!isInUse) throw error;
-    throw new Error(
-      "A running server holds the data folder. Set GLACIS_URL and an operator's GLACIS_API_KEY, or stop it.",
-      { cause: error },
-    );
-  }
 }
 
 /** A rename is on disk only once its folder is. Windows cannot open a folder for that. */
@@ -63,7 +41,10 @@ async function backup(path: string, _options: unknown, command: Command): Promis
   for (const signal of ['SIGINT', 'SIGTERM'])
     process.once(signal, () => exitWith('Stopped. No backup was made.'));
 
-  const source = await fill(file, command);
+  const source = await onDatabaseOrServer(
+    async (settings) => (await import('../server/maintenance.js')).backUpDatabase(settings, file, exitWith),
+    () => download(file, command),
+  );
   await file.sync();
   await file.close();
   const contents = await (await import('../server/maintenance.js')).verifyBackup(draft);
@@ -71,7 +52,7 @@ async function backup(path: string, _options: unknown, command: Command): Promis
   await syncFolderOf(path);
   report(command, { ...contents, file: path, source, bytes: statSync(path).size }, [
     `Backed up ${source} (${plural(contents.rowCount, 'row')}) to ${path}.`,
-    'It is not encrypted, and holds evidence and credentials: keep it private.',
+    'It holds evidence in clear: keep it private. Its secrets need GLACIS_SECRET_KEY, or secret.key from the data folder, which is not in it.',
   ]);
 }
 

@@ -9,6 +9,7 @@ import { addImportCommand } from './import.js';
 import { addKeyCommand } from './key.js';
 import { exitWith } from './output.js';
 import { addRestoreCommand } from './restore.js';
+import { addResumeCommand } from './resume.js';
 import { addScopeCommand } from './scope.js';
 import { addServeCommand } from './serve.js';
 import { addTeamCommand } from './team.js';
@@ -34,6 +35,7 @@ for (const addCommand of [
   addScopeCommand,
   addBackupCommand,
   addRestoreCommand,
+  addResumeCommand,
 ]) {
   addCommand(program);
 }

@@ -3,13 +3,14 @@ import type { Command } from 'commander';
 import { packagePath } from '../primitives/package-files.js';
 import type { RunningServer } from '../server/server.js';
 import { exitWith } from './output.js';
+import { PAUSE_NOTICE } from './resume.js';
 
 function shellWord(text: string): string {
   return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
 }
 
 /** `isKeyGiven`: the operator chose the key, and has no need to see it in a log. */
-function greeting({ url, firstKey }: RunningServer, isKeyGiven: boolean): string {
+function greeting({ url, firstKey, isPaused }: RunningServer, isKeyGiven: boolean): string {
   const shownKey = isKeyGiven ? undefined : firstKey;
   // The paths are whole, so that the command works in any folder, and whether or not `glacis` is on the PATH.
   const command = [
@@ -22,6 +23,7 @@ function greeting({ url, firstKey }: RunningServer, isKeyGiven: boolean): string
   const key = shownKey ?? (isKeyGiven ? '"$GLACIS_ADMIN_KEY"' : '"$GLACIS_API_KEY"');
   return [
     `Glacis is ready. GraphiQL: ${url}/graphql`,
+    ...(isPaused ? ['', ...PAUSE_NOTICE] : []),
     ...(shownKey ? ['', `Your API key, shown only this once: ${shownKey}`] : []),
     '',
     'Import the sample findings, or your own nuclei output in their place:',

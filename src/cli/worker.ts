@@ -1,11 +1,13 @@
 import type { Command } from 'commander';
 import { exitWith } from './output.js';
+import { PAUSE_NOTICE } from './resume.js';
 import { closeOnSignal } from './serve.js';
 
 async function work(): Promise<void> {
   const settings = (await import('../server/settings.js')).readSettings(process.env);
-  closeOnSignal(await (await import('../server/background.js')).startWorker(settings, exitWith));
-  console.log('The worker is ready.');
+  const { isPaused, close } = await (await import('../server/background.js')).startWorker(settings, exitWith);
+  closeOnSignal(close);
+  console.log(['The worker is ready.', ...(isPaused ? PAUSE_NOTICE : [])].join('\n'));
 }
 
 export function addWorkerCommand(program: Command): void {

@@ -1,22 +1,25 @@
 import { PrismaPg } from '@prisma/adapter-pg';
 import { Client, type Pool, type PoolConfig } from 'pg';
 import { GlacisError, messageOf } from '../primitives/errors.js';
-import { normalizeHost, type Endpoint } from '../primitives/hosts.js';
+import { type Endpoint, normalizeHost } from '../primitives/hosts.js';
+import type { SecretKeys } from '../primitives/secrets.js';
 import { startEmbedded } from './embedded/embedded.js';
 import { openEvents } from './events.js';
 import { PrismaClient } from './generated/prisma/client.js';
 import { migrateQueue } from './jobs.js';
 import { migrate } from './migrate.js';
 import { createPool } from './pool.js';
-import { teamStores, type TeamStore } from './team-store.js';
+import { loadSecretKeys } from './secret-keys.js';
+import { type TeamStore, teamStores } from './team-store.js';
 
-export type DatabaseLocation = { url: string } | { dataDir: string };
+export type DatabaseLocation = ({ url: string } | { dataDir: string }) & { secretKeys: SecretKeys };
 
 export interface Database {
   pool: Pool;
   /** Sees every team. It is for authentication and for managing users, teams and keys. */
   prisma: PrismaClient;
   storeOf(teamId: string): TeamStore;
+  secretKeys: SecretKeys;
   /** Whether this process is the only one that can be using the database. */
   isEmbedded: boolean;
   close(): Promise<void>;
@@ -91,7 +94,9 @@ export async function openDatabase(
   location: DatabaseLocation,
   onLost: (error: Error) => void,
 ): Promise<Database> {
+  let secretKeys: SecretKeys = [];
   const { pool, close } = await connect(location, onLost, async (opened) => {
+    secretKeys = loadSecretKeys(location);
     await migrate(opened);
     await migrateQueue(opened);
   });
@@ -104,7 +109,8 @@ export async function openDatabase(
   return {
     pool,
     prisma,
-    storeOf: teamStores(pool, prisma, events),
+    storeOf: teamStores(pool, prisma, events, secretKeys),
+    secretKeys,
     isEmbedded: 'dataDir' in location,
     close: () => events.close().then(close),
   };

@@ -2,7 +2,15 @@ import { isJsonObject, type JsonObject } from '../primitives/text.js';
 import type { Prisma, PrismaClient } from './generated/prisma/client.js';
 
 /** A model that is not listed here belongs to a team, so a new one is confined unless someone opts out. */
-const INSTANCE_MODELS: ReadonlySet<string> = new Set(['User', 'Team', 'ApiKey', 'Vulnerability', 'Feed']);
+const INSTANCE_MODELS: ReadonlySet<string> = new Set([
+  'User',
+  'Team',
+  'ApiKey',
+  'Vulnerability',
+  'Feed',
+  'Pause',
+  'Replica',
+]);
 
 /** The models of a Prisma client, without its raw-SQL and connection methods. */
 export type TeamPrisma = Pick<PrismaClient, Uncapitalize<Prisma.ModelName>>;

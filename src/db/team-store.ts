@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import type { Pool, QueryResultRow } from 'pg';
+import type { SecretKeys } from '../primitives/secrets.js';
 import type { Events, Topic } from './events.js';
 import type { PrismaClient } from './generated/prisma/client.js';
 import { type Sql, sql, TEAM, type TeamSql } from './sql.js';
@@ -13,6 +14,7 @@ export type { TeamSql };
 export interface TeamDb extends TeamSql {
   teamId: string;
   prisma: TeamReader;
+  secretKeys: SecretKeys;
 }
 
 export interface TeamTransaction extends TeamDb {
@@ -40,7 +42,12 @@ function bindTeam(connection: Connection, teamId: string): TeamSql['query'] {
   };
 }
 
-export function teamStores(pool: Pool, prisma: PrismaClient, events: Events): (teamId: string) => TeamStore {
+export function teamStores(
+  pool: Pool,
+  prisma: PrismaClient,
+  events: Events,
+  secretKeys: SecretKeys,
+): (teamId: string) => TeamStore {
   const transactions = createTransactions(pool);
 
   function createStore(teamId: string): TeamStore {
@@ -49,6 +56,7 @@ export function teamStores(pool: Pool, prisma: PrismaClient, events: Events): (t
     const inTurn = pLimit(1);
     return {
       teamId,
+      secretKeys,
       query: bindTeam(pool, teamId),
       prisma: confineToTeam(prisma, teamId),
       write: (work) =>
@@ -56,7 +64,7 @@ export function teamStores(pool: Pool, prisma: PrismaClient, events: Events): (t
           transactions.run(writer, async (tx, connection) => {
             const query = bindTeam(connection, teamId);
             await query(sql`SELECT pg_advisory_xact_lock(hashtextextended(${TEAM}, 0))`);
-            return work({ teamId, query, prisma: tx });
+            return work({ teamId, secretKeys, query, prisma: tx });
           }),
         ),
       listen: (topic, id, onEvent) => events.listen(teamId, topic, id, onEvent),

@@ -4,6 +4,7 @@ import type { TeamStore } from '../db/team-store.js';
 import { requestDueSyncs, SYNCED_FEEDS, type SyncedFeed } from '../domain/feeds/sync-requests.js';
 import { rekeyForTemplate } from '../domain/findings/rekey-findings.js';
 import { failInterruptedImports } from '../domain/imports/write-receipts.js';
+import { isPaused } from '../domain/network/pause.js';
 import { runRetest } from '../domain/retests/run-retest.js';
 import { fireDueSchedules, fireSchedule } from '../domain/scans/fire-schedules.js';
 import { runSlice } from '../domain/scans/run-slice.js';
@@ -23,6 +24,16 @@ export interface Job {
 
 /** Each lane has slots of its own, so that no amount of bulk work makes a person wait for one retest. */
 export type Lane = 'single' | 'bulk' | 'timed';
+
+/** These contact other machines, so they wait while the instance is paused. */
+export const OUTGOING_JOBS: ReadonlySet<string> = new Set<JobKind>([
+  'retest',
+  'bulk-retest',
+  'execution-slice',
+  'schedule',
+  'webhook',
+  'feed-sync',
+]);
 
 export function jobHandlers(
   feeds: FeedSettings,
@@ -44,6 +55,7 @@ export function jobHandlers(
 /** Runs at each start and once a minute, on one server. A rule that goes by the clock belongs here. */
 export async function sweep(database: Database, feeds: FeedSettings): Promise<void> {
   await failInterruptedImports(database, false);
+  if (await isPaused(database)) return;
   await fireDueSchedules(database, new Date());
   if (feeds.isDaily)
     await requestDueSyncs(

@@ -6,7 +6,7 @@ import { retryDuringOutage } from '../db/failures.js';
 import { beat, type JobPayload, queueOptions } from '../db/jobs.js';
 import { log } from '../primitives/log.js';
 import type { FeedSettings } from './feed-sync-run.js';
-import { type Job, jobHandlers, type Lane, sweep } from './handlers.js';
+import { type Job, jobHandlers, type Lane, OUTGOING_JOBS, sweep } from './handlers.js';
 
 /** New jobs are announced. Polling only finds those whose time, or whose retry, has come. */
 const LANES: Record<Lane, RunnerOptions> = {
@@ -39,7 +39,11 @@ async function keepBeating({ pool }: Database, runnerIds: string[], signal: Abor
 }
 
 /** Returns what stops them. */
-export async function startJobs(database: Database, feeds: FeedSettings): Promise<() => Promise<void>> {
+export async function startRunners(
+  database: Database,
+  feeds: FeedSettings,
+  isPaused: boolean,
+): Promise<() => Promise<void>> {
   // No other process can be using an embedded database, so whatever is locked in it was a dead one's.
   if (database.isEmbedded) await beat(database.pool, [], true);
 
@@ -51,7 +55,8 @@ export async function startJobs(database: Database, feeds: FeedSettings): Promis
     },
   };
   for (const [kind, handler] of Object.entries(jobHandlers(feeds)))
-    tasks[handler.lane][kind] = toTask(database, (job) => handler.run(job));
+    if (!isPaused || !OUTGOING_JOBS.has(kind))
+      tasks[handler.lane][kind] = toTask(database, (job) => handler.run(job));
 
   const runnerIds: string[] = [];
   const events = new EventEmitter() as WorkerEvents;

@@ -6,6 +6,7 @@ import './access/member.js';
 import './access/scope.js';
 import './access/team.js';
 import './access/user.js';
+import './network/pause.js';
 import './network/tunnel.js';
 import './webhooks/webhook.js';
 import './imports/mutations.js';

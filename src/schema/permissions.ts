@@ -10,6 +10,12 @@ export const NULL_FOR_VIEWERS = {
   unauthorizedResolver: () => null,
 } as const;
 
+/** The same for what extractors found, which is where an exposure template puts a password. */
+export const EMPTY_FOR_VIEWERS = {
+  authScopes: { permission: 'readEvidence' },
+  unauthorizedResolver: (): string[] => [],
+} as const;
+
 /** Gives the error with which the domain refused a permission, since that says what the caller lacks. */
 export function refusalIn(failure: AuthFailure): Error {
   if (failure.kind === AuthScopeFailureType.AuthScope && failure.error) return failure.error;

@@ -36,6 +36,9 @@ function refuse(c: Context<Environment>, cause: unknown): Response {
   return c.json(body, HTTP_STATUSES[code]);
 }
 
+/** The reader left, or lost the right to read. */
+const NO_FAULT = new Set(['ERR_STREAM_PREMATURE_CLOSE', 'UNAUTHENTICATED', 'FORBIDDEN']);
+
 /** A failure on the way cuts the connection, so that part of a file never passes for the whole. */
 async function sendDownload(
   outgoing: ServerResponse,
@@ -47,7 +50,7 @@ async function sendDownload(
     'X-Content-Type-Options': 'nosniff',
   });
   await pipeline(chunks, outgoing).catch((err: unknown) => {
-    if (codeOf(err) !== 'ERR_STREAM_PREMATURE_CLOSE') log.error({ err }, 'an export broke off');
+    if (!NO_FAULT.has(codeOf(err) ?? '')) log.error({ err }, 'an export broke off');
   });
   return RESPONSE_ALREADY_SENT;
 }
@@ -109,7 +112,7 @@ export function createApp(
         searchParams: new URL(c.req.url).searchParams,
         json: async () => parseJsonBody(await c.req.text()),
         stream: () => streamImport(c.env.incoming),
-        execute: executorFor(c.var.actor),
+        execute: executorFor(c.var.actor, c.env.outgoing),
         naming,
       });
       if (answer instanceof Download) return sendDownload(c.env.outgoing, answer);

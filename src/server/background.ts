@@ -1,10 +1,12 @@
 import { endpointsOf, openDatabase } from '../db/database.js';
 import { setUpEgress } from '../domain/network/egress.js';
-import { startJobs } from '../jobs/runner.js';
+import { isPaused } from '../domain/network/pause.js';
+import { startJobs } from '../jobs/start-jobs.js';
 import { invalidInput } from '../primitives/errors.js';
 import type { Endpoint } from '../primitives/hosts.js';
 import { log } from '../primitives/log.js';
 import type { Settings } from './settings.js';
+import { encryptStoredSecrets } from './stored-secrets.js';
 
 /** `own` is where Glacis listens, which no check may reach, any more than its database. */
 export function guardEgress({ database, dnsServer }: Settings, own: Endpoint): void {
@@ -15,7 +17,7 @@ export function guardEgress({ database, dnsServer }: Settings, own: Endpoint): v
 export async function startWorker(
   settings: Settings,
   onLost: (error: Error) => void,
-): Promise<() => Promise<void>> {
+): Promise<{ isPaused: boolean; close: () => Promise<void> }> {
   if (!('url' in settings.database)) {
     throw invalidInput(
       'A worker needs DATABASE_URL. On the embedded database, `glacis serve` runs the jobs itself.',
@@ -23,7 +25,8 @@ export async function startWorker(
   }
   log.level = settings.logLevel;
   const database = await openDatabase(settings.database, onLost);
+  await encryptStoredSecrets(database);
   guardEgress(settings, settings);
   const stop = await startJobs(database, settings.feeds);
-  return () => stop().then(() => database.close());
+  return { isPaused: await isPaused(database), close: () => stop().then(() => database.close()) };
 }

@@ -1,15 +1,17 @@
-// What the command line does on the database itself: backup, restore and the recovery of a key.
+// What the command line does on the database itself: backup, restore, resuming and the recovery of a key.
 import { existsSync } from 'node:fs';
 import type { FileHandle } from 'node:fs/promises';
 import { join } from 'node:path';
 import { dump } from '../db/backup/dump.js';
-import { tooNew, verifyBackup, type Contents } from '../db/backup/format.js';
+import { type Contents, tooNew, verifyBackup } from '../db/backup/format.js';
 import { load } from '../db/backup/load.js';
-import { describeLocation, openDatabase, withUnmigrated, type DatabaseLocation } from '../db/database.js';
+import { type DatabaseLocation, describeLocation, openDatabase, withUnmigrated } from '../db/database.js';
 import { latestMigration } from '../db/migrate.js';
+import { loadSecretKeys } from '../db/secret-keys.js';
 import { recoverOperatorKey } from '../domain/access/first-operator.js';
 import { GlacisError } from '../primitives/errors.js';
 import type { Settings } from './settings.js';
+import { eraseUnreadableSecrets } from './stored-secrets.js';
 
 export { verifyBackup };
 
@@ -34,13 +36,35 @@ export async function backUpDatabase(
 export async function restoreDatabase(
   { database: location }: Settings,
   path: string,
+  isPaused: boolean,
   onLost: (error: Error) => void,
-): Promise<Contents & { target: string; leftOut: string[] }> {
+): Promise<Contents & { target: string; leftOut: string[]; lostSecrets: string[] }> {
   // The whole file is checked first, so that a bad one does not even create a data folder.
   const contents = await verifyBackup(path);
   if (contents.migration > latestMigration()) throw tooNew();
-  const leftOut = await withUnmigrated(location, onLost, (pool) => load(pool, path, contents.migration));
-  return { ...contents, target: describeLocation(location), leftOut };
+  let lostSecrets: string[] = [];
+  const leftOut = await withUnmigrated(location, onLost, (pool) =>
+    load(pool, path, contents.migration, async (client) => {
+      lostSecrets = await eraseUnreadableSecrets(client, loadSecretKeys(location));
+      await client.query('DELETE FROM pause');
+      if (isPaused) await client.query('INSERT INTO pause VALUES ($1)', [contents.createdAt]);
+    }),
+  );
+  return { ...contents, target: describeLocation(location), leftOut, lostSecrets };
+}
+
+/** Returns whether it was paused. Servers that are running notice by themselves. */
+export async function resumeDatabase(
+  { database: location }: Settings,
+  onLost: (error: Error) => void,
+): Promise<boolean> {
+  requireDatabase(location, ', or GLACIS_URL and GLACIS_API_KEY');
+  const database = await openDatabase(location, onLost);
+  try {
+    return (await database.prisma.pause.deleteMany()).count > 0;
+  } finally {
+    await database.close();
+  }
 }
 
 /** Whoever can open the database may have an operator's key. */

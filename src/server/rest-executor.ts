@@ -1,20 +1,27 @@
+import type { ServerResponse } from 'node:http';
 import { validate } from 'graphql';
 import type { Actor } from '../domain/access/actor.js';
+import { requireStillAllowed } from '../domain/access/still-allowed.js';
 import { GlacisError } from '../primitives/errors.js';
 import type { UserErrorFragment } from '../rest/generated/operations.js';
-import { readStoredDocuments, type Execute } from '../rest/stored-documents.js';
+import { type Execute, readStoredDocuments } from '../rest/stored-documents.js';
 import { createContext } from '../schema/context.js';
 import { schema } from '../schema/index.js';
-import { compileDocument, type Compiled } from './compile-document.js';
+import { type Compiled, compileDocument } from './compile-document.js';
 
 /** Checks every stored document against the schema, once, and gives each caller a way to run them. */
-export function createRestExecutor(): (actor: Actor) => Execute {
+export function createRestExecutor(): (
+  actor: Actor,
+  response: Pick<ServerResponse, 'headersSent'>,
+) => Execute {
   const documents = readStoredDocuments();
   const [mistake] = Object.values(documents).flatMap((document) => validate(schema, document));
   if (mistake) throw mistake;
   const compiled: Record<string, Compiled> = {};
 
-  return (actor) => async (name, variables) => {
+  return (actor, response) => async (name, variables) => {
+    // A reader can keep a download open for as long as it likes.
+    if (response.headersSent) await requireStillAllowed(actor.store, actor);
     const document = documents[name];
     if (!document) throw new Error(`No stored document is named ${name}.`);
     const run = (compiled[name] ??= compileDocument(document));

@@ -12,6 +12,8 @@ export interface RunningServer {
   database: Database;
   /** The first operator's key, on the very first start. */
   firstKey?: string;
+  /** Whether it started with its outgoing work paused. */
+  isPaused: boolean;
   close(): Promise<void>;
 }
 
@@ -72,16 +74,16 @@ export async function startServer(
   try {
     const database = (opened = await openDatabase(settings.database, onLost));
     const service = await (await loading).startService(server, database, settings, runsJobs);
-    const { firstKey } = service;
+    const { firstKey, isPaused } = service;
     answer = service.answer;
 
     const close = async (): Promise<void> => {
       await service.endSubscriptions();
       await drain(server);
-      await service.stopBackground?.();
+      await service.stopBackground();
       await database.close();
     };
-    return { url, database, firstKey, close };
+    return { url, database, firstKey, isPaused, close };
   } catch (error) {
     await drain(server);
     await opened?.close();

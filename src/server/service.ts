@@ -4,11 +4,14 @@ import { getRequestListener } from '@hono/node-server';
 import type { Database } from '../db/database.js';
 import { setUpInstance } from '../domain/access/first-operator.js';
 import { failInterruptedImports } from '../domain/imports/write-receipts.js';
-import { startJobs } from '../jobs/runner.js';
+import { isPaused } from '../domain/network/pause.js';
+import { registerReplica } from '../domain/network/replicas.js';
+import { startJobs } from '../jobs/start-jobs.js';
 import { createApp } from './app.js';
 import { guardEgress } from './background.js';
 import { createRateLimit } from './rate-limit.js';
 import type { Settings } from './settings.js';
+import { encryptStoredSecrets } from './stored-secrets.js';
 import { finishUpgrades } from './upgrades.js';
 import { serveWebSockets } from './websocket.js';
 import { createGraphQLHandler } from './yoga.js';
@@ -16,10 +19,11 @@ import { createGraphQLHandler } from './yoga.js';
 /** All that a listening server does with an open database. */
 export interface Service {
   firstKey?: string;
+  isPaused: boolean;
   answer: RequestListener;
   /** They never finish by themselves. */
   endSubscriptions(): Promise<void>;
-  stopBackground?(): Promise<void>;
+  stopBackground(): Promise<void>;
 }
 
 export async function startService(
@@ -28,21 +32,27 @@ export async function startService(
   settings: Settings,
   runsJobs: boolean,
 ): Promise<Service> {
+  await encryptStoredSecrets(database);
   await finishUpgrades(database);
   await failInterruptedImports(database, database.isEmbedded);
   const { address: host, port } = server.address() as AddressInfo;
   guardEgress(settings, { host, port });
+  const withdrawReplica = await registerReplica(database, { host, port });
   const yoga = createGraphQLHandler();
-  const limitRate = createRateLimit(settings.rateLimit);
+  const limitRate = createRateLimit(database, settings.rateLimit);
   const listener = getRequestListener(createApp(database, yoga, limitRate, settings.wireNaming).fetch);
   const firstKey = await setUpInstance(database, settings);
-  const stopBackground = runsJobs ? await startJobs(database, settings.feeds) : undefined;
+  const stopJobs = runsJobs ? await startJobs(database, settings.feeds) : undefined;
 
   const webSockets = serveWebSockets(server, database, yoga, limitRate);
   const eventStreams = new Set<ServerResponse>();
   return {
     firstKey,
-    stopBackground,
+    isPaused: await isPaused(database),
+    async stopBackground() {
+      await stopJobs?.();
+      await withdrawReplica();
+    },
     answer(request, response) {
       if (request.headers.accept?.includes('text/event-stream'))
         eventStreams.add(response.once('close', () => eventStreams.delete(response)));

@@ -45,6 +45,15 @@ const Environment = z.object({
     .string()
     .regex(/^[!-~]{16,200}$/, 'must be 16 to 200 printable ASCII characters, without spaces')
     .optional(),
+  GLACIS_SECRET_KEY: z
+    .string()
+    .default('')
+    .transform((keys) => splitList(keys))
+    .refine(
+      (keys) => keys.every((key) => /^[\w+/-]{43}=?$/.test(key)),
+      'must be 32 bytes in base64, as from `openssl rand -base64 32`, or several such keys with commas between',
+    )
+    .transform((keys) => keys.map((key) => Buffer.from(key, 'base64'))),
   GLACIS_SCOPE: z
     .string()
     .default('')
@@ -93,7 +102,10 @@ export function readSettings(environment: NodeJS.ProcessEnv): Settings {
   return {
     host: data.GLACIS_HOST,
     port: data.GLACIS_PORT,
-    database: data.DATABASE_URL ? { url: data.DATABASE_URL } : { dataDir: resolve(data.GLACIS_DATA_DIR) },
+    database: {
+      ...(data.DATABASE_URL ? { url: data.DATABASE_URL } : { dataDir: resolve(data.GLACIS_DATA_DIR) }),
+      secretKeys: data.GLACIS_SECRET_KEY,
+    },
     adminKey: data.GLACIS_ADMIN_KEY,
     scope: data.GLACIS_SCOPE,
     wireNaming: data.GLACIS_WIRE_NAMES,

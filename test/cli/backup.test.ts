@@ -8,7 +8,7 @@ import { beforeAll, describe, expect, inject, onTestFinished, test } from 'vites
 import { withUnmigrated } from '../../src/db/database.js';
 import { readSettings } from '../../src/server/settings.js';
 import { createClient, newTeam } from '../support/client.js';
-import { POSTGRES_URL } from '../support/databases.js';
+import { POSTGRES_URL, SECRET_KEY } from '../support/databases.js';
 import { fillInventory } from '../support/filled-inventory.js';
 import { fillLeaks } from '../support/filled-leaks.js';
 import { fillTeam } from '../support/filled-team.js';
@@ -21,7 +21,8 @@ import { hosts, match, pluck } from '../support/records.js';
 
 const AWKWARD = 'nul \0, line\nbreak, separator \u2028, quote " \\ and 🦊';
 
-const glacis = (args, env) => run([...GLACIS, ...args], { env, cwd: newFolder() });
+const glacis = (args, env) =>
+  run([...GLACIS, ...args], { env: { GLACIS_SECRET_KEY: SECRET_KEY, ...env }, cwd: newFolder() });
 const newPath = () => join(newFolder(), 'backup.gz');
 const DONE = { code: 0, stderr: '' };
 const refusal = (words) => ({ code: 1, stderr: expect.stringMatching(`^glacis: .*${words}.*\n$`) });
@@ -83,7 +84,7 @@ let source, operatorKey, memberKey, teamId, backup, original;
 
 beforeAll(async () => {
   source = POSTGRES_URL ? { GLACIS_DATA_DIR: newFolder() } : await emptyDatabase();
-  const server = await serve(source);
+  const server = await serve({ ...source, GLACIS_SECRET_KEY: SECRET_KEY });
   try {
     const team = await newTeam(server);
     await fillTeam(team, team, 'kept');
@@ -108,11 +109,11 @@ beforeAll(async () => {
 
 test('a restored instance has every row, and goes on from there with its old keys', async () => {
   const target = await emptyDatabase();
-  expect(await glacis(['restore', backup], target)).toMatchObject(DONE);
+  expect(await glacis(['restore', backup, '--resume'], target)).toMatchObject(DONE);
   expect(await everythingIn(target)).toEqual(original);
   expect(original.tables.evidence.join()).toContain(Buffer.from(AWKWARD).toString('hex'));
 
-  const server = await serveForTest(target);
+  const server = await serveForTest({ ...target, GLACIS_SECRET_KEY: SECRET_KEY });
   expect(server.key).toBeUndefined();
   const member = createClient({ url: server.url, key: memberKey, teamId });
   await member.importFindings([match('awkward.example.com'), match('new.example.com')]);
@@ -127,10 +128,14 @@ test('a restored instance has every row, and goes on from there with its old key
 
   await server.stop();
   const back = { GLACIS_DATA_DIR: join(newFolder(), 'new') };
-  expect(await glacis(['restore', again], back)).toMatchObject(DONE);
+  expect(await glacis(['restore', again, '--resume'], back)).toMatchObject(DONE);
   const [there, here] = [await everythingIn(target), await everythingIn(back)];
-  // A heartbeat may have come between the backup and the stop.
-  expect({ ...here.tables, job_runner: [] }).toEqual({ ...there.tables, job_runner: [] });
+  // A heartbeat may have come between the backup and the stop, which withdrew the server's address.
+  expect({ ...here.tables, job_runner: [], replica: [] }).toEqual({
+    ...there.tables,
+    job_runner: [],
+    replica: [],
+  });
 });
 
 test('the file is private, and holds no key and no leaked password', () => {
@@ -160,7 +165,7 @@ test('retests that were waiting or running are finished after a restore', async 
 
   const [path, target] = [newPath(), await emptyDatabase()];
   expect(await client.cli(['backup', path])).toMatchObject(DONE);
-  expect(await glacis(['restore', path], target)).toMatchObject(DONE);
+  expect(await glacis(['restore', path, '--resume'], target)).toMatchObject(DONE);
   const restored = createClient({ url: (await serveForTest(target)).url, key: idle.key });
   const finished = { status: 'FINISHED', verdict: 'STILL_PRESENT' };
   await expect
@@ -226,7 +231,7 @@ describe('a restore that cannot work changes nothing and says why', () => {
     expect((await everythingIn(target)).tables).toMatchObject({ app_user: [], finding: [] });
 
     const withExtra = rewritten(backup, (text) => `${text}{"table":"notes","columns":["note"]}\n["a"]\n`);
-    expect(await glacis(['restore', withExtra], target)).toMatchObject({
+    expect(await glacis(['restore', withExtra, '--resume'], target)).toMatchObject({
       code: 0,
       stderr: expect.stringMatching(/^Left out .*: notes\.\n$/),
     });

@@ -36,6 +36,16 @@ test('a key over its rate is told when to come back, over HTTP and WebSocket, an
   expect(await operator.request('GET', '/v1/user')).toMatchObject({ status: 200 });
 });
 
+test('made-up keys share one allowance, and using it up locks out no real key', async () => {
+  const replies = await Promise.all(
+    Array.from({ length: 30 }, (_, index) =>
+      fetch(`${server.url}/v1/user`, { headers: { 'X-API-Key': `made-up-${index}` } }),
+    ),
+  );
+  expect([401, 429].map((code) => replies.filter(({ status }) => status === code).length)).toEqual([20, 10]);
+  expect(await (await operator.withKey()).request('GET', '/v1/user')).toMatchObject({ status: 200 });
+});
+
 test('each request has an id and a log line, which holds no key, id or query', async () => {
   const response = await fetch(`${server.url}/v1/template/share/secret-id?fields=secret-query`, {
     headers: { ...operator.headers, 'X-Request-Id': 'from-the-proxy' },

@@ -6,6 +6,8 @@ import { Client } from 'pg';
 
 export const POSTGRES_URL = process.env.TEST_DATABASE_URL;
 
+export const SECRET_KEY = Buffer.alloc(32, 'for tests').toString('base64');
+
 export async function onPostgres(statement, connectionString = POSTGRES_URL) {
   const client = new Client({ connectionString });
   await client.connect();
@@ -29,5 +31,5 @@ export async function copyDatabase(scratch, from, name = randomUUID().slice(0, 8
   await onPostgres(`CREATE DATABASE ${prefix}${name} TEMPLATE ${prefix}${from}`);
   const url = new URL(POSTGRES_URL);
   url.pathname = prefix + name;
-  return { DATABASE_URL: url.href };
+  return { DATABASE_URL: url.href, GLACIS_SECRET_KEY: SECRET_KEY };
 }

@@ -15,7 +15,7 @@ async function createOriginals(scratch) {
     await (await PGlite.create(join(scratch, 'empty/postgres'))).close();
   }
   const { DATABASE_URL: url, GLACIS_DATA_DIR: dataDir } = await copyDatabase(scratch, 'empty', 'migrated');
-  const database = await openDatabase(url ? { url } : { dataDir }, (error) => {
+  const database = await openDatabase({ ...(url ? { url } : { dataDir }), secretKeys: [] }, (error) => {
     throw error;
   });
   await database.close();

@@ -62,9 +62,14 @@ async function insertParts(client: PoolClient, path: string, tables: Table[]): P
 
 /**
  * Loads a backup that was made at `migration` into an empty database, and migrates on from there. Returns
- * the names of the tables in the file that no migration makes.
+ * the names of the tables in the file that no migration makes. `finish` runs last, in the same transaction.
  */
-export async function load(pool: Pool, path: string, migration: number): Promise<string[]> {
+export async function load(
+  pool: Pool,
+  path: string,
+  migration: number,
+  finish: (client: PoolClient) => Promise<void>,
+): Promise<string[]> {
   // The empty tables are committed first: before PostgreSQL 17, no row may use a value that its own
   // transaction added to an enum. If the rest fails, they still count as an empty database.
   await inTransaction(pool, async (client) => {
@@ -94,6 +99,7 @@ export async function load(pool: Pool, path: string, migration: number): Promise
     await run(foreignKeys.map(({ add }) => add));
 
     await applyMigrations(client);
+    await finish(client);
     return leftOut;
   });
 }

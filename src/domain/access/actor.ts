@@ -42,6 +42,11 @@ export function systemActor(store: TeamStore, userId: string | null = null): Act
   return { userId, teamId: store.teamId, role: 'ADMIN', isOperator: true, credential, store };
 }
 
+/** For cleaning up after an actor, whose key may no longer work. */
+export function onBehalfOf(actor: Actor): Actor {
+  return { ...actor, credential: { ...actor.credential, kind: 'SYSTEM' } };
+}
+
 export function requireUserId({ userId }: Identity): string {
   if (userId === null) throw new GlacisError('FORBIDDEN', 'Only a user can do this.');
   return userId;
@@ -70,12 +75,16 @@ const REQUIREMENTS = {
 
 export type Permission = keyof typeof REQUIREMENTS;
 
+export function hasRank(role: Role, lowest: Requirement['rank']): boolean {
+  return RANKS.indexOf(role) >= RANKS.indexOf(lowest);
+}
+
 function refusalOf(actor: Identity, permission: Permission): string | undefined {
   const { rank, keys }: Requirement = REQUIREMENTS[permission];
   if (!keys.includes(actor.credential.access)) {
     return `This key is limited to ${actor.credential.access === 'READ' ? 'reading' : 'uploading'}.`;
   }
-  if (actor.isOperator || RANKS.indexOf(actor.role) >= RANKS.indexOf(rank)) return undefined;
+  if (actor.isOperator || hasRank(actor.role, rank)) return undefined;
   return rank === 'OPERATOR'
     ? "This needs an operator's key that is not pinned to a team."
     : `This needs the ${rank.toLowerCase()} role, and yours in this team is ${actor.role.toLowerCase()}.`;

@@ -21,7 +21,7 @@ export interface Stream<Item> {
 /** An outage only delays: the stream keeps its position, and is read again. */
 async function readAllowed<Item>(actor: Actor, stream: Stream<Item>, signal: AbortSignal): Promise<Item[]> {
   const items = await retryDuringOutage(() => stream.read(), signal);
-  await retryDuringOutage(() => requireStillAllowed(actor), signal);
+  await retryDuringOutage(() => requireStillAllowed(actor.store, actor), signal);
   return items;
 }
 

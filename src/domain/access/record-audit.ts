@@ -20,7 +20,8 @@ export type AuditAction =
   | 'ASSETS_DELETED'
   | 'SCANS_DELETED'
   | 'ENUMERATIONS_DELETED'
-  | 'BACKUP_MADE';
+  | 'BACKUP_MADE'
+  | 'INSTANCE_RESUMED';
 
 const MAX_LISTED = 100;
 

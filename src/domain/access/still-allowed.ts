@@ -1,36 +1,34 @@
 import { batched } from '../../db/batching.js';
-import type { TeamStore } from '../../db/team-store.js';
+import type { Role } from '../../db/generated/prisma/client.js';
+import { sql, TEAM } from '../../db/sql.js';
+import type { TeamDb } from '../../db/team-store.js';
 import { indexBy } from '../../primitives/collections.js';
 import { GlacisError } from '../../primitives/errors.js';
 import { distinct } from '../../primitives/text.js';
-import type { Actor } from './actor.js';
+import { hasRank, type Identity } from './actor.js';
 
-const workingKeys = batched(async ({ prisma, teamId }: TeamStore, ids: string[]) => {
-  const keys = await prisma.apiKey.findMany({
-    where: {
-      id: { in: distinct(ids) },
-      revokedAt: null,
-      OR: [{ expiresAt: null }, { expiresAt: { gt: new Date() } }],
-    },
-    select: {
-      id: true,
-      user: { select: { isOperator: true, memberships: { where: { teamId }, select: { role: true } } } },
-    },
-  });
-  return indexBy(keys, ({ id }) => id);
+interface Holder {
+  id: string;
+  isOperator: boolean;
+  role: Role | null;
+}
+
+const holdersOfWorkingKeys = batched(async (db: TeamDb, ids: string[]) => {
+  const holders = await db.query<Holder>(sql`
+    SELECT k.id, u.is_operator AS "isOperator", m.role FROM api_key k JOIN app_user u ON u.id = k.user_id
+    LEFT JOIN membership m ON m.team_id = ${TEAM} AND m.user_id = u.id
+    WHERE k.id = ANY(${distinct(ids)}::text[]) AND k.revoked_at IS NULL AND coalesce(k.expires_at > ${new Date()}, TRUE)`);
+  return indexBy(holders, ({ id }) => id);
 });
 
-/** For work that outlasts its request. Throws unless the actor's key still works, and gives no less than it did. */
-export async function requireStillAllowed({
-  store,
-  credential: { id },
-  role,
-  isOperator,
-}: Actor): Promise<void> {
-  if (id === null) return;
-  const user = (await workingKeys(store, id)).get(id)?.user;
-  if (!user) throw new GlacisError('UNAUTHENTICATED', 'The API key has been revoked or has expired.');
-  if (isOperator ? !user.isOperator : user.memberships[0]?.role !== role) {
-    throw new GlacisError('FORBIDDEN', 'Your role in this team has changed. Subscribe again.');
-  }
+/** For work that goes on after its key was checked. Throws unless the key still works, and gives no less than it did. */
+export async function requireStillAllowed(
+  db: TeamDb,
+  { credential: { kind, id }, role, isOperator }: Identity,
+): Promise<void> {
+  if (kind === 'SYSTEM' || id === null) return;
+  const holder = (await holdersOfWorkingKeys(db, id)).get(id);
+  if (!holder) throw new GlacisError('UNAUTHENTICATED', 'The API key has been revoked or has expired.');
+  if (isOperator ? !holder.isOperator : !holder.role || !hasRank(holder.role, role))
+    throw new GlacisError('FORBIDDEN', 'Your role in this team has changed meanwhile.');
 }

@@ -1,5 +1,6 @@
 import type { TeamTransaction } from '../../db/team-store.js';
 import type { Actor, Identity } from './actor.js';
+import { requireStillAllowed } from './still-allowed.js';
 
 /** A transaction on a team's rows, and who is behind it. It offers no way to the store, which it would wait on. */
 export interface Tx extends TeamTransaction {
@@ -8,11 +9,15 @@ export interface Tx extends TeamTransaction {
   now: Date;
 }
 
+/** An upload or a slow request can outlast its key, so the key is checked again once the team's rows are locked. */
 export function write<Result>(
   { store, ...actor }: Actor,
   work: (tx: Tx) => Promise<Result>,
 ): Promise<Result> {
-  return store.write((tx) => work({ ...tx, actor, now: new Date() }));
+  return store.write(async (tx) => {
+    await requireStillAllowed(tx, actor);
+    return work({ ...tx, actor, now: new Date() });
+  });
 }
 
 /** Makes a function of an actor from work that is one transaction from start to end. */

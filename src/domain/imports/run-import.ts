@@ -10,7 +10,7 @@ import { newId } from '../../primitives/ids.js';
 import { LIMITS } from '../../primitives/limits.js';
 import { log } from '../../primitives/log.js';
 import { plural, requireText } from '../../primitives/text.js';
-import type { Actor } from '../access/actor.js';
+import { type Actor, onBehalfOf } from '../access/actor.js';
 import { type Tx, write } from '../access/transaction.js';
 import { inBatches, refusingForeignFile } from './batches.js';
 import { type Counts, sumCounts } from './counts.js';
@@ -179,9 +179,11 @@ export async function runImport<Record>(
   } catch (error) {
     if (!committed) throw error;
     const isForCaller = error instanceof GlacisError;
-    await failImport(actor, receiptId, isForCaller ? error.message : INTERNAL_ERROR_MESSAGE).catch(
-      (err: unknown) => log.error({ err, receiptId }, 'a failed import could not be marked so'),
-    );
+    await failImport(
+      onBehalfOf(actor),
+      receiptId,
+      isForCaller ? error.message : INTERNAL_ERROR_MESSAGE,
+    ).catch((err: unknown) => log.error({ err, receiptId }, 'a failed import could not be marked so'));
     if (!isForCaller || committed.read === 0) throw error;
     const kept = `Receipt ${receiptId} covers the ${plural(committed.read, 'record')} before that. Importing again is safe.`;
     throw new GlacisError(error.code, `${error.message} ${kept}`, error.param);

@@ -1,6 +1,7 @@
 import type { Database } from '../../db/database.js';
 import type { ImportReceipt, Prisma } from '../../db/generated/prisma/client.js';
 import { systemActor } from '../access/actor.js';
+import { recordAudit } from '../access/record-audit.js';
 import { transactional, type Tx } from '../access/transaction.js';
 import { HEARTBEAT_MS } from './batches.js';
 import { type Counts, sumCounts } from './counts.js';
@@ -46,6 +47,13 @@ export const failImport = transactional(async (tx, id: string, failureReason: st
     where: { id, status: 'RUNNING' },
     data: { status: 'FAILED', failureReason, updatedAt: tx.now, finishedAt: tx.now },
   });
+  if (receipt?.kind === 'LEAKS')
+    await recordAudit(tx, 'LEAKS_IMPORTED', {
+      receiptId: id,
+      read: receipt.read,
+      created: receipt.created,
+      failureReason,
+    });
   if (receipt?.scanId ?? receipt?.enumerationId)
     await setRunStatus(tx, runOf(receipt), 'FAILED', failureReason);
 });
@@ -59,11 +67,11 @@ export async function failInterruptedImports(database: Database, areAllDead: boo
       status: 'RUNNING',
       ...(!areAllDead && { updatedAt: { lt: new Date(Date.now() - SILENT_FOR_MS) } }),
     },
-    select: { teamId: true, id: true },
+    select: { teamId: true, id: true, userId: true },
   });
-  for (const { teamId, id } of dead) {
+  for (const { teamId, id, userId } of dead) {
     await failImport(
-      systemActor(database.storeOf(teamId)),
+      systemActor(database.storeOf(teamId), userId),
       id,
       'The server stopped before the import finished. Importing the file again is safe.',
     );

@@ -4,6 +4,7 @@ import { invalidInput } from '../../primitives/errors.js';
 import { formatEndpoint } from '../../primitives/hosts.js';
 import type { Actor } from '../access/actor.js';
 import type { Route } from './egress.js';
+import { shownProxy, toStoredProxy } from './stored-proxy.js';
 import { listTunnels, requireTunnel } from './tunnels.js';
 
 export type RetestOptions = Optional<{
@@ -31,7 +32,7 @@ export async function chooseRoute(
   const address = parseProxyUrl(wanted, 'proxy');
   // A tunnel's address as it is shown, without its password, means that tunnel.
   const shown = tunnels.find(
-    ({ url }) => !address.password && formatEndpoint(parseProxyUrl(url)) === formatEndpoint(address),
+    ({ url }) => !address.password && formatEndpoint(shownProxy(url)) === formatEndpoint(address),
   );
-  return shown ? { tunnelId: shown.id } : { proxyUrl: wanted };
+  return shown ? { tunnelId: shown.id } : { proxyUrl: toStoredProxy(actor.store.secretKeys, wanted) };
 }

@@ -11,6 +11,9 @@ import {
   normalizeHost,
 } from '../../primitives/hosts.js';
 import type { ScopeValue } from '../../primitives/scope.js';
+import { decrypt } from '../../primitives/secrets.js';
+import { listReplicas } from './replicas.js';
+import { shownProxy } from './stored-proxy.js';
 
 export interface EgressSettings {
   /** Glacis's own address and its database's. */
@@ -29,30 +32,43 @@ export function setUpEgress(settings: EgressSettings): void {
 /** By which way to reach a target. With neither, directly. */
 export interface Route {
   tunnelId?: string | null;
+  /** As it is stored. */
   proxyUrl?: string | null;
 }
 
 const TUNNEL_GONE = 'The tunnel has been deleted. Pick another, or ask for a direct retest.';
+const TUNNEL_PASSWORD_LOST =
+  "This server cannot decrypt the tunnel's password. An operator enters it again with `tunnelSetUrl`.";
+const PROXY_PASSWORD_LOST =
+  "This server cannot decrypt the proxy's password. Ask for the retest again, or give the scan its proxy with `scanSetProxy`.";
 
 /** Gives a team's way out by each route, under its scope as that stood when it was read. */
 export type Egresses = (route?: Route) => Egress;
 
-export async function loadEgresses({ prisma }: TeamDb, alsoInScope: ScopeValue[] = []): Promise<Egresses> {
+export async function loadEgresses(
+  { prisma, secretKeys }: TeamDb,
+  alsoInScope: ScopeValue[] = [],
+): Promise<Egresses> {
   if (!current) throw new Error('Egress has not been set up.');
   const { gate, forbidden, dnsServer } = current;
-  const [scope, tunnels] = await Promise.all([prisma.scopeEntry.findMany(), prisma.tunnel.findMany()]);
-  const endpoints = tunnels
-    .map((tunnel) => parseProxyUrl(tunnel.url))
-    .map(({ host, port }) => ({ host, port }));
+  const [scope, tunnels, replicas] = await Promise.all([
+    prisma.scopeEntry.findMany(),
+    prisma.tunnel.findMany(),
+    listReplicas(prisma),
+  ]);
+  const endpoints = tunnels.map((tunnel) => shownProxy(tunnel.url)).map(({ host, port }) => ({ host, port }));
   const isTunnel = (proxy: string): boolean =>
     endpoints.map(formatEndpoint).includes(formatEndpoint(parseProxyUrl(proxy)));
   return ({ tunnelId, proxyUrl } = {}) => {
-    const url = proxyUrl ?? tunnels.find(({ id }) => id === tunnelId)?.url;
+    const stored = proxyUrl ?? tunnels.find(({ id }) => id === tunnelId)?.url;
     // Going directly instead could reach another machine with the same private address, and call it fixed.
-    if (tunnelId && !url) throw new GlacisError('CONFLICT', TUNNEL_GONE, 'tunnelId');
+    if (tunnelId && !stored) throw new GlacisError('CONFLICT', TUNNEL_GONE, 'tunnelId');
+    const url = stored && decrypt(secretKeys, stored);
+    if (stored && !url)
+      throw new GlacisError('CONFLICT', proxyUrl ? PROXY_PASSWORD_LOST : TUNNEL_PASSWORD_LOST);
     return gate.forPolicy({
       scope: [...scope, ...alsoInScope],
-      forbidden,
+      forbidden: [...forbidden, ...replicas],
       dnsServer,
       tunnels: endpoints,
       proxy: url ? { url, isTunnel: isTunnel(url) } : undefined,

@@ -1,12 +1,13 @@
 import type { Tunnel } from '../../db/generated/prisma/client.js';
 import type { TeamDb } from '../../db/team-store.js';
-import { parseProxyUrl } from '../../engine/egress/proxy-url.js';
 import { GlacisError, notFound } from '../../primitives/errors.js';
 import { newId } from '../../primitives/ids.js';
 import { excerpt, requireText } from '../../primitives/text.js';
 import type { Actor } from '../access/actor.js';
 import { transactional, type Tx, write } from '../access/transaction.js';
 import { egressFor } from './egress.js';
+import { requireUnpaused } from './pause.js';
+import { shownProxy, toStoredProxy } from './stored-proxy.js';
 
 export function listTunnels({ store }: Actor): Promise<Tunnel[]> {
   return store.prisma.tunnel.findMany({ orderBy: { id: 'asc' } });
@@ -30,10 +31,10 @@ async function freeName({ prisma }: Tx, wanted: string, ownerId?: string): Promi
 
 export const createTunnel = transactional(
   async (tx, input: { name: string; url: string }): Promise<Tunnel> => {
-    parseProxyUrl(input.url, 'url');
+    const url = toStoredProxy(tx.secretKeys, input.url, 'url');
     const name = await freeName(tx, input.name);
     return tx.prisma.tunnel.create({
-      data: { teamId: tx.teamId, id: newId(), name, url: input.url.trim(), createdAt: tx.now },
+      data: { teamId: tx.teamId, id: newId(), name, url, createdAt: tx.now },
     });
   },
 );
@@ -48,9 +49,20 @@ export const renameTunnel = transactional(async (tx, id: string, name: string): 
   return update(tx, id, { name: await freeName(tx, name, id) });
 });
 
+/** Findings, scans and enumerations that remember the tunnel keep it. */
+export const setTunnelUrl = transactional(async (tx, id: string, url: string): Promise<Tunnel> => {
+  await requireTunnel(tx, id);
+  return update(tx, id, {
+    url: toStoredProxy(tx.secretKeys, url, 'url'),
+    checkedAt: null,
+    checkFailure: null,
+  });
+});
+
 /** Greets the proxy and logs in. It asks it for no connection. */
 export async function checkTunnel(actor: Actor, id: string): Promise<Tunnel> {
   await requireTunnel(actor.store, id);
+  await requireUnpaused(actor.store);
   const failure = await (await egressFor(actor.store, { tunnelId: id })).checkProxy();
   return write(actor, (tx) => update(tx, id, { checkedAt: tx.now, checkFailure: failure ?? null }));
 }
@@ -62,5 +74,5 @@ export const deleteTunnel = transactional(async ({ prisma }, id: string): Promis
 });
 
 export function shownAddress({ url }: Tunnel): string {
-  return parseProxyUrl(url).display;
+  return shownProxy(url).display;
 }

@@ -3,11 +3,11 @@ import { insertRows } from '../../db/bulk-rows.js';
 import type { Retest } from '../../db/generated/prisma/client.js';
 import { enqueue, type JobKind } from '../../db/jobs.js';
 import { sql, TEAM } from '../../db/sql.js';
-import { parseProxyUrl } from '../../engine/egress/proxy-url.js';
 import { digestOf, newId } from '../../primitives/ids.js';
 import type { Tx } from '../access/transaction.js';
 import type { TemplateSource } from '../checks/template-sources.js';
 import type { Route } from '../network/egress.js';
+import { shownProxy } from '../network/stored-proxy.js';
 
 export type RetestLane = Extract<JobKind, 'retest' | 'bulk-retest'>;
 
@@ -36,7 +36,7 @@ function requestKeyOf({
     source,
     allowsIntrusive,
     tunnelId,
-    proxyUrl && parseProxyUrl(proxyUrl).display,
+    proxyUrl && shownProxy(proxyUrl).display,
   );
 }
 

@@ -20,6 +20,7 @@ import { isSameTarget } from '../findings/identity.js';
 import { SCAN, standingRun } from '../imports/runs.js';
 import { chooseRoute, type RetestOptions } from '../network/choose-route.js';
 import { egressFor, type Route } from '../network/egress.js';
+import { requireUnpaused } from '../network/pause.js';
 import { type PlannedRetest, queueRetests, type RetestLane } from './queue-retests.js';
 
 export type RetestRequest = Optional<{
@@ -63,6 +64,7 @@ async function queue(
   route: Route | undefined,
   lane: RetestLane,
 ): Promise<string[]> {
+  await requireUnpaused(tx);
   const ownIds = plans.flatMap(({ isDecisive, findingId }) => (isDecisive && findingId) || []);
   if (route && !route.proxyUrl) await rememberTunnel(tx, { id: { in: ownIds } }, route.tunnelId ?? null);
   if (ownIds.length < plans.length) await standingRun(tx, SCAN, 'Ad-hoc retests');

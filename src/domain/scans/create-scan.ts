@@ -3,7 +3,7 @@ import { asJson } from '../../db/team-prisma.js';
 import { maskUrlPassword } from '../../importers/mask-credentials.js';
 import type { TemplateRecord } from '../../importers/templates/template-files.js';
 import type { Optional } from '../../primitives/collections.js';
-import { GlacisError, invalidInput } from '../../primitives/errors.js';
+import { GlacisError, invalidInput, notFound } from '../../primitives/errors.js';
 import { formatEndpoint, parseLocation } from '../../primitives/hosts.js';
 import { newId } from '../../primitives/ids.js';
 import { formatCount, LIMITS } from '../../primitives/limits.js';
@@ -19,7 +19,7 @@ import { storeTemplates } from '../templates/store-templates.js';
 import { exclusionsOf } from './exclusions.js';
 import { startExecution } from './executions.js';
 import { refuseUnknownNames } from './plan-losses.js';
-import { type Plan, type Selection, targetsOf, templateIdsOf } from './plans.js';
+import { loadPlan, type Plan, type Selection, targetsOf, templateIdsOf } from './plans.js';
 
 export type ScanRequest = Selection &
   Optional<{
@@ -148,4 +148,18 @@ export async function createScan(
     await targetsOf(tx, plan);
   });
   return id;
+}
+
+/** For a scan that was made with a plan. Its next execution takes this route. */
+export async function setScanProxy(actor: Actor, id: string, proxy: string): Promise<void> {
+  const plan = await loadPlan(actor.store, id);
+  if (!plan) throw notFound('scan that Glacis runs');
+  const changed = {
+    ...plan,
+    route: await chooseRoute(actor, { proxy: requireText(proxy, 'proxy', LIMITS.reasonLength) }),
+  };
+  await requireInScope(actor, changed);
+  await write(actor, ({ prisma, now }) =>
+    prisma.scan.updateMany({ where: { id }, data: { plan: asJson(changed), updatedAt: now } }),
+  );
 }

@@ -22,6 +22,7 @@ import {
 } from '../imports/runs.js';
 import { openReceipt } from '../imports/write-receipts.js';
 import { chooseRoute, type RetestOptions } from '../network/choose-route.js';
+import { requireUnpaused } from '../network/pause.js';
 import { lossesOf } from './plan-losses.js';
 import { loadPlan, targetsOf, templateIdsOf } from './plans.js';
 
@@ -81,6 +82,7 @@ async function runningIn(tx: Tx, run: RunRef): Promise<Execution | null> {
 export async function startExecution(tx: Tx, run: RunRef, isScheduled = false): Promise<void> {
   const { prisma, teamId, actor, now } = tx;
   if (await runningIn(tx, run)) throw new GlacisError('CONFLICT', `The ${run.kind.table} is still running.`);
+  await requireUnpaused(tx);
   const { subjects, templateIds = [], lack, problems = [] } = await workOf(tx, run, isScheduled);
   const checkCount = subjects.length * Math.max(1, templateIds.length);
   if (checkCount === 0) throw invalidInput([lack, ...problems].join(' '));

@@ -4,7 +4,7 @@ import { enqueue } from '../../db/jobs.js';
 import type { TeamStore } from '../../db/team-store.js';
 import { GlacisError } from '../../primitives/errors.js';
 import { log } from '../../primitives/log.js';
-import { systemActor } from '../access/actor.js';
+import { hasRank, systemActor } from '../access/actor.js';
 import { type Tx, write } from '../access/transaction.js';
 import { runOf } from '../imports/runs.js';
 import { startExecution } from './executions.js';
@@ -24,6 +24,19 @@ async function claim(tx: Tx, schedule: Schedule, now: Date, lastFailure: string 
   return count > 0;
 }
 
+/** A schedule runs in the name of whoever set it. */
+async function requireAuthorMayScan({ prisma, teamId }: Tx, { userId }: Schedule): Promise<void> {
+  const { email, isOperator, memberships } = await prisma.user.findUniqueOrThrow({
+    where: { id: userId },
+    include: { memberships: { where: { teamId } } },
+  });
+  if (isOperator || memberships.some(({ role }) => hasRank(role, 'MEMBER'))) return;
+  throw new GlacisError(
+    'FORBIDDEN',
+    `${email}, who set this schedule, may no longer scan in this team. A member takes it over by setting it again.`,
+  );
+}
+
 /** Does nothing unless the schedule is due. */
 export async function fireSchedule(store: TeamStore, id: string, now: Date): Promise<void> {
   const schedule = await store.prisma.schedule.findFirst({ where: { id, nextRunAt: { lte: now } } });
@@ -31,7 +44,9 @@ export async function fireSchedule(store: TeamStore, id: string, now: Date): Pro
   const actor = systemActor(store, schedule.userId);
   try {
     await write(actor, async (tx) => {
-      if (await claim(tx, schedule, now, null)) await startExecution(tx, runOf(schedule), true);
+      if (!(await claim(tx, schedule, now, null))) return;
+      await requireAuthorMayScan(tx, schedule);
+      await startExecution(tx, runOf(schedule), true);
     });
   } catch (error) {
     if (!(error instanceof GlacisError)) throw error;

@@ -5,12 +5,15 @@ import { enqueue } from '../../db/jobs.js';
 import type { TeamStore } from '../../db/team-store.js';
 import type { Egress } from '../../engine/egress.js';
 import { messageOf } from '../../primitives/errors.js';
+import { decrypt } from '../../primitives/secrets.js';
 import { egressToReceiver } from '../network/egress.js';
 import { bodyOf, signatureHeaders } from './messages.js';
 
 const GATHER_FOR_MS = 1000;
 const LONGEST_GATHERING_MS = 60_000;
 const ANSWER_WITHIN_MS = 15_000;
+const ADDRESS_LOST =
+  "This server cannot decrypt the webhook's address. An admin enters it again with `webhookSetUrl`.";
 /** The waits before each further attempt: about a day in all. */
 const RETRY_AFTER_SECONDS = [2, 30, 300, 1800, 7200, 18_000, 36_000, 36_000];
 
@@ -60,6 +63,35 @@ async function post(
   }).finally(() => socket.destroy());
 }
 
+async function send(
+  store: TeamStore,
+  delivery: WebhookDelivery & { webhook: Webhook },
+  signal: AbortSignal,
+): Promise<{ status: number | null; failure: string | null }> {
+  const { id, webhook } = delivery;
+  const url = decrypt(store.secretKeys, webhook.url);
+  const secret = webhook.secret && decrypt(store.secretKeys, webhook.secret);
+  if (url === undefined || secret === undefined) return { status: null, failure: ADDRESS_LOST };
+  const body = bodyOf(delivery, webhook.format);
+  const headers = {
+    'Content-Type': 'application/json',
+    'User-Agent': 'Glacis',
+    ...signatureHeaders(id, body, secret),
+  };
+  const egress = await egressToReceiver(store, new URL(url).hostname);
+  const deadline = AbortSignal.timeout(ANSWER_WITHIN_MS);
+  return post(egress, new URL(url), headers, body, AbortSignal.any([signal, deadline])).then(
+    (code) => ({
+      status: code,
+      failure: code >= 200 && code < 300 ? null : `The receiver answered ${code}.`,
+    }),
+    (error: unknown) => ({
+      status: null,
+      failure: deadline.aborted ? 'The receiver did not answer in time.' : messageOf(error),
+    }),
+  );
+}
+
 /** One attempt. It queues the next itself, so that the log and the queue change together. */
 export async function deliver(store: TeamStore, id: string, signal: AbortSignal): Promise<void> {
   const load = (): Promise<(WebhookDelivery & { webhook: Webhook }) | null> =>
@@ -77,31 +109,7 @@ export async function deliver(store: TeamStore, id: string, signal: AbortSignal)
   const delivery = await load();
   if (!delivery) return;
 
-  const { url, format, secret } = delivery.webhook;
-  const body = bodyOf(delivery, format);
-  const headers = {
-    'Content-Type': 'application/json',
-    'User-Agent': 'Glacis',
-    ...signatureHeaders(id, body, secret),
-  };
-  const egress = await egressToReceiver(store, new URL(url).hostname);
-  const deadline = AbortSignal.timeout(ANSWER_WITHIN_MS);
-  const { status, failure } = await post(
-    egress,
-    new URL(url),
-    headers,
-    body,
-    AbortSignal.any([signal, deadline]),
-  ).then(
-    (code) => ({
-      status: code,
-      failure: code >= 200 && code < 300 ? null : `The receiver answered ${code}.`,
-    }),
-    (error: unknown) => ({
-      status: null,
-      failure: deadline.aborted ? 'The receiver did not answer in time.' : messageOf(error),
-    }),
-  );
+  const { status, failure } = await send(store, delivery, signal);
   if (failure) signal.throwIfAborted();
 
   // 410 is a receiver's way to say "never again".

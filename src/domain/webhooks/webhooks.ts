@@ -9,6 +9,7 @@ import type { Optional } from '../../primitives/collections.js';
 import { GlacisError, invalidInput, notFound } from '../../primitives/errors.js';
 import { newId } from '../../primitives/ids.js';
 import { LIMITS } from '../../primitives/limits.js';
+import { encrypt } from '../../primitives/secrets.js';
 import { distinct, requireText } from '../../primitives/text.js';
 import type { Severity } from '../../primitives/vocabulary.js';
 import type { Actor } from '../access/actor.js';
@@ -56,6 +57,17 @@ function requireSecret(secret: string | undefined, format: WebhookFormat): strin
   );
 }
 
+async function encryptReceiver(
+  actor: Actor,
+  request: Pick<WebhookRequest, 'url' | 'secret'>,
+  format: WebhookFormat,
+): Promise<Pick<Webhook, 'url' | 'secret'>> {
+  const { secretKeys } = actor.store;
+  const secret = requireSecret(request.secret?.trim(), format);
+  const { href, origin } = await requireReceiver(actor, requireText(request.url, 'url', LIMITS.reasonLength));
+  return { url: encrypt(secretKeys, href, origin), secret: secret && encrypt(secretKeys, secret, '') };
+}
+
 export async function createWebhook(actor: Actor, request: WebhookRequest): Promise<Webhook> {
   const format = request.format ?? 'JSON';
   const filter = {
@@ -67,8 +79,7 @@ export async function createWebhook(actor: Actor, request: WebhookRequest): Prom
   if (request.events.length === 0) throw invalidInput('Give at least one event.', 'events');
   const settings = {
     name: requireText(request.name, 'name'),
-    secret: requireSecret(request.secret?.trim(), format),
-    url: (await requireReceiver(actor, requireText(request.url, 'url', LIMITS.reasonLength))).href,
+    ...(await encryptReceiver(actor, request, format)),
   };
   return write(actor, async ({ prisma, teamId, now }) => {
     if ((await prisma.webhook.count()) >= LIMITS.webhooks)
@@ -78,6 +89,19 @@ export async function createWebhook(actor: Actor, request: WebhookRequest): Prom
       data: { ...settings, ...filter, format, events, teamId, id: newId(), createdAt: now },
     });
   });
+}
+
+/** What is still to be sent goes to the new address. */
+export async function setWebhookUrl(
+  actor: Actor,
+  id: string,
+  request: Pick<WebhookRequest, 'url' | 'secret'>,
+): Promise<Webhook> {
+  const stored = await actor.store.prisma.webhook.findFirst({ where: { id } });
+  if (!stored) throw notFound('webhook');
+  const data = await encryptReceiver(actor, request, stored.format);
+  await write(actor, ({ prisma }) => prisma.webhook.updateMany({ where: { id }, data }));
+  return { ...stored, ...data };
 }
 
 /** Its log goes with it, and so does what was still to be sent. */

@@ -8,7 +8,7 @@ import { findModels, loadModel } from '../loaders.js';
 
 const AuditActionEnum = describedEnum<AuditAction>('AuditAction', 'What an entry of the audit log records.', {
   LEAKS_READ: 'One operation read leaks, or figures about them.',
-  LEAKS_IMPORTED: 'A file of leaks was read to its end.',
+  LEAKS_IMPORTED: 'An import of leaks ended, or broke off.',
   LEAKS_STATUS_SET: 'Leaks were marked fixed or unfixed.',
   LEAKS_DELETED: 'Leaks were deleted.',
   KEY_CREATED: 'An API key was made.',
@@ -23,6 +23,7 @@ const AuditActionEnum = describedEnum<AuditAction>('AuditAction', 'What an entry
   SCANS_DELETED: 'Scans were deleted.',
   ENUMERATIONS_DELETED: 'Enumerations were deleted.',
   BACKUP_MADE: "An operator asked the server for a backup, which holds every team's data.",
+  INSTANCE_RESUMED: 'An operator resumed the outgoing work of a restored instance.',
 });
 
 const AuditEntryType = builder.prismaObject('AuditEntry', {

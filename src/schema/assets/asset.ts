@@ -1,8 +1,10 @@
+import { can } from '../../domain/access/actor.js';
 import { ASSET_HISTORY_LIST, HISTORY_OF_ASSET } from '../../domain/assets/asset-history.js';
 import { ASSET_LIST, LIVE_FINDING_COUNT } from '../../domain/assets/asset-list.js';
 import { endpointKey, findAssetBodies, findAssets, findAssetsAt } from '../../domain/assets/asset-rows.js';
 import type { KnownService } from '../../domain/assets/asset-state.js';
 import { servicesOf } from '../../domain/assets/services.js';
+import { withoutExtracts } from '../../domain/assets/tool-details.js';
 import { FINDING_LIST, FINDINGS_OF_ASSET } from '../../domain/findings/finding-list.js';
 import { LEAK_LIST, LEAKS_OF_ASSET } from '../../domain/leaks/leak-list.js';
 import {
@@ -109,9 +111,11 @@ AssetType.implement({
     lastTool: t.exposeString('lastTool', {
       description: 'The tool that reported it last, like `httpx` or `nuclei`.',
     }),
-    toolDetails: t.expose('toolDetails', {
+    toolDetails: t.field({
       type: 'JSONObject',
-      description: 'What else each tool reported, by tool.',
+      description: 'What else each tool reported, by tool. Viewers get no `extracts`.',
+      resolve: ({ toolDetails }, _args, { actor }) =>
+        can(actor, 'readEvidence') ? toolDetails : withoutExtracts(toolDetails),
     }),
     labels: t.exposeStringList('labels', { description: "The team's own. No import changes them." }),
     isNew: t.boolean({

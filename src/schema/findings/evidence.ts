@@ -10,7 +10,7 @@ import { builder } from '../builder.js';
 import type { Context } from '../context.js';
 import { describedEnum } from '../enums.js';
 import { byKey, loader } from '../loaders.js';
-import { NULL_FOR_VIEWERS } from '../permissions.js';
+import { EMPTY_FOR_VIEWERS, NULL_FOR_VIEWERS } from '../permissions.js';
 
 const OriginEnum = describedEnum('EvidenceOrigin', 'What produced a piece of evidence.', {
   IMPORT: "A scanner's output.",
@@ -55,7 +55,8 @@ export const EvidenceType = builder.objectRef<EvidenceRow>('Evidence').implement
     }),
     ip: t.exposeString('ip', { nullable: true, description: 'The address that answered.' }),
     extractedResults: t.exposeStringList('extractedResults', {
-      description: "What the template's extractors found.",
+      ...EMPTY_FOR_VIEWERS,
+      description: "What the template's extractors found. Empty for viewers.",
     }),
     matchedLines: t.exposeIntList('matchedLines', { description: 'The numbers of the lines that matched.' }),
     error: t.exposeString('error', { nullable: true, description: 'An error reported beside the match.' }),

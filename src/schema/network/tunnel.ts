@@ -5,6 +5,7 @@ import {
   deleteTunnel,
   listTunnels,
   renameTunnel,
+  setTunnelUrl,
   shownAddress,
 } from '../../domain/network/tunnels.js';
 import { builder } from '../builder.js';
@@ -73,6 +74,15 @@ builder.mutationFields((t) => ({
     args: { id: t.arg.id(ID), name: t.arg.string({ required: true, description: 'The new name.' }) },
     resolve: (_root, { id, name }, { actor }) =>
       attempt(async () => ({ tunnel: await renameTunnel(actor, id, name) })),
+  }),
+  tunnelSetUrl: t.field({
+    authScopes: { permission: 'operate' },
+    type: TunnelPayload,
+    description:
+      'Gives a tunnel another address or password. What remembers the tunnel keeps it. For operators.',
+    args: { id: t.arg.id(ID), url: t.arg.string({ required: true, description: 'As for a new tunnel.' }) },
+    resolve: (_root, { id, url }, { actor }) =>
+      attempt(async () => ({ tunnel: await setTunnelUrl(actor, id, url) })),
   }),
   tunnelCheck: t.field({
     authScopes: { permission: 'triage' },

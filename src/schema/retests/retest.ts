@@ -16,7 +16,7 @@ import { FindingType } from '../findings/finding.js';
 import { defineConnection, lookup, rootConnection } from '../lists/connections.js';
 import { TimeRangeInput } from '../lists/inputs.js';
 import { byId, loader, loaderOf, loadModel, subqueryLoader } from '../loaders.js';
-import { NULL_FOR_VIEWERS } from '../permissions.js';
+import { EMPTY_FOR_VIEWERS, NULL_FOR_VIEWERS } from '../permissions.js';
 import { subscribeTo } from '../subscriptions.js';
 import { addDescriptionFields } from '../templates/description.js';
 
@@ -77,7 +77,8 @@ const EvidenceType = builder.objectRef<RetestRow>('RetestEvidence').implement({
       description: 'The extractor that hit, if named.',
     }),
     extractedResults: t.exposeStringList('extractedResults', {
-      description: "What the template's extractors found.",
+      ...EMPTY_FOR_VIEWERS,
+      description: "What the template's extractors found. Empty for viewers.",
     }),
     request: t.string({
       ...NULL_FOR_VIEWERS,

@@ -2,6 +2,7 @@
 import type { Actor } from '../../domain/access/actor.js';
 import { ENUMERATION, type RunKind, type RunRef, SCAN } from '../../domain/imports/runs.js';
 import { evaluateForEach } from '../../domain/lists/pages.js';
+import { setScanProxy } from '../../domain/scans/create-scan.js';
 import {
   latestExecutionId,
   progressStream,
@@ -89,6 +90,17 @@ builder.mutationFields((t) => ({
     args: { id: t.arg.id({ required: true, description: 'The scan.' }) },
     resolve: (_root, { id }, { actor }) =>
       attempt(() => runNow(actor, { kind: SCAN, id }).then(() => ({ id }))),
+  }),
+  scanSetProxy: t.field({
+    authScopes: { permission: 'triage' },
+    type: ScanPayload,
+    description: 'Gives a scan that Glacis runs another proxy or tunnel, or its password again. For members.',
+    args: {
+      id: t.arg.id({ required: true, description: 'The scan.' }),
+      proxy: t.arg.string({ required: true, description: 'As for a new scan.' }),
+    },
+    resolve: (_root, { id, proxy }, { actor }) =>
+      attempt(() => setScanProxy(actor, id, proxy).then(() => ({ id }))),
   }),
   enumerationRefresh: t.field({
     authScopes: { permission: 'triage' },

@@ -10,7 +10,9 @@ import {
   DELIVERIES_OF_WEBHOOK,
   DELIVERY_LIST,
   listWebhooks,
+  setWebhookUrl,
 } from '../../domain/webhooks/webhooks.js';
+import { shownPart } from '../../primitives/secrets.js';
 import { builder } from '../builder.js';
 import { describedEnum, SeverityEnum } from '../enums.js';
 import { defineConnection, linkedConnection } from '../lists/connections.js';
@@ -47,7 +49,7 @@ const WebhookType = builder.prismaObject('Webhook', {
     name: t.exposeString('name', { description: 'For people.' }),
     origin: t.string({
       description: 'Its address without the path, which may be a secret.',
-      resolve: ({ url }) => new URL(url).origin,
+      resolve: ({ url }) => new URL(shownPart(url)).origin,
     }),
     format: t.expose('format', { type: FormatEnum, description: 'What its messages look like.' }),
     events: t.expose('events', { type: [EventEnum], description: 'What it is told of.' }),
@@ -134,6 +136,19 @@ builder.mutationFields((t) => ({
     args: { input: t.arg({ type: WebhookInput, required: true, description: 'The webhook.' }) },
     resolve: (_root, { input }, { actor }) =>
       attempt(async () => ({ webhook: await createWebhook(actor, input) })),
+  }),
+  webhookSetUrl: t.field({
+    authScopes: { permission: 'administer' },
+    type: WebhookPayload,
+    description:
+      'Gives a webhook another address and secret. Its log and what is still to be sent stay. For admins.',
+    args: {
+      id: t.arg.id({ required: true, description: 'The webhook.' }),
+      url: t.arg.string({ required: true, description: 'As for a new webhook.' }),
+      secret: t.arg.string({ description: 'As for a new webhook.' }),
+    },
+    resolve: (_root, { id, ...request }, { actor }) =>
+      attempt(async () => ({ webhook: await setWebhookUrl(actor, id, request) })),
   }),
   webhookDelete: t.field({
     authScopes: { permission: 'administer' },
