@@ -5,8 +5,8 @@ import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { Argument, Option, type Command } from 'commander';
 import { codeOf } from '../primitives/errors.js';
-import { excerpt } from '../primitives/text.js';
 import { connect } from './client.js';
+import { filterParameters } from './filters.js';
 import type { GlobalOptions } from './output.js';
 
 const PATHS = { findings: '/v1/scans/results/export', assets: '/v1/asset/enumerate/export' };
@@ -15,18 +15,6 @@ const FORMATS = ['csv', 'jsonl', 'json'];
 interface ExportOptions extends GlobalOptions {
   format?: string;
   output?: string;
-}
-
-/** The server judges the names and values. */
-function filterParameters(filters: string[]): URLSearchParams {
-  const parameters = new URLSearchParams();
-  for (const filter of filters) {
-    const [, name, value = ''] = /^([^=]+)=(.*)$/s.exec(filter) ?? [];
-    if (!name || name === 'format' || name === 'type')
-      throw new Error(`${excerpt(filter)} is not a filter. Write NAME=VALUE, like severity=high.`);
-    parameters.append(name, name === 'custom_filter' ? encodeURIComponent(value) : value);
-  }
-  return parameters;
 }
 
 /** An export that breaks off leaves no half of a file, and spares an earlier one. */

@@ -5,11 +5,13 @@ import { addBackupCommand } from './backup.js';
 import { addDemoCommand } from './demo.js';
 import { addExportCommand } from './export.js';
 import { addFeedsCommand } from './feeds.js';
+import { addFindingsCommand } from './findings.js';
 import { addImportCommand } from './import.js';
 import { addKeyCommand } from './key.js';
 import { exitWith } from './output.js';
 import { addRestoreCommand } from './restore.js';
 import { addResumeCommand } from './resume.js';
+import { addRetestCommand } from './retest.js';
 import { addScopeCommand } from './scope.js';
 import { addServeCommand } from './serve.js';
 import { addTeamCommand } from './team.js';
@@ -28,6 +30,8 @@ for (const addCommand of [
   addWorkerCommand,
   addDemoCommand,
   addImportCommand,
+  addFindingsCommand,
+  addRetestCommand,
   addExportCommand,
   addFeedsCommand,
   addTeamCommand,

@@ -6,9 +6,18 @@ export interface GlobalOptions {
   team?: string;
 }
 
-/** Names and scanner output are other people's text, and must not steer the terminal or fake a line. */
+/** Names and scanner output are other people's text, and must not steer the terminal, fake a line or reverse one. */
+const CONTROLS = /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]+/gu;
+
 export function printable(text: string): string {
-  return text.replaceAll(/\p{Cc}+/gu, ' ');
+  return text.replaceAll(CONTROLS, ' ');
+}
+
+/** JSON itself escapes only the controls of ASCII. */
+function printableJson(value: unknown): string {
+  return JSON.stringify(value).replaceAll(CONTROLS, (controls) =>
+    controls.replaceAll(/./gs, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`),
+  );
 }
 
 export function warn(message: string): void {
@@ -21,9 +30,12 @@ export function exitWith(error: unknown): never {
 }
 
 export function table(rows: string[][]): string[] {
+  const cells = rows.map((row) => row.map(printable));
   const widths =
-    rows[0]?.map((_cell, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0))) ?? [];
-  return rows.map((row) =>
+    cells[0]?.map((_cell, column) =>
+      cells.reduce((width, row) => Math.max(width, row[column]?.length ?? 0), 0),
+    ) ?? [];
+  return cells.map((row) =>
     row
       .map((cell, column) => cell.padEnd(widths[column] ?? 0))
       .join('  ')
@@ -31,9 +43,20 @@ export function table(rows: string[][]): string[] {
   );
 }
 
+/** A table in which a row may have a remark, too long for a column, on a line beneath it. */
+export function tableWithRemarks(
+  header: string[],
+  rows: { cells: string[]; remark?: string | null }[],
+): string[] {
+  return table([header, ...rows.map(({ cells }) => cells)]).flatMap((line, index) => {
+    const remark = rows[index - 1]?.remark;
+    return remark ? [line, `  ${remark}`] : line;
+  });
+}
+
 /** Prints the result as one line of JSON under `--json`, and else the lines for people. */
 export function report(command: Command, result: unknown, lines: string[]): void {
   console.log(
-    command.optsWithGlobals<GlobalOptions>().json ? JSON.stringify(result) : lines.map(printable).join('\n'),
+    command.optsWithGlobals<GlobalOptions>().json ? printableJson(result) : lines.map(printable).join('\n'),
   );
 }

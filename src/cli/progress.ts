@@ -9,13 +9,21 @@ function describe(sent: number, { label, size }: Source): string {
   return `${size ? `${Math.floor((sent / size) * 100)}% (${megabytes})` : megabytes} of ${label}`;
 }
 
+/** Writes over the terminal's last line. A log or a pipe gets nothing. */
+export function drawProgress(line: string): void {
+  const { stderr } = process;
+  if (!stderr.isTTY) return;
+  stderr.cursorTo(0);
+  stderr.write(printable(line).slice(0, (stderr.columns || 80) - 1));
+  stderr.clearLine(1);
+}
+
 /** Shows on a terminal how much of the source has been sent, for as long as `upload` takes. */
 export async function withProgress<Result>(
   source: Source,
   upload: (body: Readable) => Promise<Result>,
 ): Promise<Result> {
-  const { stderr } = process;
-  if (!stderr.isTTY) return upload(source.open());
+  if (!process.stderr.isTTY) return upload(source.open());
 
   let sent = 0;
   const counter = new Transform({
@@ -24,18 +32,13 @@ export async function withProgress<Result>(
       done(null, chunk);
     },
   });
-  const draw = (line: string): void => {
-    stderr.cursorTo(0);
-    stderr.write(printable(line).slice(0, (stderr.columns || 80) - 1));
-    stderr.clearLine(1);
-  };
-  draw(describe(sent, source));
-  const timer = setInterval(() => draw(describe(sent, source)), REDRAW_EVERY_MS);
+  drawProgress(describe(sent, source));
+  const timer = setInterval(() => drawProgress(describe(sent, source)), REDRAW_EVERY_MS);
   try {
     // A read error reaches the upload as the counter's own.
     return await upload(pipeline(source.open(), counter, () => {}));
   } finally {
     clearInterval(timer);
-    draw('');
+    drawProgress('');
   }
 }

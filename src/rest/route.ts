@@ -106,6 +106,24 @@ function queryObject(searchParams: URLSearchParams): Record<string, string | und
   );
 }
 
+function refuseBlankValues(searchParams: URLSearchParams): void {
+  const [blank] = [...searchParams].find(([, value]) => isBlank(value)) ?? [];
+  if (blank) throw invalidInput(`${blank} is not valid: ${BLANK}.`, blank);
+}
+
+/** Reads filters as a strict route does, for the command line. */
+export function parseStrictQuery<Query extends z.ZodObject>(
+  schema: Query,
+  searchParams: URLSearchParams,
+): z.output<Query> {
+  const names = Object.keys(schema.shape);
+  const unknown = [...searchParams.keys()].find((name) => !names.includes(name));
+  if (unknown)
+    throw invalidInput(`${excerpt(unknown)} is not a filter. These are: ${names.join(', ')}.`, unknown);
+  refuseBlankValues(searchParams);
+  return parseOrRefuse(schema, queryObject(searchParams));
+}
+
 const NOTHING = z.object({});
 
 export function defineRoute<Query extends z.ZodObject, Body extends z.ZodType, Response extends z.ZodType>(
@@ -122,8 +140,7 @@ export function defineRoute<Query extends z.ZodObject, Body extends z.ZodType, R
       if (isStrict) {
         refuseUnknownKeys([givenQuery, givenBody], [query, body]);
         // An upload's parameters select nothing, and the scanners may send blank ones.
-        const [blank] = [...request.searchParams].find(([, value]) => isBlank(value)) ?? [];
-        if (blank && !upload) throw invalidInput(`${blank} is not valid: ${BLANK}.`, blank);
+        if (!upload) refuseBlankValues(request.searchParams);
       }
       try {
         return await definition.handle({

@@ -1,11 +1,8 @@
 import { z } from 'zod';
-import { invalidInput } from '../../primitives/errors.js';
-import { parseLocation } from '../../primitives/hosts.js';
-import { normalizeDomain } from '../../primitives/scope.js';
-import { excerpt } from '../../primitives/text.js';
 import { AssetRecord, toAssetRecord } from '../assets/asset-record.js';
 import { AssetFilters, findAssetSet, toAssetFilter } from '../filters/asset-filters.js';
 import { FiltersWithinScan, FindingFilters, toFindingFilter } from '../filters/finding-filters.js';
+import { requireHostNames } from '../filters/host-names.js';
 import { ScanResult, toScanResult } from '../findings/scan-result.js';
 import type { FindingFilter } from '../generated/operations.js';
 import { pagesOf } from '../lists/paging.js';
@@ -75,21 +72,6 @@ const RESULT_FORMAT = {
   type: ResultFormat.describe('`json` by default. There is no `pdf`.'),
   format: ResultFormat.describe('The same as `type`.'),
 };
-
-/** A mistyped name would match nothing, and the empty file would pass for a clean estate. */
-function requireHostNames({
-  host,
-  hosts,
-  domain,
-}: Pick<z.output<typeof FiltersWithinScan>, 'host' | 'hosts' | 'domain'>): void {
-  for (const [param, texts = []] of Object.entries({ host, hosts, domain })) {
-    const wrong = texts.find(
-      (text) => !parseLocation(text) && !(param === 'domain' && normalizeDomain(text)),
-    );
-    if (wrong)
-      throw invalidInput(`${param} is not valid: ${excerpt(wrong)} is not a host or a domain.`, param);
-  }
-}
 
 async function exportAssets(
   { execute }: RestRequest,
