@@ -15,8 +15,10 @@ function forgetTimes(
   field: string,
   isKept: (address: string, time: number) => boolean,
 ): void {
-  for (const [key, time] of Object.entries(fieldTimes))
-    if (key.startsWith(`${field} `) && !isKept(key.slice(field.length + 1), time)) delete fieldTimes[key];
+  const prefix = `${field} `;
+  for (const key of Object.keys(fieldTimes))
+    if (key.startsWith(prefix) && !isKept(key.slice(prefix.length), fieldTimes[key] ?? 0))
+      delete fieldTimes[key];
 }
 
 function ofLatestRun<Item>(items: Item[], timeOf: (item: Item) => number, sighting: DatedSighting): Item[] {
@@ -74,14 +76,16 @@ export function mergeCertificate(asset: AssetRow, sighting: DatedSighting): void
   const { fieldTimes: times } = asset;
   if (!tls || at.getTime() < (times.tls ?? 0) || !takes(times, address ? `tls ${address}` : 'tls', at))
     return;
+  if (!asset.tls) {
+    asset.tls = asStored({ ...tls, address });
+    return;
+  }
   const timeOf = (certificate: KnownCertificate): number =>
     times[certificate.address ? `tls ${certificate.address}` : 'tls'] ?? 0;
   // A certificate without an address stands for all of them.
-  const others = [asset.tls ?? [], asset.otherCertificates ?? []]
-    .flat()
-    .filter(
-      (other) => other.address && other.address !== address && (address ?? timeOf(other) > at.getTime()),
-    );
+  const others = [asset.tls, ...(asset.otherCertificates ?? [])].filter(
+    (other) => other.address && other.address !== address && (address ?? timeOf(other) > at.getTime()),
+  );
   const candidates = !address && others.length > 0 ? others : [...others, asStored({ ...tls, address })];
   const current = ofLatestRun(candidates, timeOf, sighting).toSorted(byExpiry);
   forgetTimes(asset, 'tls', (each) => current.some((certificate) => certificate.address === each));

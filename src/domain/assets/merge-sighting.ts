@@ -47,7 +47,7 @@ export function mergeSighting(before: AssetRow, given: DatedSighting): AssetRow 
   const isStaleCopy = isCopy && at <= before.lastSeenAt;
   const sighting = isStaleCopy ? withoutKnownFacts(before, given) : weighPage(asset, given);
   for (const [field, value] of plainFactsOf(sighting))
-    if (takes(asset.fieldTimes, field, at)) Object.assign(asset, { [field]: asStored(value) });
+    if (takes(asset.fieldTimes, field, at)) (asset as Record<string, unknown>)[field] = asStored(value);
   mergeAddresses(asset, sighting);
   mergeCertificate(asset, sighting);
   mergeService(asset, before, sighting);

@@ -64,7 +64,7 @@ export function readHttpx(line: JsonObject): AssetRecord | undefined {
       isSideProbe: (path ?? '/') !== '/',
       facts: {
         scheme: scheme ?? asText(probe.scheme),
-        ips: resolved && readAddresses(resolved, reachedAt),
+        ips: resolved && reachedAt && !resolved.includes(reachedAt) ? [...resolved, reachedAt] : resolved,
         // The aliases come from the same look-up as the addresses.
         cnames: readNames(probe.cname ?? probe.cnames) ?? (resolved && []),
         statusCode,
