@@ -1,4 +1,4 @@
-// Writes graphql/schema.graphql from the code. With --check, fails instead if the file is out of date.
+// Writes graphql/schema.graphql and subgraph.graphql from the code. With --check, fails instead if one is out of date.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { lexicographicSortSchema, printSchema } from 'graphql';
@@ -12,14 +12,24 @@ if (!isCheck) {
   compile();
 }
 
-/** @type {{ schema: import('graphql').GraphQLSchema }} */
-const { schema } = await import(pathToFileURL(projectPath('dist/schema/index.js')).href);
-const printed = `${printSchema(lexicographicSortSchema(schema))}\n`;
-const file = projectPath('graphql/schema.graphql');
+/** @param {string} path */
+const load = (path) => import(pathToFileURL(projectPath('dist/schema', path)).href);
+const { schema } = await load('index.js');
+const { deriveGatewaySchema, printGatewaySchema } = await load('federation/gateway-schema.js');
 
-if (!isCheck) {
-  writeFileSync(file, printed);
-} else if (readFileSync(file, 'utf8') !== printed) {
-  console.error('graphql/schema.graphql is out of date: run `npm run schema`.');
-  process.exitCode = 1;
+/**
+ * @param {string} path
+ * @param {string} printed
+ * @returns {void}
+ */
+function renew(path, printed) {
+  if (!isCheck) {
+    writeFileSync(projectPath(path), printed);
+  } else if (readFileSync(projectPath(path), 'utf8') !== printed) {
+    console.error(`${path} is out of date: run \`npm run schema\`.`);
+    process.exitCode = 1;
+  }
 }
+
+renew('graphql/schema.graphql', `${printSchema(lexicographicSortSchema(schema))}\n`);
+renew('graphql/subgraph.graphql', printGatewaySchema(deriveGatewaySchema(schema)));

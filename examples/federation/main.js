@@ -1,33 +1,46 @@
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { getGraphQLWSOptions } from '@graphql-hive/gateway-runtime';
+import { parse } from 'graphql';
+import { useServer } from 'graphql-ws/use/ws';
 import { createYoga } from 'graphql-yoga';
-import { loadGateway } from './gateway.js';
-import { ownersSchema } from './owners.js';
+import { WebSocketServer } from 'ws';
+import { startDemo } from './demo.js';
+import { createGateway } from './gateway.js';
+import { ownersSchema, ownersTypeDefs } from './owners.js';
 
 /**
- * Serves GraphQL on loopback, and gives its URL.
- * @param {import('graphql-yoga').YogaServerOptions<{}, {}>} options
+ * Listens on loopback, and gives the URL.
+ * @param {import('node:http').Server} server
  * @param {number} port
  * @returns {Promise<string>}
  */
-async function serve(options, port) {
-  // Yoga's own GraphiQL page loads its scripts from a CDN.
-  const yoga = createYoga({ ...options, graphiql: false, landingPage: false, cors: false });
-  const server = createServer(yoga.requestListener).listen(port, '127.0.0.1');
-  await once(server, 'listening');
+async function listen(server, port) {
+  await once(server.listen(port, '127.0.0.1'), 'listening');
   const address = /** @type {import('node:net').AddressInfo} */ (server.address());
   return `http://127.0.0.1:${address.port}/graphql`;
 }
 
-const { GLACIS_URL = 'http://127.0.0.1:4000', GLACIS_API_KEY, GATEWAY_PORT = '4100' } = process.env;
-if (!GLACIS_API_KEY) {
-  console.error('Set GLACIS_API_KEY to any key of the Glacis server: the gateway reads the schema with it.');
-  process.exit(1);
-}
+const { GLACIS_URL = 'http://127.0.0.1:4000', GATEWAY_PORT = '4100' } = process.env;
+const demo = process.argv.includes('--demo') ? await startDemo() : undefined;
 
-const gateway = await loadGateway({
-  glacisUrl: new URL('/graphql', GLACIS_URL).href,
-  ownersUrl: await serve({ schema: ownersSchema }, 0),
-  schemaKey: GLACIS_API_KEY,
-});
-console.log(`Gateway: ${await serve(gateway, Number(GATEWAY_PORT))}`);
+// The gateway listens for these itself, so they would no longer end the process.
+if (!demo) for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(0));
+
+// The same text as `glacis schema` prints.
+const glacisSdl = readFileSync(new URL('../../graphql/subgraph.graphql', import.meta.url), 'utf8');
+const owners = createYoga({ schema: ownersSchema, graphiql: false, landingPage: false, cors: false });
+const gateway = createGateway([
+  { name: 'glacis', typeDefs: parse(glacisSdl), url: new URL('/subgraph', demo?.url ?? GLACIS_URL).href },
+  { name: 'owners', typeDefs: ownersTypeDefs, url: await listen(createServer(owners.requestListener), 0) },
+]);
+
+const server = createServer(gateway.requestListener);
+useServer(
+  getGraphQLWSOptions(gateway, () => ({ request: new Request('http://localhost/graphql') })),
+  new WebSocketServer({ server, path: '/graphql' }),
+);
+const url = await listen(server, Number(GATEWAY_PORT));
+console.log(`Gateway: ${url}`);
+if (demo) console.log(`\nFor the commands in docs/federation.md:\n  export GATEWAY=${url} GLACIS_API_KEY=${demo.key}`);

@@ -7,6 +7,7 @@ import { z } from 'zod';
 import { codeOf, messageOf } from '../primitives/errors.js';
 import { excerpt } from '../primitives/text.js';
 import type { GlobalOptions } from './output.js';
+import { waitForStart } from './wait-for-start.js';
 
 export interface Client {
   /** Streams a body to a route, and gives the JSON of a 200. Anything else is thrown. */
@@ -131,6 +132,7 @@ export async function connect(command: Command): Promise<Client> {
     throw new Error(
       'Set GLACIS_API_KEY to your key. An operator who lost theirs can run `glacis key recover`.',
     );
+  await waitForStart(serverUrl());
   const client = createClient({ 'X-API-Key': key });
   const wanted = command.optsWithGlobals<GlobalOptions>().team;
   if (wanted === undefined) return client;

@@ -12,6 +12,7 @@ import { exitWith } from './output.js';
 import { addRestoreCommand } from './restore.js';
 import { addResumeCommand } from './resume.js';
 import { addRetestCommand } from './retest.js';
+import { addSchemaCommand } from './schema.js';
 import { addScopeCommand } from './scope.js';
 import { addServeCommand } from './serve.js';
 import { addTeamCommand } from './team.js';
@@ -40,6 +41,7 @@ for (const addCommand of [
   addBackupCommand,
   addRestoreCommand,
   addResumeCommand,
+  addSchemaCommand,
 ]) {
   addCommand(program);
 }

@@ -14,6 +14,7 @@ export const LIMITS = {
   queryTokens: 10_000,
   queryAliases: 100,
   rowsPerOperation: 100_000,
+  representations: 10_000,
   filterValues: 10_000,
   filterNesting: 3,
   searchLength: 4000,

@@ -41,6 +41,7 @@ import './scans/scan-create.js';
 import './scans/scan.js';
 import './scans/schedule.js';
 import './reports/changes.js';
+import './federation/node.js';
 import { buildSubgraph } from './federation/subgraph.js';
 import { requireRootPermissions } from './permissions.js';
 

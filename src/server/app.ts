@@ -16,13 +16,13 @@ import type { WireNaming } from '../rest/wire-names.js';
 import { sendBackup } from './backup.js';
 import { credentialsIn } from './credentials.js';
 import { graphiqlPage } from './graphiql.js';
+import { GRAPHQL_PATHS, type HandlerAt } from './graphql-endpoints.js';
 import { createMetrics } from './metrics.js';
 import { limitBody, observeRequests, requireKey, type Environment } from './middleware.js';
 import { toPublicError } from './public-errors.js';
 import { RateLimitError, type RateLimit } from './rate-limit.js';
 import { CUT_OFF, parseJsonBody, streamImport } from './request-body.js';
 import { createRestExecutor } from './rest-executor.js';
-import type { Yoga } from './yoga.js';
 
 function refuse(c: Context<Environment>, cause: unknown): Response {
   // A client that left in the middle of its body is no fault of ours.
@@ -31,8 +31,9 @@ function refuse(c: Context<Environment>, cause: unknown): Response {
     : toPublicError(cause, c.var.requestId);
   const { message, code, param } = error;
   if (error instanceof RateLimitError) c.header('Retry-After', String(error.retryAfterSeconds));
-  const body =
-    c.req.path === '/graphql' ? { errors: [{ message, extensions: { code } }] } : { message, code, param };
+  const body = GRAPHQL_PATHS.includes(c.req.path)
+    ? { errors: [{ message, extensions: { code } }] }
+    : { message, code, param };
   return c.json(body, HTTP_STATUSES[code]);
 }
 
@@ -57,7 +58,7 @@ async function sendDownload(
 
 export function createApp(
   database: Database,
-  yoga: Yoga,
+  handlerAt: HandlerAt,
   limitRate: RateLimit,
   naming: WireNaming,
 ): Hono<Environment> {
@@ -95,11 +96,15 @@ export function createApp(
     const wantsPage = c.req.header('accept')?.includes('text/html') || c.req.url.endsWith('/graphql');
     return wantsPage && !isApiCall ? graphiqlPage(c.req.header('accept-encoding')) : next();
   });
-  app.all('/graphql', withKey, limitBody(), async (c) => {
+  app.on('ALL', GRAPHQL_PATHS, withKey, limitBody(), async (c) => {
     const { method, url, raw } = c.req;
     const headers = { ...c.req.header(), 'x-request-id': c.var.requestId };
     const body = method === 'POST' ? await c.req.text() : undefined;
-    return yoga.fetch(url, { method, headers, body, signal: raw.signal }, { actor: c.var.actor });
+    return handlerAt(c.req.path).fetch(
+      url,
+      { method, headers, body, signal: raw.signal },
+      { actor: c.var.actor },
+    );
   });
 
   for (const route of ROUTES) {

@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
 import { packagePath } from '../primitives/package-files.js';
+import { askForKeyFirst } from './graphiql-key-form.js';
 
 // The page holds all of its code, and may fetch from nowhere but this server.
 const POLICY = [
@@ -11,19 +12,12 @@ const POLICY = [
   "frame-ancestors 'none'",
 ].join('; ');
 
-// The page asks for the schema once, as it loads, when it has no key yet.
-const INSTRUCTIONS = [
-  '# 1. Put your key in the Headers pane below.',
-  '# 2. Run this query with Ctrl-Enter.',
-  '# 3. For docs and completion, re-fetch the',
-  '#    schema with the arrows at the lower left.',
-].join('\n');
-
-/** The demo opens them all. Elsewhere there is only the first. */
+/** Files of graphql/examples. */
 const TABS = [
   'assets-with-open-critical-findings',
   'fix-list',
   'assets-with-leaks-and-findings',
+  'changes-since-monday',
   'retest',
   'watch-retests',
 ];
@@ -41,22 +35,18 @@ let rendered: Promise<{ html: string; gzipped: Buffer<ArrayBuffer> }> | undefine
 /** It is 9 MB, so it is loaded and compressed only once somebody asks for it. */
 async function render(): Promise<{ html: string; gzipped: Buffer<ArrayBuffer> }> {
   const { renderGraphiQL } = await import('@graphql-yoga/render-graphiql');
-  const [firstQuery, ...others] = await Promise.all(
+  const queries = await Promise.all(
     TABS.map((name) => readFile(packagePath(`graphql/examples/${name}.graphql`), 'utf8')),
   );
-  const headers = JSON.stringify({ 'X-API-Key': demoKey ?? '' }, null, 2);
-  const html = renderGraphiQL({
+  const page = renderGraphiQL({
     title: 'Glacis',
-    ...(demoKey
-      ? {
-          defaultTabs: [firstQuery, ...others].map((query = '') => ({ query, headers })),
-          defaultEditorToolsVisibility: false,
-        }
-      : { defaultQuery: `${INSTRUCTIONS}\n\n${firstQuery}`, defaultEditorToolsVisibility: 'headers' }),
-    defaultHeaders: headers,
-    // The key would otherwise be kept in the browser's storage.
+    defaultTabs: queries.map((query) => ({ query })),
+    defaultEditorToolsVisibility: false,
+    // A key typed into the Headers pane would otherwise be kept in the browser's storage.
     shouldPersistHeaders: false,
+    ...(demoKey && { additionalHeaders: { 'X-API-Key': demoKey } }),
   });
+  const html = demoKey ? page : askForKeyFirst(page);
   return { html, gzipped: await promisify(gzip)(html) };
 }
 

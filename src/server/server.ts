@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer, type RequestListener, type Server } from 'node:http';
+import { createServer, IncomingMessage, type RequestListener, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { openDatabase, type Database } from '../db/database.js';
 import { codeOf, GlacisError, messageOf } from '../primitives/errors.js';
@@ -24,8 +24,25 @@ const TIMEOUTS = {
   requestTimeout: 0,
   headersTimeout: 60_000,
   // A request fails if it is sent on an idle connection that has just been closed, so proxies and clients should close first.
-  keepAliveTimeout: 75_000,
+  // Go's client waits 90 seconds, and some load balancers 600.
+  keepAliveTimeout: 620_000,
 };
+
+/**
+ * Node hands every request with an `Upgrade` header to the WebSocket server, which refuses it. Java and curl offer
+ * h2c on ordinary requests, and go on in HTTP/1.1 if that is ignored. Node 22 has `shouldUpgradeCallback` for this.
+ */
+class IncomingRequest extends IncomingMessage {
+  declare private offersUpgrade: boolean;
+
+  get upgrade(): boolean {
+    return this.offersUpgrade && this.headers.upgrade?.toLowerCase() === 'websocket';
+  }
+
+  set upgrade(isOffered: boolean) {
+    this.offersUpgrade = isOffered;
+  }
+}
 
 const answerStarting: RequestListener = (_request, response) => {
   response.writeHead(503, { 'Content-Type': 'application/json', 'Retry-After': '1' });
@@ -64,7 +81,9 @@ export async function startServer(
 ): Promise<RunningServer> {
   log.level = settings.logLevel;
   let answer = answerStarting;
-  const server = createServer(TIMEOUTS, (request, response) => answer(request, response));
+  const server = createServer({ ...TIMEOUTS, IncomingMessage: IncomingRequest }, (request, response) =>
+    answer(request, response),
+  );
   // The port comes first: a start that fails on it must not use up the key that is shown only once.
   const url = await listen(server, settings);
 

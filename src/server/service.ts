@@ -9,12 +9,12 @@ import { registerReplica } from '../domain/network/replicas.js';
 import { startJobs } from '../jobs/start-jobs.js';
 import { createApp } from './app.js';
 import { guardEgress } from './background.js';
+import { createGraphQLEndpoints } from './graphql-endpoints.js';
 import { createRateLimit } from './rate-limit.js';
 import type { Settings } from './settings.js';
 import { encryptStoredSecrets } from './stored-secrets.js';
 import { finishUpgrades } from './upgrades.js';
 import { serveWebSockets } from './websocket.js';
-import { createGraphQLHandler } from './yoga.js';
 
 /** All that a listening server does with an open database. */
 export interface Service {
@@ -38,13 +38,13 @@ export async function startService(
   const { address: host, port } = server.address() as AddressInfo;
   guardEgress(settings, { host, port });
   const withdrawReplica = await registerReplica(database, { host, port });
-  const yoga = createGraphQLHandler();
+  const handlerAt = createGraphQLEndpoints();
   const limitRate = createRateLimit(database, settings.rateLimit);
-  const listener = getRequestListener(createApp(database, yoga, limitRate, settings.wireNaming).fetch);
+  const listener = getRequestListener(createApp(database, handlerAt, limitRate, settings.wireNaming).fetch);
   const firstKey = await setUpInstance(database, settings);
   const stopJobs = runsJobs ? await startJobs(database, settings.feeds) : undefined;
 
-  const webSockets = serveWebSockets(server, database, yoga, limitRate);
+  const webSockets = serveWebSockets(server, database, handlerAt, limitRate);
   const eventStreams = new Set<ServerResponse>();
   return {
     firstKey,

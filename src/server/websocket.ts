@@ -1,19 +1,26 @@
-import type { Server } from 'node:http';
+import type { IncomingMessage, Server } from 'node:http';
 import type { ExecutionArgs } from 'graphql';
 import type { Disposable } from 'graphql-ws';
 import { useServer } from 'graphql-ws/use/ws';
 import { WebSocketServer } from 'ws';
 import type { Database } from '../db/database.js';
 import { authenticate } from '../domain/access/authenticate.js';
-import { GlacisError } from '../primitives/errors.js';
 import { LIMITS } from '../primitives/limits.js';
 import { storableValue } from '../primitives/text.js';
 import { credentialsIn } from './credentials.js';
-import { toGraphQLError } from './public-errors.js';
+import { GRAPHQL_PATHS, type HandlerAt } from './graphql-endpoints.js';
+import { toGraphQLError, toPublicError } from './public-errors.js';
 import type { RateLimit } from './rate-limit.js';
 import type { Yoga } from './yoga.js';
 
 type Enveloped = ReturnType<Yoga['getEnveloped']>;
+
+/** graphql-ws connects again after this code, and never after its own for an internal error. */
+const TRY_AGAIN_LATER = 1013;
+
+function pathOf({ url = '' }: IncomingMessage): string {
+  return url.replace(/\?.*/, '');
+}
 
 function envelopedOf(args: ExecutionArgs): Enveloped {
   return args.rootValue as Enveloped;
@@ -23,10 +30,11 @@ function envelopedOf(args: ExecutionArgs): Enveloped {
 export function serveWebSockets(
   server: Server,
   database: Database,
-  yoga: Yoga,
+  handlerAt: HandlerAt,
   limitRate: RateLimit,
 ): Disposable {
-  const sockets = new WebSocketServer({ server, path: '/graphql', maxPayload: LIMITS.jsonBodyBytes });
+  const sockets = new WebSocketServer({ server, maxPayload: LIMITS.jsonBodyBytes });
+  sockets.shouldHandle = (request) => GRAPHQL_PATHS.includes(pathOf(request));
   const served = useServer(
     {
       execute: (args) => envelopedOf(args).execute(args) as never,
@@ -36,8 +44,10 @@ export function serveWebSockets(
           await authenticate(database, credentialsIn({ ...extra.request.headers, ...connectionParams }));
           return true;
         } catch (error) {
-          if (error instanceof GlacisError) return false;
-          throw toGraphQLError(error);
+          const { code, message } = toPublicError(error);
+          if (code === 'INTERNAL') throw toGraphQLError(error);
+          if (code === 'UNAVAILABLE') extra.socket.close(TRY_AGAIN_LATER, message);
+          return false;
         }
       },
       async onSubscribe({ connectionParams = {}, extra }, _id, params) {
@@ -46,7 +56,7 @@ export function serveWebSockets(
           await limitRate(credentials.secret);
           // The key is checked for each operation, since it may be revoked while its socket is open.
           const actor = await authenticate(database, credentials);
-          const enveloped = yoga.getEnveloped({ actor, params });
+          const enveloped = handlerAt(pathOf(extra.request)).getEnveloped({ actor, params });
           const args: ExecutionArgs = {
             schema: enveloped.schema as ExecutionArgs['schema'],
             document: enveloped.parse(params.query) as ExecutionArgs['document'],

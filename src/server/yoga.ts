@@ -1,7 +1,7 @@
 import { maxAliasesPlugin } from '@escape.tech/graphql-armor-max-aliases';
 import { maxDepthPlugin } from '@escape.tech/graphql-armor-max-depth';
 import { maxTokensPlugin } from '@escape.tech/graphql-armor-max-tokens';
-import { Lexer, Source, TokenKind, type GraphQLError } from 'graphql';
+import { Lexer, Source, TokenKind, type GraphQLError, type GraphQLSchema } from 'graphql';
 import {
   createYoga,
   isAsyncIterable,
@@ -14,7 +14,6 @@ import { codeOf, GlacisError } from '../primitives/errors.js';
 import { LIMITS } from '../primitives/limits.js';
 import { storableValue } from '../primitives/text.js';
 import { createContext, type Context } from '../schema/context.js';
-import { schema } from '../schema/index.js';
 import { toGraphQLError, toPublicError } from './public-errors.js';
 
 export type Yoga = YogaServerInstance<{ actor: Actor }, Context>;
@@ -70,9 +69,10 @@ const logFaults: Plugin = {
 };
 
 /** Whoever calls it has authenticated the actor already, so not even introspection runs without a key. */
-export function createGraphQLHandler(): Yoga {
+export function createGraphQLHandler(schema: GraphQLSchema, graphqlEndpoint: string): Yoga {
   return createYoga<{ actor: Actor }, Context>({
     schema,
+    graphqlEndpoint,
     context: ({ actor }) => createContext(actor),
     maskedErrors: { maskError: toGraphQLError },
     maxRequestBodySize: false,

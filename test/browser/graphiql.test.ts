@@ -1,14 +1,26 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { chromium } from 'playwright-core';
 import { expect, onTestFinished, test } from 'vitest';
 import { runDemo } from '../support/demo.js';
+import { serveForTest } from '../support/instances.js';
 
-test("the demo's GraphiQL takes a finding through open, fixed and regressed, and loads nothing from elsewhere", async () => {
-  const demo = await runDemo();
+async function launchBrowser() {
   const browser = await chromium.launch({
     executablePath: process.env.CHROMIUM ?? '/usr/bin/chromium',
     args: ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
   });
   onTestFinished(() => browser.close());
+  return browser;
+}
+
+const execute = (page) => page.locator('.graphiql-execute-button').click();
+const resultOf = async (page) => (await page.locator('.result-window').innerText()).replaceAll(/\s/g, '');
+
+test("the demo's GraphiQL takes a finding through open, fixed and regressed, and loads nothing from elsewhere", async () => {
+  const demo = await runDemo();
+  const browser = await launchBrowser();
 
   const origins = new Set();
   async function open(url) {
@@ -29,8 +41,6 @@ test("the demo's GraphiQL takes a finding through open, fixed and regressed, and
       .toMatch(new RegExp(`\\s${tab}\\s`));
     return page;
   }
-  const execute = (page) => page.locator('.graphiql-execute-button').click();
-  const resultOf = async (page) => (await page.locator('.result-window').innerText()).replaceAll(/\s/g, '');
 
   const site = await open(demo.siteUrl);
   const watcher = await openTab('WatchRetests');
@@ -54,4 +64,34 @@ test("the demo's GraphiQL takes a finding through open, fixed and regressed, and
       await retester.screenshot({ path: process.env.SCREENSHOT });
   }
   expect(origins).toEqual(new Set([demo.url, demo.siteUrl]));
+});
+
+test('elsewhere it asks for the key once, then has the schema and the examples', async () => {
+  const folder = mkdtempSync(join(tmpdir(), 'glacis-browser-'));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  const server = await serveForTest({ GLACIS_DATA_DIR: folder });
+  const page = await (await launchBrowser()).newPage({ viewport: { width: 1400, height: 560 } });
+  page.setDefaultTimeout(120_000);
+  await page.goto(`${server.url}/graphql`);
+  async function enter(key) {
+    await page.getByLabel('API key').fill(key);
+    await page.getByRole('button', { name: 'Open' }).click();
+  }
+  await enter('wrong');
+  await page.getByText('The API key is not valid.').waitFor();
+  await enter(` ${server.key} `);
+
+  for (const visit of ['first', 'reloaded']) {
+    await page.locator('.graphiql-query-editor .view-line').first().waitFor();
+    expect(await page.locator('.graphiql-tab-button').allInnerTexts(), visit).toEqual(
+      expect.arrayContaining(['FixList', 'Changes', 'WatchRetests']),
+    );
+    await execute(page);
+    await expect.poll(() => resultOf(page)).toContain('"assets":{');
+    await page.getByRole('button', { name: 'Show Documentation Explorer' }).click();
+    await page.locator('.graphiql-doc-explorer').getByText('AssetConnection', { exact: true }).waitFor();
+    await page.getByRole('button', { name: 'Hide Documentation Explorer' }).click();
+    expect(await page.evaluate(() => JSON.stringify(localStorage) + location.href)).not.toContain(server.key);
+    if (visit === 'first') await page.reload();
+  }
 });

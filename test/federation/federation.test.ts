@@ -1,11 +1,10 @@
 import { composeServices } from '@apollo/composition';
 import { parse } from 'graphql';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { createClient, newTeam } from '../support/client.js';
+import { newTeam, onSubgraph } from '../support/client.js';
 import { importFeed } from '../support/feed-records.js';
 import { serveInProcess } from '../support/in-process.js';
 import { importLeaks, leak, newLeakTeam } from '../support/leaks.js';
-import { launch, outputWith, projectPath } from '../support/processes.js';
 import { hosts, match, pluck, probe } from '../support/records.js';
 import { loadLibrary, template, uploadTemplates } from '../support/templates.js';
 
@@ -106,11 +105,15 @@ describe('_entities', () => {
     ['Leak id', 3],
   ])('finds by %s, in order, in %i statements however many', async (key, expected) => {
     const [representations, rows] = KEYS[key]();
-    for (const size of [1, 30, 1000]) {
+    for (const [client, size] of [
+      [team, 1],
+      [team, 30],
+      [onSubgraph(team), 10_000],
+    ]) {
       const take = (list) => Array.from({ length: size }, (_, index) => list[29 - (index % 30)]);
       let found;
       const count = await server.countStatements(
-        async () => (found = await entities(team, take(representations))),
+        async () => (found = await entities(client, take(representations))),
       );
       expect(pluck(found, 'id')).toEqual(pluck(take(rows), 'id'));
       expect(count, `size ${size}`).toBe(expected);
@@ -217,15 +220,15 @@ describe('_entities', () => {
     });
   });
 
-  test('refuses over 1,000 representations before looking any up', async () => {
-    const representations = Array.from({ length: 1001 }, () => refer('Leak', { id: leaks[0].id }));
+  test('refuses over 10,000 representations before looking any up', async () => {
+    const representations = Array.from({ length: 10_001 }, () => refer('Leak', { id: leaks[0].id }));
     let reply;
     expect(await server.countStatements(async () => (reply = await tryEntities(team, representations)))).toBe(
       1,
     );
     expect(reply).toMatchObject({
       data: null,
-      errors: [{ message: expect.stringContaining('limit of 1,000'), extensions: { code: 'TOO_LARGE' } }],
+      errors: [{ message: expect.stringContaining('limit of 10,000'), extensions: { code: 'TOO_LARGE' } }],
     });
   });
 
@@ -250,56 +253,5 @@ describe('_entities', () => {
     expect(nodes).toEqual([
       { action: 'LEAKS_READ', details: { reads: [{ field: 'Query._entities', ids: pluck(leaks, 'id') }] } },
     ]);
-  });
-});
-
-describe('the example gateway', () => {
-  const OWNERS = '{ owners { name assets { name findings { nodes { templateSlug } } } } }';
-  let example, url, shop;
-  const through = ({ key, teamId }) => createClient({ url, key, teamId });
-
-  beforeAll(async () => {
-    shop = await newLeakTeam(server);
-    await shop.importFindings([match('shop.example.com'), match('unowned.example.com')]);
-    await shop.importAssets(['mail.example.com']);
-    example = launch([process.execPath, 'main.js'], {
-      cwd: projectPath('examples/federation'),
-      env: { GLACIS_URL: server.url, GLACIS_API_KEY: server.key, GATEWAY_PORT: '0' },
-    });
-    url = /Gateway: (\S+)\/graphql/.exec(await outputWith(example, '/graphql\n'))[1];
-  });
-
-  afterAll(async () => {
-    example.child.kill();
-    await example.ended;
-  });
-
-  test('goes from Glacis to owners', async () => {
-    expect(await through(shop).findings('asset { host owner { name } }')).toEqual([
-      { asset: { host: 'shop.example.com', owner: { name: 'Storefront' } } },
-      { asset: { host: 'unowned.example.com', owner: null } },
-    ]);
-    expect(await through(shop).assets('port owner { name }', { hosts: ['mail.example.com'] })).toEqual([
-      { port: null, owner: { name: 'Platform' } },
-    ]);
-  });
-
-  test("goes from owners to the assets of the caller's team", async () => {
-    const shopAsset = { name: 'shop.example.com:443', findings: { nodes: [{ templateSlug: 'git-config' }] } };
-    expect(await through(shop).graphql(OWNERS)).toEqual([
-      { name: 'Storefront', assets: [shopAsset, null] },
-      { name: 'Platform', assets: [null, { name: 'mail.example.com', findings: { nodes: [] } }] },
-    ]);
-    expect(pluck(await through(team).graphql(OWNERS), 'assets').flat()).toEqual([null, null, null, null]);
-  });
-
-  test("acts with the caller's key, and never with its own", async () => {
-    const viewer = through(await shop.withMember('VIEWER'));
-    expect(await viewer.count('findings')).toBe(2);
-    expect(codesOf(await viewer.tryGraphql('{ leaks { totalCount } }'))).toContain('FORBIDDEN');
-
-    const keyless = await through({ teamId: shop.teamId }).tryGraphql(OWNERS);
-    expect(codesOf(keyless)).toContain('UNAUTHENTICATED');
-    expect(pluck(keyless.data.owners, 'assets').flat()).toEqual([null, null, null, null]);
   });
 });

@@ -22,7 +22,7 @@ function checkShape(method, path, status, body) {
   if (shape) expect(shape.parse(body), `${method} ${path}`).toEqual(body);
 }
 
-export function createClient({ url, key, teamId = undefined }) {
+export function createClient({ url, key, teamId = undefined, graphqlPath = '/graphql' }) {
   const headers = { ...(key && { 'X-API-Key': key }), ...(teamId && { 'X-Team-Id': teamId }) };
 
   async function request(method, path, body = undefined, moreHeaders = {}) {
@@ -36,7 +36,7 @@ export function createClient({ url, key, teamId = undefined }) {
       ...(body !== undefined && { body: isBytes(body) ? body : JSON.stringify(body), duplex: 'half' }),
     });
     const reply = { status: response.status, body: await response.json() };
-    if (path !== '/graphql') checkShape(method, path, reply.status, reply.body);
+    if (path !== graphqlPath) checkShape(method, path, reply.status, reply.body);
     return reply;
   }
 
@@ -48,7 +48,7 @@ export function createClient({ url, key, teamId = undefined }) {
   }
 
   const tryGraphql = async (query, variables = {}) =>
-    (await request('POST', '/graphql', { query, variables })).body;
+    (await request('POST', graphqlPath, { query, variables })).body;
 
   /** Gives the value of the one root field. */
   async function graphql(query, variables = {}) {
@@ -71,6 +71,7 @@ export function createClient({ url, key, teamId = undefined }) {
     url,
     key,
     teamId,
+    graphqlPath,
     headers,
     request,
     rest,
@@ -118,6 +119,8 @@ export function createClient({ url, key, teamId = undefined }) {
       }),
   };
 }
+
+export const onSubgraph = (client) => createClient({ ...client, graphqlPath: '/subgraph' });
 
 /** The operator, acting in a new and empty team. */
 export async function newTeam(server = inject('server')) {

@@ -7,7 +7,7 @@ export const TRANSPORTS = {
   async 'server-sent events'(client, query, variables = {}, mayRead = Promise.resolve()) {
     const abort = new AbortController();
     onTestFinished(() => abort.abort());
-    const response = await fetch(`${client.url}/graphql`, {
+    const response = await fetch(client.url + client.graphqlPath, {
       method: 'POST',
       headers: { ...client.headers, 'Content-Type': 'application/json', Accept: 'text/event-stream' },
       body: JSON.stringify({ query, variables }),
@@ -29,7 +29,7 @@ export const TRANSPORTS = {
 
   async 'graphql-ws'(client, query) {
     const socket = createClient({
-      url: `${client.url.replace('http', 'ws')}/graphql`,
+      url: client.url.replace('http', 'ws') + client.graphqlPath,
       webSocketImpl: WebSocket,
       connectionParams: client.headers,
       retryAttempts: 0,
@@ -49,7 +49,7 @@ export const TRANSPORTS = {
     });
     // The protocol does not acknowledge a subscription. Queries that come after it, and take longer, stand in.
     for (let round = 0; round < 3; round += 1)
-      await socket.iterate({ query: '{ viewer { teams { role } } }' }).next();
+      await socket.iterate({ query: '{ findings { totalCount nodes { id } } }' }).next();
     return { events, ended };
   },
 };

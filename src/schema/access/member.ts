@@ -5,6 +5,7 @@ import {
   setMember,
   setOperator,
 } from '../../domain/access/members.js';
+import { digestOf } from '../../primitives/ids.js';
 import { builder } from '../builder.js';
 import { attempt, payloadType } from '../payloads.js';
 import { RoleEnum, UserType } from './user.js';
@@ -12,6 +13,10 @@ import { RoleEnum, UserType } from './user.js';
 const MemberType = builder.objectRef<Member>('Member').implement({
   description: 'A user in the team of this request.',
   fields: (t) => ({
+    id: t.id({
+      description: 'For a cache: it stands for this user in this team.',
+      resolve: ({ teamId, userId }) => digestOf('Member', teamId, userId),
+    }),
     user: t.expose('user', { type: UserType, description: 'Who it is.' }),
     role: t.expose('role', { type: RoleEnum, description: 'Their role in this team.' }),
     joinedAt: t.expose('createdAt', { type: 'DateTime', description: 'When they were added.' }),

@@ -1,6 +1,7 @@
 import type { ScopeEntry } from '../../db/generated/prisma/client.js';
 import type { Actor } from '../../domain/access/actor.js';
 import { addToScope, listScope, removeFromScope } from '../../domain/access/scope.js';
+import { digestOf } from '../../primitives/ids.js';
 import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
 import { attempt, payloadType } from '../payloads.js';
@@ -13,6 +14,10 @@ const ScopeKindEnum = describedEnum('ScopeKind', 'What an entry of a scope is.',
 const ScopeEntryType = builder.prismaObject('ScopeEntry', {
   description: 'A domain or a range that the team owns. Of imports, only leaks need one.',
   fields: (t) => ({
+    id: t.id({
+      description: 'For a cache.',
+      resolve: ({ teamId, value }) => digestOf('ScopeEntry', teamId, value),
+    }),
     value: t.exposeString('value', { description: 'Like `example.com` or `192.0.2.0/24`.' }),
     kind: t.expose('kind', { type: ScopeKindEnum, description: 'Which of the two it is.' }),
     createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it was added.' }),

@@ -1,5 +1,5 @@
 import type { Team } from '../../db/generated/prisma/client.js';
-import { type Actor, requireUserId } from '../../domain/access/actor.js';
+import { type Actor, can, type Permission, requireUserId } from '../../domain/access/actor.js';
 import {
   createTeam,
   currentTeam,
@@ -7,6 +7,7 @@ import {
   renameTeam,
   type TeamAccess,
 } from '../../domain/access/teams.js';
+import { digestOf } from '../../primitives/ids.js';
 import { builder } from '../builder.js';
 import { attempt, payloadType } from '../payloads.js';
 import { RoleEnum, UserType } from './user.js';
@@ -23,6 +24,10 @@ export const TeamType = builder.prismaObject('Team', {
 const TeamAccessType = builder.objectRef<TeamAccess>('TeamAccess').implement({
   description: 'A team that your key may use.',
   fields: (t) => ({
+    id: t.id({
+      description: 'For a cache: it stands for you in this team.',
+      resolve: ({ team }, _args, { actor }) => digestOf('TeamAccess', actor.userId, team.id),
+    }),
     team: t.expose('team', { type: TeamType, description: 'The team.' }),
     role: t.expose('role', {
       type: RoleEnum,
@@ -36,9 +41,43 @@ const TeamAccessType = builder.objectRef<TeamAccess>('TeamAccess').implement({
   }),
 });
 
+const PERMISSIONS: Record<Permission, string> = {
+  identify: 'Ask who you are, and read the schema.',
+  read: 'Read assets, findings, templates, vulnerabilities, retests and scans.',
+  manageKeys: 'Make and revoke your own keys.',
+  readEvidence: 'Read raw requests and responses.',
+  readLeaks: 'Read leaks.',
+  readAudit: 'Read the audit log.',
+  import: "Import scanners' output and the team's templates.",
+  triage: 'Set statuses, labels and tickets, and ask for retests and scans.',
+  administer: 'Manage members and webhooks, import leaks, and delete in bulk.',
+  monitor: "Read the instance's metrics.",
+  operate: 'Run the instance: teams, scope, feeds and the public templates.',
+};
+
+const PermissionEnum = builder.enumType('Permission', {
+  description: 'Something that a role and a key together allow.',
+  values: Object.fromEntries(
+    Object.entries(PERMISSIONS).map(([value, description]) => [
+      value.replaceAll(/[A-Z]/g, '_$&').toUpperCase(),
+      { value, description },
+    ]),
+  ),
+});
+
 const ViewerType = builder.objectRef<Actor>('Viewer').implement({
   description: 'Who is asking.',
   fields: (t) => ({
+    id: t.id({
+      description: 'For a cache: it stands for this key in this team.',
+      resolve: ({ credential, teamId }) => digestOf('Viewer', credential.id, teamId),
+    }),
+    permissions: t.field({
+      type: [PermissionEnum],
+      description: 'What this key may do in this team, so that a client need not know the rules.',
+      resolve: (actor) =>
+        (Object.keys(PERMISSIONS) as Permission[]).filter((permission) => can(actor, permission)),
+    }),
     user: t.prismaField({
       type: UserType,
       description: "The key's owner.",

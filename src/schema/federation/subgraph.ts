@@ -18,9 +18,6 @@ import './entities.js';
 
 type EntitiesResolver = GraphQLFieldResolver<unknown, Context, { representations: unknown[] }, unknown[]>;
 
-/** A gateway asks for a page's rows in one call, so the largest page must fit. */
-const MAX_REPRESENTATIONS = LIMITS.pageSize;
-
 const TYPE_DESCRIPTIONS = {
   _Any: "An entity's representation: an object with its `__typename` and the fields of one of its keys.",
   _Entity: 'The types that other subgraphs can refer to and add fields to.',
@@ -29,10 +26,10 @@ const TYPE_DESCRIPTIONS = {
 
 function checked(resolve: EntitiesResolver, entityNames: string[]): EntitiesResolver {
   return (source, { representations }, context, info) => {
-    if (representations.length > MAX_REPRESENTATIONS) {
+    if (representations.length > LIMITS.representations) {
       throw new GlacisError(
         'TOO_LARGE',
-        `${formatCount(representations.length)} representations are over the limit of ${formatCount(MAX_REPRESENTATIONS)}. Ask for smaller pages.`,
+        `${formatCount(representations.length)} representations are over the limit of ${formatCount(LIMITS.representations)}. Ask for smaller pages.`,
         'representations',
       );
     }
@@ -78,7 +75,7 @@ export function buildSubgraph(): GraphQLSchema {
     resolve: checked(_entities.resolve as EntitiesResolver, entityNames),
   });
   for (const argument of _entities.args)
-    argument.description = `At most ${formatCount(MAX_REPRESENTATIONS)}.`;
+    argument.description = `At most ${formatCount(LIMITS.representations)}.`;
   protect(_entities, 'read');
   _service.description = 'For a federation gateway: this subgraph.';
   // It shows what introspection does, which any key may run.

@@ -5,6 +5,7 @@ import {
   findExchanges,
 } from '../../domain/findings/finding-rows.js';
 import { groupBy } from '../../primitives/collections.js';
+import { digestOf } from '../../primitives/ids.js';
 import { distinct } from '../../primitives/text.js';
 import { builder } from '../builder.js';
 import type { Context } from '../context.js';
@@ -39,6 +40,7 @@ async function loadText(
 export const EvidenceType = builder.objectRef<EvidenceRow>('Evidence').implement({
   description: 'One match, as the scanner reported it.',
   fields: (t) => ({
+    id: t.id({ description: 'For a cache.', resolve: (evidence) => digestOf('Evidence', keyOf(evidence)) }),
     seenAt: t.expose('seenAt', { type: 'DateTime', description: 'When this very evidence was last seen.' }),
     origin: t.expose('origin', { type: OriginEnum, description: 'What produced it.' }),
     matchedAt: t.exposeString('matchedAt', {

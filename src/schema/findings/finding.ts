@@ -8,6 +8,7 @@ import { lastConclusiveVerdict } from '../../domain/findings/status-rules.js';
 import { RETEST_LIST, RETESTS_OF_FINDING } from '../../domain/retests/retest-list.js';
 import { LATEST_SCAN_ID, SCAN_LIST, SCANS_OF_FINDING } from '../../domain/scans/run-lists.js';
 import type { Tickets } from '../../importers/findings/finding-record.js';
+import { digestOf } from '../../primitives/ids.js';
 import { LIMITS } from '../../primitives/limits.js';
 import { distinct } from '../../primitives/text.js';
 import { newSince } from '../../primitives/time.js';
@@ -35,14 +36,23 @@ const CheckType = builder.objectRef<FindingRow>('Check').implement({
   }),
 });
 
-const TicketType = builder.objectRef<{ tracker: string } & Tickets[string]>('Ticket').implement({
-  description: 'An issue in a tracker.',
-  fields: (t) => ({
-    tracker: t.exposeString('tracker', { description: 'Like `jira` or `github`.' }),
-    id: t.exposeString('id', { nullable: true, description: "The tracker's own id, if known." }),
-    url: t.exposeString('url', { nullable: true, description: 'Its address, if known.' }),
-  }),
-});
+const TicketType = builder
+  .objectRef<{ findingId: string; tracker: string } & Tickets[string]>('Ticket')
+  .implement({
+    description: 'An issue in a tracker.',
+    fields: (t) => ({
+      key: t.id({
+        description: 'For a cache, in place of `id`: it stands for this finding in this tracker.',
+        resolve: ({ findingId, tracker }) => digestOf('Ticket', findingId, tracker),
+      }),
+      tracker: t.exposeString('tracker', { description: 'Like `jira` or `github`.' }),
+      id: t.exposeString('id', {
+        nullable: true,
+        description: "The tracker's own id, if known. Several findings may share it.",
+      }),
+      url: t.exposeString('url', { nullable: true, description: 'Its address, if known.' }),
+    }),
+  });
 
 export const FindingType = builder.loadableObjectRef('Finding', byId(findFindings));
 
@@ -110,8 +120,12 @@ FindingType.implement({
     tickets: t.field({
       type: [TicketType],
       description: 'At most one in each tracker.',
-      resolve: ({ tickets }) =>
-        Object.entries((tickets ?? {}) as Tickets).map(([tracker, ticket]) => ({ tracker, ...ticket })),
+      resolve: ({ id: findingId, tickets }) =>
+        Object.entries((tickets ?? {}) as Tickets).map(([tracker, ticket]) => ({
+          findingId,
+          tracker,
+          ...ticket,
+        })),
     }),
     tags: t.stringList({
       description: "The template's tags, in lower case.",

@@ -1,10 +1,12 @@
 import { ASSET_LIST, assetsThrough } from '../../domain/assets/asset-list.js';
 import { FINDING_LIST } from '../../domain/findings/finding-list.js';
 import { findFixes, findingsOfFix, type Fix, FIX_LIST } from '../../domain/findings/fix-list.js';
+import { digestOf } from '../../primitives/ids.js';
 import { builder } from '../builder.js';
 import { SeverityEnum } from '../enums.js';
 import { FindingFilterInput } from '../filters/filters.js';
 import { defineConnection, linkedConnection, rootConnection } from '../lists/connections.js';
+import { oncePerField } from '../loaders.js';
 import { loadDefinition } from './definition.js';
 import { addKnowledgeFields } from './finding.js';
 
@@ -12,6 +14,16 @@ export const FixType = builder.objectRef<Fix>('Fix').implement({
   description:
     'The live findings that have one cause, which is their template. The most urgent of them describes it.',
   fields: (t) => ({
+    id: t.id({
+      description: "For a cache. It differs with the list's filter, as the fix's counts and findings do.",
+      resolve: ({ id, filter }, _args, context, info) =>
+        digestOf(
+          'Fix',
+          context.actor.teamId,
+          id,
+          oncePerField(context, info, () => digestOf(filter)),
+        ),
+    }),
     templateSlug: t.string({
       description: "The id in the template's YAML.",
       resolve: async (row, _args, context) => (await loadDefinition(context, row)).slug,

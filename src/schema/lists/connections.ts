@@ -200,7 +200,7 @@ export function pagingArgs(largestPage: number = LIMITS.pageSize): InputFieldMap
   }));
 }
 
-function connectionOf(list: { table: string }): NonNullable<ReturnType<typeof connections.get>> {
+export function connectionOf(list: { table: string }): NonNullable<ReturnType<typeof connections.get>> {
   const connection = connections.get(list);
   if (!connection) throw new Error(`No connection is defined for the list of ${list.table}.`);
   return connection;
