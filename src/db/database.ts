@@ -3,30 +3,41 @@ import { Client, type Pool, type PoolConfig } from 'pg';
 import { GlacisError, messageOf } from '../primitives/errors.js';
 import { type Endpoint, normalizeHost } from '../primitives/hosts.js';
 import type { SecretKeys } from '../primitives/secrets.js';
+import { LIMITS } from '../primitives/limits.js';
+import { withCopy } from './embedded/copy.js';
 import { startEmbedded } from './embedded/embedded.js';
 import { openEvents } from './events.js';
 import { PrismaClient } from './generated/prisma/client.js';
 import { migrateQueue } from './jobs.js';
+import { createReadPool } from './limited-reads.js';
 import { migrate } from './migrate.js';
 import { createPool } from './pool.js';
 import { loadSecretKeys } from './secret-keys.js';
+import { SILENCE_MS } from './silent-sessions.js';
 import { type TeamStore, teamStores } from './team-store.js';
 
 export type DatabaseLocation = ({ url: string } | { dataDir: string }) & { secretKeys: SecretKeys };
 
 export interface Database {
   pool: Pool;
+  /** For the reads of operations. */
+  readPool: Pool;
   /** Sees every team. It is for authentication and for managing users, teams and keys. */
   prisma: PrismaClient;
   storeOf(teamId: string): TeamStore;
   secretKeys: SecretKeys;
   /** Whether this process is the only one that can be using the database. */
   isEmbedded: boolean;
+  /** Lends a pool on which one long transaction can read everything, and hold nobody up. */
+  withSnapshotPool(work: (pool: Pool) => Promise<void>): Promise<void>;
   close(): Promise<void>;
 }
 
 interface Backend {
   config: PoolConfig;
+  settings?: string;
+  /** What differs for the connections of `readPool`. */
+  reads: { config?: PoolConfig; settings?: string };
   stop(): Promise<void>;
 }
 
@@ -41,6 +52,9 @@ function serverBackend(url: string): Backend {
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
       application_name: 'glacis',
     },
+    // A server that stops taking a result would otherwise keep its transaction's locks.
+    settings: `SET tcp_user_timeout = ${SILENCE_MS}`,
+    reads: { settings: `SET statement_timeout = ${LIMITS.statementMs}` },
     stop: async () => {},
   };
 }
@@ -56,7 +70,7 @@ async function connect(
   location: DatabaseLocation,
   onLost: (error: Error) => void,
   prepare: (pool: Pool) => Promise<unknown>,
-): Promise<{ pool: Pool; close: () => Promise<void> }> {
+): Promise<{ backend: Backend; pool: Pool; close: () => Promise<void> }> {
   let backend: Backend | undefined;
   let pool: Pool | undefined;
   const close = async (): Promise<void> => {
@@ -65,9 +79,9 @@ async function connect(
   };
   try {
     backend = 'url' in location ? serverBackend(location.url) : await startEmbedded(location.dataDir, onLost);
-    pool = createPool(backend.config);
+    pool = createPool(backend.config, backend.settings);
     await prepare(pool);
-    return { pool, close };
+    return { backend, pool, close };
   } catch (error) {
     await close();
     if (error instanceof GlacisError) throw error;
@@ -95,7 +109,7 @@ export async function openDatabase(
   onLost: (error: Error) => void,
 ): Promise<Database> {
   let secretKeys: SecretKeys = [];
-  const { pool, close } = await connect(location, onLost, async (opened) => {
+  const { backend, pool, close } = await connect(location, onLost, async (opened) => {
     secretKeys = loadSecretKeys(location);
     await migrate(opened);
     await migrateQueue(opened);
@@ -106,13 +120,16 @@ export async function openDatabase(
     transactionOptions: { maxWait: TRANSACTION_PATIENCE_MS, timeout: TRANSACTION_PATIENCE_MS },
   });
   const events = openEvents(pool);
+  const readPool = createReadPool({ ...backend.config, ...backend.reads.config }, backend.reads.settings);
+  const isEmbedded = 'dataDir' in location;
   return {
     pool,
+    readPool,
     prisma,
-    storeOf: teamStores(pool, prisma, events, secretKeys),
-    secretKeys,
-    isEmbedded: 'dataDir' in location,
-    close: () => events.close().then(close),
+    storeOf: teamStores({ pool, prisma, readPool, events, isEmbedded, secretKeys }), secretKeys,
+    isEmbedded,
+    withSnapshotPool: (work) => (isEmbedded ? withCopy(pool, location.dataDir, work) : work(pool)),
+    close: () => Promise.all([events.close(), readPool.end()]).then(close),
   };
 }
 

@@ -4,14 +4,15 @@ import { log } from '../primitives/log.js';
 // Prisma's driver adapter reads every time as UTC. Compiling a plan costs more than our queries take.
 const SESSION_SETTINGS = `SET TIME ZONE 'UTC'; SET DateStyle = 'ISO'; SET jit = off`;
 
-export function createPool(config: PoolConfig): Pool {
+/** `settings` are statements that each connection starts with. */
+export function createPool(config: PoolConfig, settings = ''): Pool {
   const pool = new Pool({
     // Four connections only listen.
     max: 16,
     ...config,
     // oxlint-disable-next-line typescript/no-misused-promises -- the pool does await it, whatever its types say
     onConnect: async (client) => {
-      await client.query(SESSION_SETTINGS);
+      await client.query(`${SESSION_SETTINGS}; ${settings}`);
     },
   });
   // A connection that breaks while in use fails its query. Unheard, the event would also end the process.

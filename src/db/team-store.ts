@@ -1,8 +1,11 @@
+import { PrismaPg } from '@prisma/adapter-pg';
 import pLimit from 'p-limit';
 import type { Pool, QueryResultRow } from 'pg';
 import type { SecretKeys } from '../primitives/secrets.js';
+import type { Budget } from '../primitives/budget.js';
 import type { Events, Topic } from './events.js';
-import type { PrismaClient } from './generated/prisma/client.js';
+import { PrismaClient } from './generated/prisma/client.js';
+import { type RunRead, teamReads } from './limited-reads.js';
 import { type Sql, sql, TEAM, type TeamSql } from './sql.js';
 import { refreshStatistics } from './statistics.js';
 import { confineToTeam, type TeamPrisma, type TeamReader } from './team-prisma.js';
@@ -32,6 +35,8 @@ export interface TeamStore extends TeamDb {
   listen(topic: Topic, id: string | undefined, onEvent: () => void): () => void;
   /** Tells the query planner, if it needs telling, that the team may now have this many rows in a table. */
   expectRows(table: string, rowCount: number): Promise<void>;
+  /** The same store, whose reads outside a transaction are limited in time and size, and charged to the budget. */
+  limitedTo(budget: Budget): TeamStore;
 }
 
 function bindTeam(connection: Connection, teamId: string): TeamSql['query'] {
@@ -42,19 +47,48 @@ function bindTeam(connection: Connection, teamId: string): TeamSql['query'] {
   };
 }
 
-export function teamStores(
-  pool: Pool,
-  prisma: PrismaClient,
-  events: Events,
-  secretKeys: SecretKeys,
-): (teamId: string) => TeamStore {
+type Models = Record<string, Record<string, (args: unknown) => Promise<unknown>>>;
+
+/** An extension would do, but costs more to make than a small operation takes. */
+function runningEach(prisma: TeamReader, run: RunRead): TeamReader {
+  return new Proxy(prisma, {
+    get: (_client, model: string) => {
+      const methods = (prisma as unknown as Models)[model];
+      return (
+        methods &&
+        new Proxy(methods, {
+          get: (_model, method: string) => (args: unknown) => run(async () => methods[method]?.(args)),
+        })
+      );
+    },
+  });
+}
+
+interface Connections {
+  pool: Pool;
+  prisma: PrismaClient;
+  /** Made by `createReadPool`. */
+  readPool: Pool;
+  events: Events;
+  isEmbedded: boolean; secretKeys: SecretKeys;
+}
+
+export function teamStores({
+  pool,
+  prisma,
+  readPool,
+  events,
+  isEmbedded, secretKeys }: Connections): (teamId: string) => TeamStore {
+  const readPrisma = new PrismaClient({ adapter: new PrismaPg(readPool), errorFormat: 'minimal' });
   const transactions = createTransactions(pool);
 
   function createStore(teamId: string): TeamStore {
     const writer = confineToTeam(transactions.prisma, teamId);
     // Writers queue here before they take a connection, so that those who wait cannot starve the readers.
     const inTurn = pLimit(1);
-    return {
+    const reader = { query: bindTeam(readPool, teamId), prisma: confineToTeam(readPrisma, teamId) };
+    const readsFor = teamReads(isEmbedded);
+    const store: TeamStore = {
       teamId,
       secretKeys,
       query: bindTeam(pool, teamId),
@@ -69,7 +103,16 @@ export function teamStores(
         ),
       listen: (topic, id, onEvent) => events.listen(teamId, topic, id, onEvent),
       expectRows: (table, rowCount) => refreshStatistics(pool, teamId, table, rowCount),
+      limitedTo(budget) {
+        const run = readsFor(budget);
+        return {
+          ...store,
+          query: (statement) => run(() => reader.query(statement)),
+          prisma: runningEach(reader.prisma, run),
+        };
+      },
     };
+    return store;
   }
 
   const stores = new Map<string, TeamStore>();

@@ -3,6 +3,7 @@ import { PrismaPg } from '@prisma/adapter-pg';
 import pLimit from 'p-limit';
 import { Pool, type PoolClient, type QueryConfig, type QueryResult } from 'pg';
 import { type Prisma, PrismaClient } from './generated/prisma/client.js';
+import { endingSilentBlockers } from './silent-sessions.js';
 
 /** One connection, for the length of one transaction. */
 export interface Connection {
@@ -54,7 +55,7 @@ export function createTransactions(pool: Pool): Transactions {
           await Promise.race([started, new Promise<void>((resolve) => (taken = resolve))]);
           return { result: started };
         });
-        const value = await result;
+        const value = await endingSilentBlockers(pool, result);
         client.release();
         return value;
       } catch (error) {

@@ -13,8 +13,25 @@ export const LIMITS = {
   queryDepth: 12,
   queryTokens: 10_000,
   queryAliases: 100,
+  introspectionAliases: 10,
   rowsPerOperation: 100_000,
   representations: 10_000,
+  possibleRows: 20_000_000,
+  argumentValues: 100_000,
+  argumentBytes: 20 * MEGABYTE,
+  answerBytes: 48 * MEGABYTE,
+  answerValues: 2_000_000,
+  awaitedValues: 100_000,
+  readBytes: 128 * MEGABYTE,
+  readMs: 60_000,
+  statementBytes: 48 * MEGABYTE,
+  statementMs: 30_000,
+  /** On the embedded database, for how long a read may keep other work waiting. */
+  holdUpMs: 1500,
+  jsonValues: 250_000,
+  xmlElements: 500_000,
+  csvCells: 10_000,
+  headerBytes: MEGABYTE / 4,
   filterValues: 10_000,
   filterNesting: 3,
   searchLength: 4000,
@@ -22,6 +39,7 @@ export const LIMITS = {
   vulnerabilityPageSize: 10_000,
   templateBytes: 8 * MEGABYTE,
   templateNesting: 64,
+  templateTokens: 500_000,
   templateUploadBytes: 64 * MEGABYTE,
   templateUploadFiles: 10_000,
   retestsAtOnce: 10_000,
@@ -35,6 +53,7 @@ export const LIMITS = {
 
 export function formatBytes(bytes: number): string {
   const megabytes = bytes / MEGABYTE;
+  if (megabytes < 1) return `${bytes / 1024} KB`;
   return megabytes >= 1024 ? `${megabytes / 1024} GB` : `${megabytes} MB`;
 }
 

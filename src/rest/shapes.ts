@@ -27,9 +27,13 @@ function forgetNulls(value: unknown): void {
 }
 
 /** An unknown value is left out, never null. The answer is changed for that, since a replacer takes thrice as long. */
-export function toWireJson(answer: unknown): string {
+export function toWire(answer: unknown): unknown {
   forgetNulls(answer);
-  return JSON.stringify(answer);
+  return answer;
+}
+
+export function toWireJson(answer: unknown): string {
+  return JSON.stringify(toWire(answer));
 }
 
 /** Spells a record's own keys as the server is set to. */

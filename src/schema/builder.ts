@@ -9,6 +9,7 @@ import type { PrismaClient } from '../db/generated/prisma/client.js';
 import { type Permission, requirePermission } from '../domain/access/actor.js';
 import type { RetestRow } from '../domain/retests/retest-list.js';
 import type { JsonObject } from '../primitives/text.js';
+import { AnswerLimitPlugin } from './answer-limit.js';
 import type { Context } from './context.js';
 import { refusalIn } from './permissions.js';
 import { StorableArgumentsPlugin } from './storable-arguments.js';
@@ -37,6 +38,7 @@ export type SchemaTypes = PothosSchemaTypes.ExtendDefaultTypes<Types>;
 export const builder = new SchemaBuilder<Types>({
   // The first listed wraps the others, so nothing is loaded before the permission is checked.
   plugins: [
+    AnswerLimitPlugin,
     ScopeAuthPlugin,
     StorableArgumentsPlugin,
     DirectivesPlugin,

@@ -15,8 +15,11 @@ import { distinct } from '../primitives/text.js';
 import type { SchemaTypes } from './builder.js';
 import type { Context } from './context.js';
 
-/** Nothing is cached, so a field never misses what a mutation before it has changed. */
-export const UNCACHED = { cache: false };
+/**
+ * Nothing is cached, so a field never misses what a mutation before it has changed. Batches are cut, so that
+ * an operation meets its limits before all is loaded, and others get their turn.
+ */
+export const UNCACHED = { cache: false, maxBatchSize: 2000 };
 
 type Find<Row> = (store: TeamStore, keys: string[]) => Promise<Row[]>;
 
@@ -96,17 +99,22 @@ export async function loadModel<Name extends Prisma.ModelName>(
 
 export function batch<Value>(
   load: (keys: string[]) => Promise<Map<string, Value>>,
+  maxBatchSize = UNCACHED.maxBatchSize,
 ): DataLoader<string, Value | undefined> {
-  return new DataLoader(async (keys) => {
-    const values = await load(distinct(keys));
-    return keys.map((key) => values.get(key));
-  }, UNCACHED);
+  return new DataLoader(
+    async (keys) => {
+      const values = await load(distinct(keys));
+      return keys.map((key) => values.get(key));
+    },
+    { ...UNCACHED, maxBatchSize },
+  );
 }
 
 export function batchById<Row extends { id: string }>(
   find: (ids: string[]) => Promise<Row[]>,
+  maxBatchSize?: number,
 ): DataLoader<string, Row | undefined> {
-  return batch(async (ids) => indexBy(await find(ids), ({ id }) => id));
+  return batch(async (ids) => indexBy(await find(ids), ({ id }) => id), maxBatchSize);
 }
 
 /** Makes a loader of a subquery's value for each of the rows that it knows as `parent`. */

@@ -1,7 +1,7 @@
 import type { ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
-import { Hono, type Context } from 'hono';
+import { type Context, Hono } from 'hono';
 import { requestId } from 'hono/request-id';
 import type { Database } from '../db/database.js';
 import { requirePermission } from '../domain/access/actor.js';
@@ -11,17 +11,18 @@ import { HTTP_STATUSES } from '../rest/errors.js';
 import { buildOpenApi } from '../rest/openapi.js';
 import { Download } from '../rest/route.js';
 import { ROUTES } from '../rest/routes.js';
-import { toWireJson } from '../rest/shapes.js';
+import { toWire } from '../rest/shapes.js';
 import type { WireNaming } from '../rest/wire-names.js';
 import { sendBackup } from './backup.js';
 import { credentialsIn } from './credentials.js';
 import { graphiqlPage } from './graphiql.js';
 import { GRAPHQL_PATHS, type HandlerAt } from './graphql-endpoints.js';
+import { jsonResponse } from './json-response.js';
 import { createMetrics } from './metrics.js';
-import { limitBody, observeRequests, requireKey, type Environment } from './middleware.js';
+import { type Environment, limitBody, observeRequests, requireKey } from './middleware.js';
 import { toPublicError } from './public-errors.js';
-import { RateLimitError, type RateLimit } from './rate-limit.js';
-import { CUT_OFF, parseJsonBody, streamImport } from './request-body.js';
+import { type RateLimit, RateLimitError } from './rate-limit.js';
+import { CUT_OFF, parseJsonBody, requireParsable, streamImport } from './request-body.js';
 import { createRestExecutor } from './rest-executor.js';
 
 function refuse(c: Context<Environment>, cause: unknown): Response {
@@ -99,7 +100,7 @@ export function createApp(
   app.on('ALL', GRAPHQL_PATHS, withKey, limitBody(), async (c) => {
     const { method, url, raw } = c.req;
     const headers = { ...c.req.header(), 'x-request-id': c.var.requestId };
-    const body = method === 'POST' ? await c.req.text() : undefined;
+    const body = method === 'POST' ? requireParsable(await c.req.text()) : undefined;
     return handlerAt(c.req.path).fetch(
       url,
       { method, headers, body, signal: raw.signal },
@@ -121,7 +122,7 @@ export function createApp(
         naming,
       });
       if (answer instanceof Download) return sendDownload(c.env.outgoing, answer);
-      return c.body(toWireJson(answer), 200, { 'Content-Type': 'application/json' });
+      return jsonResponse(toWire(answer), 'application/json');
     });
   }
   return app;

@@ -27,7 +27,7 @@ export async function sendBackup(
   try {
     // Without a name, it is gone as soon as it is closed, even by a crash.
     await rm(path);
-    await dump(database.pool, spool, gone.signal);
+    await database.withSnapshotPool((pool) => dump(pool, spool, gone.signal));
     outgoing.writeHead(200, {
       'Content-Type': 'application/gzip',
       'Content-Length': (await spool.stat()).size,

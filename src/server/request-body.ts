@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { GlacisError, invalidInput } from '../primitives/errors.js';
+import { hasTooManyValues, TOO_MANY_VALUES } from '../primitives/json-size.js';
 import { formatBytes, LIMITS } from '../primitives/limits.js';
 
 export const CUT_OFF = 'The connection closed before the upload was complete.';
@@ -25,7 +26,13 @@ export async function* streamImport(incoming: IncomingMessage): AsyncIterable<Ui
   if (byteCount > maxBytes) throw tooLarge('An import', maxBytes);
 }
 
+export function requireParsable(body: string): string {
+  if (hasTooManyValues(body)) throw new GlacisError('TOO_LARGE', `This request body is ${TOO_MANY_VALUES}.`);
+  return body;
+}
+
 export function parseJsonBody(body: string): unknown {
+  requireParsable(body);
   try {
     return body.trim() === '' ? {} : JSON.parse(body);
   } catch {

@@ -1,11 +1,13 @@
 import { once } from 'node:events';
 import { createServer, IncomingMessage, type RequestListener, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { openDatabase, type Database } from '../db/database.js';
+import { type Database, openDatabase } from '../db/database.js';
 import { codeOf, GlacisError, messageOf } from '../primitives/errors.js';
 import { formatEndpoint } from '../primitives/hosts.js';
+import { LIMITS } from '../primitives/limits.js';
 import { log } from '../primitives/log.js';
 import type { Settings } from './settings.js';
+import { refuseUnreadable } from './unreadable-requests.js';
 
 export interface RunningServer {
   url: string;
@@ -23,6 +25,7 @@ const TIMEOUTS = {
   // An import may stream for hours, so a request has no deadline. Its headers still do.
   requestTimeout: 0,
   headersTimeout: 60_000,
+  
   // A request fails if it is sent on an idle connection that has just been closed, so proxies and clients should close first.
   // Go's client waits 90 seconds, and some load balancers 600.
   keepAliveTimeout: 620_000,
@@ -81,10 +84,11 @@ export async function startServer(
 ): Promise<RunningServer> {
   log.level = settings.logLevel;
   let answer = answerStarting;
-  const server = createServer({ ...TIMEOUTS, IncomingMessage: IncomingRequest }, (request, response) =>
+  const server = createServer({ ...TIMEOUTS, maxHeaderSize: LIMITS.headerBytes, IncomingMessage: IncomingRequest }, (request, response) =>
     answer(request, response),
   );
-  // The port comes first: a start that fails on it must not use up the key that is shown only once.
+  server.on('clientError', refuseUnreadable);
+// The port comes first: a start that fails on it must not use up the key that is shown only once.
   const url = await listen(server, settings);
 
   // The embedded database takes as long to open, in its own thread, as the schema does to load.

@@ -1,7 +1,7 @@
 import { maxAliasesPlugin } from '@escape.tech/graphql-armor-max-aliases';
 import { maxDepthPlugin } from '@escape.tech/graphql-armor-max-depth';
 import { maxTokensPlugin } from '@escape.tech/graphql-armor-max-tokens';
-import { Lexer, Source, TokenKind, type GraphQLError, type GraphQLSchema } from 'graphql';
+import { type ExecutionResult, type GraphQLError, type GraphQLSchema, Lexer, Source, TokenKind } from 'graphql';
 import {
   createYoga,
   isAsyncIterable,
@@ -13,7 +13,10 @@ import type { Actor } from '../domain/access/actor.js';
 import { codeOf, GlacisError } from '../primitives/errors.js';
 import { LIMITS } from '../primitives/limits.js';
 import { storableValue } from '../primitives/text.js';
-import { createContext, type Context } from '../schema/context.js';
+import { type Context, createContext } from '../schema/context.js';
+
+import { isLarge, jsonResponse } from './json-response.js';
+import { refusalOfCost } from './operation-cost.js';
 import { toGraphQLError, toPublicError } from './public-errors.js';
 
 export type Yoga = YogaServerInstance<{ actor: Actor }, Context>;
@@ -42,16 +45,41 @@ const limitNesting: Plugin = {
     }),
 };
 
-/** Over the row limit, every remaining field fails alike. One error says it, and a torn answer is of no use. */
-const refuseOversizeAnswer: Plugin = {
-  onExecute: () => ({
-    onExecuteDone({ result, setResult }) {
-      if (isAsyncIterable(result)) return;
-      const errors = (result.errors ?? []) as GraphQLError[];
-      const refusal = errors.find(({ originalError }) => codeOf(originalError) === 'TOO_LARGE');
-      if (refusal) setResult({ data: null, errors: [refusal] });
-    },
-  }),
+const limitCost: Plugin<Context> = {
+  onExecute({ args, setResultAndStopExecution }) {
+    const tooCostly = refusalOfCost(args);
+    if (tooCostly) setResultAndStopExecution({ errors: [toGraphQLError(tooCostly)] });
+    return {
+      // Past a limit, every remaining field fails alike. One error says it, and a torn answer is of no use.
+      onExecuteDone({ result, setResult }) {
+        if (isAsyncIterable(result) || !result.errors) return;
+        const { refusal } = args.contextValue.budget;
+        const errors = result.errors as GraphQLError[];
+        const error = refusal
+          ? toGraphQLError(refusal)
+          : errors.find(({ originalError }) => codeOf(originalError) === 'TOO_LARGE');
+        if (error) setResult({ data: null, errors: [error] });
+      },
+    };
+  },
+  onSubscribe({ args, extendContext, setResultAndStopExecution }) {
+    const tooCostly = refusalOfCost(args);
+    if (tooCostly) setResultAndStopExecution({ errors: [toGraphQLError(tooCostly)] });
+    // Each event gets limits of its own.
+    extendContext({ actor: args.contextValue.unlimitedActor });
+  },
+};
+
+const streamLargeAnswers: Plugin = {
+  onResultProcess(event) {
+    const accept = event.request.headers.get('accept') ?? '';
+    const { data, errors } = event.result as ExecutionResult;
+    if (!event.resultProcessor || /event-stream|multipart/.test(accept) || errors || !isLarge(data)) return;
+    event.setResultProcessor(
+      (_result, _fetchAPI, type) => jsonResponse({ data }, `${type}; charset=utf-8`),
+      accept.includes('graphql-response') ? 'application/graphql-response+json' : 'application/json',
+    );
+  },
 };
 
 /** Faults are logged before they are masked, since masking does not know the request. */
@@ -89,7 +117,8 @@ export function createGraphQLHandler(schema: GraphQLSchema, graphqlEndpoint: str
       maxDepthPlugin({ n: LIMITS.queryDepth, flattenFragments: true }),
       maxAliasesPlugin({ n: LIMITS.queryAliases }),
       logFaults,
-      refuseOversizeAnswer,
+      limitCost,
+      streamLargeAnswers,
     ],
   });
 }

@@ -1,7 +1,10 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { openDatabase } from '../../src/db/database.js';
+import { inTransaction } from '../../src/db/pool.js';
 import { sql, TEAM } from '../../src/db/sql.js';
+import { createBudget } from '../../src/primitives/budget.js';
 import { readSettings } from '../../src/server/settings.js';
+import { POSTGRES_URL } from '../support/databases.js';
 import { newDatabase } from '../support/instances.js';
 
 const open = (location) =>
@@ -81,4 +84,68 @@ test('a database from a newer release is refused', async () => {
   await newer.pool.query(`INSERT INTO glacis_migration (version) VALUES (999)`);
   await newer.close();
   await expect(open(location)).rejects.toThrow('written by a newer Glacis');
+});
+
+describe("an operation's reads", () => {
+  const limited = () => database.storeOf('one').limitedTo(createBudget());
+  const ENDLESS = sql`SELECT count(*), ${TEAM}::text FROM generate_series(1, 100000) a, generate_series(1, 100000) b`;
+
+  test('are refused where one result is too large, by SQL and by Prisma, and others go on', async () => {
+    const tooLarge = { code: 'TOO_LARGE', message: expect.stringContaining("statement's result") };
+    const store = limited();
+    const huge = sql`SELECT repeat('x', 1000000), ${TEAM}::text FROM generate_series(1, 5000)`;
+    await expect(store.query(huge)).rejects.toMatchObject(tooLarge);
+    await expect(store.prisma.scopeEntry.count()).rejects.toMatchObject(tooLarge);
+
+    await database.pool.query(
+      `INSERT INTO team (id, name) SELECT 'big' || n, repeat('x', 1000000) FROM generate_series(1, 52) n`,
+    );
+    await expect(limited().prisma.team.findMany()).rejects.toMatchObject(tooLarge);
+    expect(await limited().prisma.team.count()).toBe(54);
+  });
+
+  test.runIf(POSTGRES_URL)('have a time limit, which writes do not', async () => {
+    const setting = sql`SELECT current_setting('statement_timeout') AS limit WHERE ${TEAM}::text IS NOT NULL`;
+    expect(await limited().query(setting)).toEqual([{ limit: '30s' }]);
+    expect(await limited().write((tx) => tx.query(setting))).toEqual([{ limit: '0' }]);
+
+    const outcome = limited()
+      .query(ENDLESS)
+      .catch((error) => error);
+    const cancel = `SELECT pg_cancel_backend(pid) FROM pg_stat_activity
+      WHERE datname = current_database() AND state = 'active' AND query LIKE 'SELECT count(*),%'`;
+    await expect.poll(async () => (await database.pool.query(cancel)).rowCount).toBe(1);
+    expect(await outcome).toMatchObject({ code: 'TIMEOUT' });
+  });
+
+  test.skipIf(POSTGRES_URL)(
+    'give way to others on the embedded database, and are refused if they must do so again and again',
+    async () => {
+      const progress = { isOver: false };
+      const outcome = limited()
+        .query(ENDLESS)
+        .catch((error) => error)
+        .finally(() => (progress.isOver = true));
+      // Without the cancellation, none of these would ever be answered.
+      while (!progress.isOver) await database.storeOf('two').write((tx) => tx.prisma.scopeEntry.count());
+      expect(await outcome).toMatchObject({
+        code: 'TIMEOUT',
+        message: expect.stringContaining('kept others waiting'),
+      });
+      expect(await limited().prisma.team.count({ where: { id: 'one' } })).toBe(1);
+    },
+  );
+});
+
+test('a snapshot holds nobody up, and shows nothing that is written meanwhile', async () => {
+  const COUNT = `SELECT FROM team WHERE id IN ('before', 'meanwhile')`;
+  await database.prisma.team.create({ data: { id: 'before', name: 'before' } });
+  await database.withSnapshotPool((pool) =>
+    inTransaction(pool, async (client) => {
+      await client.query('SET TRANSACTION ISOLATION LEVEL REPEATABLE READ');
+      expect((await client.query(COUNT)).rowCount).toBe(1);
+      await database.prisma.team.create({ data: { id: 'meanwhile', name: 'meanwhile' } });
+      expect((await client.query(COUNT)).rowCount).toBe(1);
+    }),
+  );
 });

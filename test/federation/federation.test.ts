@@ -103,7 +103,7 @@ describe('_entities', () => {
     ['Template slug', 2],
     ['Vulnerability id', 2],
     ['Leak id', 3],
-  ])('finds by %s, in order, in %i statements however many', async (key, expected) => {
+  ])('finds by %s, in order, in %i statements and one more for each further batch', async (key, expected) => {
     const [representations, rows] = KEYS[key]();
     for (const [client, size] of [
       [team, 1],
@@ -116,7 +116,8 @@ describe('_entities', () => {
         async () => (found = await entities(client, take(representations))),
       );
       expect(pluck(found, 'id')).toEqual(pluck(take(rows), 'id'));
-      expect(count, `size ${size}`).toBe(expected);
+      const furtherBatches = key === 'Leak id' ? 0 : Math.ceil(size / 2000) - 1;
+      expect(count, `size ${size}`).toBe(expected + furtherBatches);
     }
   });
 

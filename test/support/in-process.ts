@@ -16,7 +16,7 @@ export async function serveInProcess(env = {}, { runsJobs = false } = {}) {
   let statementCount = 0;
   let refusedValue;
   const watched = new WeakSet();
-  server.database.pool.on('acquire', (connection) => {
+  const watch = (connection) => {
     if (watched.has(connection)) return;
     watched.add(connection);
     const query = connection.query.bind(connection);
@@ -26,7 +26,9 @@ export async function serveInProcess(env = {}, { runsJobs = false } = {}) {
         ? query('SELECT 1 / 0', ...args.filter((each) => typeof each === 'function'))
         : query(...args);
     };
-  });
+  };
+  server.database.pool.on('acquire', watch);
+  server.database.readPool.on('acquire', watch);
 
   return {
     ...server,

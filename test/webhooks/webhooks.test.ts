@@ -4,7 +4,7 @@ import { text } from 'node:stream/consumers';
 import { Webhook } from 'standardwebhooks';
 import { beforeEach, expect, test } from 'vitest';
 import { listen } from '../engine/support/servers.js';
-import { newTeam } from '../support/client.js';
+import { newTeam, toLines } from '../support/client.js';
 import { startHeldScan } from '../support/inventory.js';
 import { allowLoopback, practiceMatch, practiceSite } from '../support/practice.js';
 import { day, hosts, match, miss, openUpload, pluck } from '../support/records.js';
@@ -180,4 +180,24 @@ test('an upload that breaks off ends its scan as failed', async () => {
   await expect
     .poll(messages)
     .toMatchObject([{ type: 'scan.finished', data: { items: [{ status: 'failed' }] } }]);
+});
+
+test("uploads that stay open do not delay another team's message", async () => {
+  const other = await newTeam();
+  const { calls } = await receiver({ events: ['FINDING_CREATED'] });
+  await allowLoopback(other);
+  const { url } = await listen(createServer((_request, response) => response.end()));
+  await create({ url, events: ['FINDING_CREATED'] }, other);
+  // More of them than the queue has slots for.
+  const uploads = hosts(14).map((host) => {
+    const upload = openUpload();
+    upload.write(toLines([match(host)]));
+    return { upload, receipt: other.importFindings(upload.body) };
+  });
+  await expect.poll(() => other.count('findings')).toBe(14);
+  await team.importFindings([match('a.example.com')]);
+  await expect.poll(() => calls).toHaveLength(1);
+  const [{ deliveries }] = await other.graphql('{ webhooks { deliveries { nodes { status } } } }');
+  expect(pluck(deliveries.nodes, 'status')).toEqual(uploads.map(() => 'GATHERING'));
+  await Promise.all(uploads.map(({ upload, receipt }) => upload.end().then(() => receipt)));
 });

@@ -16,7 +16,7 @@ const SNAPSHOT = `
   SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = 'hex'; SET LOCAL IntervalStyle = 'iso_8601'`;
 
 const MAX_ROWS_A_FETCH = 250;
-// The embedded database answers nobody else meanwhile, so speed counts for more than the last few percent.
+// Speed counts for more than the last few percent.
 const GZIP_LEVEL = 3;
 
 async function* fetchRows(client: PoolClient, query: string): AsyncGenerator<Part> {

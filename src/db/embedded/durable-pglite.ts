@@ -58,5 +58,13 @@ export async function openDurablePGlite(dataDir: string): Promise<PGlite> {
   if (!existsSync(clusterDir)) await createCluster(dataDir, clusterDir);
   const database = await PGlite.create(clusterDir, { startParams: START_PARAMETERS });
   connectFsync(database);
+  // A crash during a backup leaves its slot, which would keep the log for ever.
+  await database.exec('SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots');
   return database;
+}
+
+/** A copy is read once from start to end, so it needs neither a cache nor the disk's promise. */
+export function openCopy(dataDir: string): Promise<PGlite> {
+  const startParams = [...PGlite.defaultStartParams, '-c', 'shared_buffers=2MB'];
+  return PGlite.create(resolve(dataDir, 'postgres'), { startParams });
 }

@@ -1,13 +1,20 @@
 /** What the main thread asks of the worker that runs the embedded database. */
 export type WorkerRequest =
-  | { type: 'execute'; connection: number; bytes: Uint8Array }
+  | { type: 'execute'; connection: number; bytes: Uint8Array; isLimited: boolean }
   | { type: 'disconnect'; connection: number }
   | { type: 'stop' };
 
-export type WorkerReply = { type: 'ready' } | { type: 'result'; connection: number; bytes: Uint8Array };
+export type WorkerReply =
+  | { type: 'ready' }
+  | { type: 'oversize'; connection: number }
+  | { type: 'result'; connection: number; bytes: Uint8Array };
 
 export interface WorkerSettings {
   dataDir: string;
+  /** Shared. It holds the time at which the limited read that is running began, or else 0. */
+  readStartedAt: BigInt64Array;
+  /** A copy is read once and thrown away. */
+  isCopy: boolean;
 }
 
 /** Copies chunks into memory of their own, which can be handed to another thread without a second copy. */

@@ -1,5 +1,7 @@
 import { parentPort, workerData } from 'node:worker_threads';
-import { openDurablePGlite } from './durable-pglite.js';
+import { LIMITS } from '../../primitives/limits.js';
+import { acceptCancellations, setCancelled } from './cancellation.js';
+import { openCopy, openDurablePGlite } from './durable-pglite.js';
 import { createMaintenance, MAINTENANCE_INTERVAL_MS } from './maintenance.js';
 import { transferable, type WorkerReply, type WorkerRequest, type WorkerSettings } from './messages.js';
 import { sortReply } from './notifications.js';
@@ -7,7 +9,9 @@ import { sortReply } from './notifications.js';
 if (!parentPort) throw new Error('The embedded database runs in a worker thread.');
 const port = parentPort;
 
-const database = await openDurablePGlite((workerData as WorkerSettings).dataDir);
+const { dataDir, readStartedAt, isCopy } = workerData as WorkerSettings;
+const database = await (isCopy ? openCopy : openDurablePGlite)(dataDir);
+acceptCancellations(database, readStartedAt);
 const maintain = createMaintenance(database);
 
 type Task = WorkerRequest | { type: 'maintain' };
@@ -25,10 +29,29 @@ function send(connection: number, bytes: Uint8Array<ArrayBuffer>): void {
   reply({ type: 'result', connection, bytes }, [bytes.buffer]);
 }
 
-async function execute(connection: number, request: Uint8Array): Promise<void> {
+/** Gives nothing if the statement is limited and its result is too large. */
+async function collectReply(
+  request: Uint8Array,
+  isLimited: boolean,
+): Promise<Uint8Array<ArrayBuffer> | undefined> {
   const chunks: Uint8Array[] = [];
-  await database.execProtocolRawStream(request, { onRawData: (chunk) => chunks.push(chunk.slice()) });
-  const bytes = transferable(chunks);
+  let room = isLimited ? LIMITS.statementBytes : Infinity;
+  if (isLimited) Atomics.store(readStartedAt, 0, BigInt(Date.now()));
+  await database.execProtocolRawStream(request, {
+    onRawData(chunk) {
+      room -= chunk.length;
+      if (room >= 0) chunks.push(chunk.slice());
+      else setCancelled(database, true);
+    },
+  });
+  Atomics.store(readStartedAt, 0, 0n);
+  setCancelled(database, false);
+  return room >= 0 ? transferable(chunks) : undefined;
+}
+
+async function execute(connection: number, request: Uint8Array, isLimited: boolean): Promise<void> {
+  const bytes = await collectReply(request, isLimited);
+  if (!bytes) return reply({ type: 'oversize', connection });
   // A reply ends with the session's state: "I" is idle, outside any transaction.
   sessionOwner = bytes.at(-1) === 'I'.charCodeAt(0) ? undefined : connection;
   const { own, notifications, hasStartedListening } = sortReply(bytes);
@@ -41,7 +64,7 @@ async function execute(connection: number, request: Uint8Array): Promise<void> {
 async function perform(task: Task): Promise<void> {
   switch (task.type) {
     case 'execute':
-      return execute(task.connection, task.bytes);
+      return execute(task.connection, task.bytes, task.isLimited);
     case 'disconnect':
       listeners.delete(task.connection);
       if (sessionOwner !== task.connection) return;

@@ -1,5 +1,6 @@
 import { visibleRows } from '../../db/shared-tables.js';
 import { anyOf, sql, type Sql, TEAM } from '../../db/sql.js';
+import { groupBy } from '../../primitives/collections.js';
 import { normalizeCidr } from '../../primitives/hosts.js';
 import { distinct, lowerCased, withoutVersion } from '../../primitives/text.js';
 import { newSince } from '../../primitives/time.js';
@@ -26,9 +27,26 @@ function leadingOctets(range: string): string {
   return (range.match(/\d+\./gy) ?? []).slice(0, wholeOctets).join('');
 }
 
+const MAX_RANGES_TRIED_IN_TURN = 20;
+
+/** An address is cut to each prefix length and looked up in a hash, so its time does not grow with the list. */
+function resolvesIntoMany(ranges: string[]): Sql {
+  const isWithin = [...groupBy(ranges, (range) => Number(range.split('/')[1]))].map(
+    ([bits, alike]) =>
+      sql`set_masklen(address, least(${bits}::int, masklen(address))) = ANY(${alike}::inet[]::cidr[])`,
+  );
+  return sql`EXISTS (
+    SELECT 1 FROM (SELECT split_part(ip, '%', 1)::cidr AS address FROM unnest(a.ips) ip OFFSET 0) known
+    WHERE ${anyOf(isWithin)})`;
+}
+
 export function resolvesInto(ranges: string[]): Sql {
   if (ranges.every((range) => /^[\d.]+\/32$/.test(range)))
-    return sql`a.ips && ${ranges.map((range) => range.replace('/32', ''))}::text[]`;
+    return overlaps(
+      sql`a.ips`,
+      ranges.map((range) => range.replace('/32', '')),
+    );
+  if (ranges.length > MAX_RANGES_TRIED_IN_TURN) return resolvesIntoMany(ranges);
   // Most assets have one address, and its first characters rule most of those out.
   return sql`(CASE cardinality(a.ips) WHEN 0 THEN FALSE
       WHEN 1 THEN a.ips[1] ^@ ANY(${distinct(ranges.map(leadingOctets))}::text[]) ELSE TRUE END
@@ -40,10 +58,11 @@ export function runsTechnology(names: string[]): Sql {
   const versioned = lowerCased(names).filter((name) => /:[^:]*\d$/.test(name));
   const isExact = overlaps(sql`a.technology_keys`, names);
   if (versioned.length === 0) return isExact;
+  const lengths = distinct(versioned.map((name) => Array.from(name).length));
   // The first test is for the index.
   return sql`(${isExact} OR ${overlaps(sql`a.technology_keys`, versioned.map(withoutVersion))} AND EXISTS (
-    SELECT 1 FROM unnest(a.technology_keys) known, unnest(${versioned}::text[]) wanted
-    WHERE known ^@ wanted AND substr(known, length(wanted) + 1, 1) !~ '[0-9]'))`;
+    SELECT 1 FROM unnest(a.technology_keys) known, unnest(${lengths}::int[]) size
+    WHERE left(known, size) = ANY(${versioned}::text[]) AND substr(known, size + 1, 1) !~ '[0-9]'))`;
 }
 
 const technologies: QueryField = (term) =>

@@ -1,7 +1,8 @@
 import { selectList } from '../../db/bulk-rows.js';
 import { type Definition, type Evidence, type Finding, Prisma } from '../../db/generated/prisma/client.js';
 import { findByIds, rowFinder } from '../../db/model-rows.js';
-import { sql, TEAM, type TeamSql } from '../../db/sql.js';
+import { commaSeparated, raw, sql, TEAM, type TeamSql } from '../../db/sql.js';
+import { distinct } from '../../primitives/text.js';
 import { knowledgeWhere } from '../filters/knowledge.js';
 
 const INTERNAL = { teamId: true, checkKey: true, createdAt: true } as const;
@@ -35,19 +36,38 @@ export const findDefinitions = findByIds(
 /** These can be megabytes, so they are read apart. */
 const EXCHANGE = { request: true, response: true, curlCommand: true } as const;
 
-export type EvidenceRow = Omit<Evidence, 'teamId' | keyof typeof EXCHANGE>;
-export type EvidenceExchange = Pick<Evidence, 'findingId' | 'digest' | keyof typeof EXCHANGE>;
+export type ExchangePart = keyof typeof EXCHANGE;
 
-const evidenceWhere = rowFinder<EvidenceRow>('evidence', Prisma.EvidenceScalarFieldEnum, {
+/** `byteCounts` has no value for a part that the scanner left out. */
+export type EvidenceRow = Omit<Evidence, 'teamId' | ExchangePart> & {
+  byteCounts: Record<ExchangePart, number | null>;
+};
+
+const evidenceWhere = rowFinder<EvidenceRow, 'byteCounts'>('evidence', Prisma.EvidenceScalarFieldEnum, {
   omit: { teamId: true, ...EXCHANGE },
+  computed: {
+    byteCounts: sql`json_build_object('request', octet_length(r.request), 'response', octet_length(r.response),
+      'curlCommand', octet_length(r.curl_command))`,
+  },
 });
 
 export function findEvidence(db: TeamSql, findingIds: string[]): Promise<EvidenceRow[]> {
   return evidenceWhere(db, sql`r.finding_id = ANY(${findingIds}) ORDER BY r.seen_at DESC, r.digest`);
 }
 
-export function findExchanges(db: TeamSql, findingIds: string[]): Promise<EvidenceExchange[]> {
+export type EvidenceExchange = Pick<Evidence, 'findingId' | 'digest'> & Record<ExchangePart, string | null>;
+
+/** Only these parts are read. They come in base64, which is a third shorter than the hex that bytes travel in. */
+export function findExchanges(
+  db: TeamSql,
+  pieces: EvidenceRow[],
+  parts: ExchangePart[],
+): Promise<EvidenceExchange[]> {
+  const columns = { request: sql`e.request`, response: sql`e.response`, curlCommand: sql`e.curl_command` };
   return db.query<EvidenceExchange>(sql`
-    SELECT ${selectList('e', { findingId: true, digest: true, ...EXCHANGE })}
-    FROM evidence e WHERE e.team_id = ${TEAM} AND e.finding_id = ANY(${findingIds})`);
+    SELECT ${selectList('e', { findingId: true, digest: true })},
+      ${commaSeparated(parts.map((part) => sql`encode(${columns[part]}, 'base64') AS ${raw(`"${part}"`)}`))}
+    FROM evidence e
+    WHERE e.team_id = ${TEAM} AND e.finding_id = ANY(${distinct(pieces.map(({ findingId }) => findingId))})
+      AND e.finding_id || e.digest::text = ANY(${pieces.map(({ findingId, digest }) => findingId + digest)})`);
 }

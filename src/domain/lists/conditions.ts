@@ -1,6 +1,6 @@
 // The pieces that each list's filter is compiled from.
 import { allOf, anyOf, escapeLike, sql, type Sql } from '../../db/sql.js';
-import type { Optional } from '../../primitives/collections.js';
+import { groupBy, type Optional } from '../../primitives/collections.js';
 import { invalidInput } from '../../primitives/errors.js';
 import { parseLocation } from '../../primitives/hosts.js';
 import { formatCount, LIMITS } from '../../primitives/limits.js';
@@ -39,7 +39,7 @@ export function compileFilter<Given extends Conditions>(
     const value = filter[key];
     return value === undefined || value === null || setsNoCondition(key, value)
       ? []
-      : (conditionOf(value as never) ?? []);
+      : (conditionOf(value) ?? []);
   });
 }
 
@@ -78,9 +78,14 @@ function includesAny(listColumn: Sql, values: readonly string[]): Sql {
     SELECT 1 FROM unnest(${listColumn}) item WHERE ${equalsAny(sql`item`, values)})`;
 }
 
+/** `&&` compares each pair, for each row. Past this many values, it is quicker to look each item up in a hash. */
+const MAX_PAIRWISE_VALUES = 100;
+
 /** For a list that is stored in lower case. */
 export function overlaps(listColumn: Sql, values: readonly string[]): Sql {
-  return sql`${listColumn} && ${lowerCased(values)}::text[]`;
+  return values.length > MAX_PAIRWISE_VALUES
+    ? sql`EXISTS (SELECT 1 FROM unnest(${listColumn}) item WHERE item = ANY(${lowerCased(values)}::text[]))`
+    : sql`${listColumn} && ${lowerCased(values)}::text[]`;
 }
 
 export function within(column: Sql, { from, to }: TimeRange): Sql | undefined {
@@ -103,6 +108,21 @@ export interface EndpointFields {
 /** An index serves a pattern only as a test of its own. */
 const MAX_DOMAINS_BY_INDEX = 20;
 
+function underAny(host: Sql, domains: string[]): Sql {
+  if (domains.length <= MAX_DOMAINS_BY_INDEX) {
+    const prefixes = domains.map((domain) => `${escapeLike(domain.split('').toReversed().join(''))}.%`);
+    return anyOf(prefixes.map((prefix) => sql`reverse('.' || ${host}) LIKE ${prefix}`));
+  }
+  // A host's last labels are looked up in a hash, so a row's time does not grow with the list.
+  const labels = sql`string_to_array(${host}, '.')`;
+  return anyOf(
+    [...groupBy(domains, (domain) => domain.split('.').length)].map(
+      ([count, alike]) =>
+        sql`array_to_string((${labels})[cardinality(${labels}) - ${count - 1}::int:], '.') = ANY(${alike}::text[])`,
+    ),
+  );
+}
+
 export function endpointConditions(row: Sql): {
   [Key in keyof EndpointFields]: (value: EndpointFields[Key]) => Sql | undefined;
 } {
@@ -122,11 +142,7 @@ export function endpointConditions(row: Sql): {
     },
     domains(texts) {
       const domains = texts.flatMap((text) => normalizeDomain(text) ?? parseLocation(text)?.host ?? []);
-      const backwards = sql`reverse('.' || ${row}.host)`;
-      const prefixes = domains.map((domain) => `${escapeLike(domain.split('').toReversed().join(''))}.%`);
-      return prefixes.length > MAX_DOMAINS_BY_INDEX
-        ? sql`${backwards} LIKE ANY(${prefixes}::text[])`
-        : anyOf(prefixes.map((prefix) => sql`${backwards} LIKE ${prefix}`));
+      return underAny(sql`${row}.host`, domains);
     },
     // Only a plain `=` lets an index give a port's rows in order.
     ports: (ports) =>

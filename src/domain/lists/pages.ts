@@ -29,6 +29,8 @@ export interface Page {
 export interface ListQuery {
   count: Sql;
   sortValues: Sql;
+  /** The most rows that the page can have. */
+  size: number;
   toPage(sortValues: string[][]): Page;
 }
 
@@ -118,6 +120,7 @@ export async function planList<Filter, Field extends string>(
   const ordering = each((name, { isDescending }) => sql`${name} ${raw(isDescending ? 'DESC' : 'ASC')}`);
 
   return {
+    size,
     count: linkCount ?? ownCount ?? sql`(SELECT count(*)::int FROM ${source} WHERE ${isListed})`,
     // One row more than the page shows whether another page follows.
     sortValues: sql`ARRAY(

@@ -4,7 +4,7 @@ import type { Finding } from '../../db/generated/prisma/client.js';
 import { sql } from '../../db/sql.js';
 import type { TeamDb } from '../../db/team-store.js';
 import { maskUrlPassword } from '../../importers/mask-credentials.js';
-import { readTemplate } from '../../importers/templates/read-template.js';
+import { readTemplateInTurn } from '../../importers/templates/read-template.js';
 import type { Optional } from '../../primitives/collections.js';
 import { GlacisError, invalidInput, notFound } from '../../primitives/errors.js';
 import { parseLocation } from '../../primitives/hosts.js';
@@ -101,7 +101,7 @@ async function givenTemplate(
         `A template is limited to ${formatBytes(LIMITS.templateBytes)}.`,
         'source',
       );
-    const reading = readTemplate(source);
+    const reading = await readTemplateInTurn(source, store.teamId);
     if (reading.kind === 'TEMPLATE') return { slug: reading.content.slug, source, isFromUploadKey: false };
     throw new GlacisError(
       'INVALID_TEMPLATE',

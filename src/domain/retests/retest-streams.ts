@@ -1,10 +1,17 @@
 // What subscribers follow. Each stream gives rows, from the moment that it is made.
-import { sharedRead } from '../../db/batching.js';
+import { batched, sharedRead } from '../../db/batching.js';
+import type { TeamStore } from '../../db/team-store.js';
+import { indexBy } from '../../primitives/collections.js';
 import { GlacisError, notFound } from '../../primitives/errors.js';
 import { LIMITS } from '../../primitives/limits.js';
 import type { Actor } from '../access/actor.js';
 import { follow, type Stream, STREAMED_AT_ONCE } from '../access/follow.js';
 import { findRetests, type RetestRow, UNREAD_RETEST_COLUMNS } from './retest-list.js';
+
+/** One operation may wait for thousands, whose statements would otherwise queue ahead of everybody's. */
+const findTogether = batched(async (store: TeamStore, ids: string[]) =>
+  indexBy(await findRetests(store, ids), ({ id }) => id),
+);
 
 /** Gives it once it has finished, and ends. */
 export function oneRetestStream({ store }: Actor, id: string): Stream<RetestRow> {
@@ -12,7 +19,7 @@ export function oneRetestStream({ store }: Actor, id: string): Stream<RetestRow>
     topic: 'retest',
     id,
     async read() {
-      const [retest] = await findRetests(store, [id]);
+      const retest = (await findTogether(store, id)).get(id);
       if (!retest) throw notFound('retest');
       return retest.status === 'FINISHED' ? [retest] : [];
     },

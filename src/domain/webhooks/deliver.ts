@@ -10,27 +10,23 @@ import { egressToReceiver } from '../network/egress.js';
 import { bodyOf, signatureHeaders } from './messages.js';
 
 const GATHER_FOR_MS = 1000;
-const LONGEST_GATHERING_MS = 60_000;
+const MAX_GATHERING_MS = 60_000;
 const ANSWER_WITHIN_MS = 15_000;
 const ADDRESS_LOST =
   "This server cannot decrypt the webhook's address. An admin enters it again with `webhookSetUrl`.";
 /** The waits before each further attempt: about a day in all. */
 const RETRY_AFTER_SECONDS = [2, 30, 300, 1800, 7200, 18_000, 36_000, 36_000];
 
-/** Waits a moment for more events, and longer while the import or scan that caused them goes on. */
-async function waitForMoreEvents(
+/** Whether the import or scan that caused a message goes on, and may still add to it. */
+async function isStillGathering(
   { prisma }: TeamStore,
   { receiptId, createdAt }: WebhookDelivery,
-  signal: AbortSignal,
-): Promise<void> {
-  const isImporting = async (): Promise<boolean> =>
-    receiptId !== null &&
-    ((await prisma.importReceipt.count({ where: { id: receiptId, status: 'RUNNING' } })) > 0 ||
-      (await prisma.execution.count({ where: { receiptId, status: 'RUNNING' } })) > 0);
-  const age = (): number => Date.now() - createdAt.getTime();
-  while (age() < GATHER_FOR_MS || (age() < LONGEST_GATHERING_MS && (await isImporting()))) {
-    await sleep(GATHER_FOR_MS, undefined, { signal });
-  }
+): Promise<boolean> {
+  if (receiptId === null || Date.now() - createdAt.getTime() >= MAX_GATHERING_MS) return false;
+  return (
+    (await prisma.importReceipt.count({ where: { id: receiptId, status: 'RUNNING' } })) > 0 ||
+    (await prisma.execution.count({ where: { receiptId, status: 'RUNNING' } })) > 0
+  );
 }
 
 /** Gives the answer's status. It follows no redirect, and reads no body. */
@@ -101,7 +97,13 @@ export async function deliver(store: TeamStore, id: string, signal: AbortSignal)
     });
   const waiting = await load();
   if (waiting?.status === 'GATHERING') {
-    await waitForMoreEvents(store, waiting, signal);
+    // This moment runs from the message's making, so however many there are, they hold the slots no longer than one.
+    await sleep(Math.max(0, waiting.createdAt.getTime() + GATHER_FOR_MS - Date.now()), undefined, { signal });
+    if (await isStillGathering(store, waiting)) {
+      // A longer wait is spent in the queue, where it takes no slot from other teams.
+      const runAt = new Date(Date.now() + GATHER_FOR_MS);
+      return store.write((tx) => enqueue(tx, 'webhook', [id], { runAt }));
+    }
     await store.write(({ prisma }) =>
       prisma.webhookDelivery.updateMany({ where: { id, status: 'GATHERING' }, data: { status: 'SENDING' } }),
     );

@@ -1,6 +1,6 @@
 import { SaxesParser } from 'saxes';
 import { GlacisError } from '../../primitives/errors.js';
-import { LIMITS } from '../../primitives/limits.js';
+import { formatCount, LIMITS } from '../../primitives/limits.js';
 import { type Entry, entryOf } from '../entries.js';
 import { RECORD_TOO_LARGE } from '../framing/records.js';
 import type { AssetRecord } from './asset-record.js';
@@ -28,6 +28,8 @@ export async function* readNmapXml(chunks: AsyncIterable<string>): AsyncIterable
   let openRunCount = 0;
   let host: OpenHost | undefined;
   let lastTagEnd = 0;
+  /** Since the last host ended. Four attributes take the memory of one element. */
+  let elementCount = 0;
 
   function finishHost({ path: [element], line, start, fault }: OpenHost): void {
     const size = parser.position - start;
@@ -37,13 +39,16 @@ export async function* readNmapXml(chunks: AsyncIterable<string>): AsyncIterable
         : entryOf({ line, size }, () => readNmapHost(element, run)),
     );
     host = undefined;
+    elementCount = 0;
   }
 
   // Faults outside a host are let pass: a licence comment above the declaration is one, and is common.
   parser.on('error', (error) => {
     if (host) host.fault ??= `not well-formed XML (${error.message.slice(0, 100)})`;
   });
+  parser.on('attribute', () => (elementCount += 0.25));
   parser.on('opentag', ({ name, attributes }) => {
+    elementCount += 1;
     root ??= name;
     lastTagEnd = parser.position;
     const element: XmlElement = { name, attributes, children: [], text: '' };
@@ -72,6 +77,7 @@ export async function* readNmapXml(chunks: AsyncIterable<string>): AsyncIterable
   });
   parser.on('closetag', ({ name }) => {
     if (name === 'nmaprun') openRunCount -= 1;
+    if (!host) elementCount = 0;
     if (host?.path.length === 1) finishHost(host);
     else host?.path.pop();
   });
@@ -82,6 +88,12 @@ export async function* readNmapXml(chunks: AsyncIterable<string>): AsyncIterable
     // The parser cannot be made to let go of what it holds, so here the limit ends the import.
     if (parser.position - (host?.start ?? lastTagEnd) > LIMITS.recordBytes) {
       throw new GlacisError('TOO_LARGE', `Line ${host?.line ?? parser.line}: ${RECORD_TOO_LARGE}.`);
+    }
+    if (elementCount > LIMITS.xmlElements) {
+      throw new GlacisError(
+        'TOO_LARGE',
+        `Line ${host?.line ?? parser.line}: the record is over the limit of ${formatCount(LIMITS.xmlElements)} XML elements.`,
+      );
     }
     yield entries.splice(0);
   }

@@ -1,7 +1,8 @@
 // The feeds that are JSON. Each record shows by its own keys which feed it is from.
 import { invalidInput } from '../../primitives/errors.js';
+import { hasTooManyValues, TOO_MANY_VALUES } from '../../primitives/json-size.js';
 import { excerpt, isJsonObject, type JsonObject } from '../../primitives/text.js';
-import { entryOf, ForeignRecordError, type Entry } from '../entries.js';
+import { type Entry, entryOf, ForeignRecordError } from '../entries.js';
 import { asObject } from '../fields.js';
 import { peek } from '../framing/decode.js';
 import type { Frame } from '../framing/frame.js';
@@ -41,6 +42,7 @@ function readRecord(record: JsonObject): FactRecord {
 
 function parseDocument(text: string | undefined): JsonObject {
   if (text === undefined) throw invalidInput(RECORD_TOO_LARGE);
+  if (hasTooManyValues(text)) throw invalidInput(`the record is ${TOO_MANY_VALUES}`);
   let document: unknown;
   try {
     document = JSON.parse(text);

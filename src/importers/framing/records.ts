@@ -1,7 +1,8 @@
 import { invalidInput } from '../../primitives/errors.js';
+import { hasTooManyValues, TOO_MANY_VALUES } from '../../primitives/json-size.js';
 import { formatBytes, LIMITS } from '../../primitives/limits.js';
 import { isJsonObject, type JsonObject } from '../../primitives/text.js';
-import { entryOf, ForeignRecordError, type Entry } from '../entries.js';
+import { type Entry, entryOf, ForeignRecordError } from '../entries.js';
 import type { Text } from './decode.js';
 import type { Frame } from './frame.js';
 import { lineSplitter } from './line-splitter.js';
@@ -33,6 +34,7 @@ export async function* readRecords<Record>(
 }
 
 export function parseJsonRecord(text: string): JsonObject {
+  if (hasTooManyValues(text)) throw invalidInput(`the record is ${TOO_MANY_VALUES}`);
   let value: unknown;
   try {
     value = JSON.parse(text);

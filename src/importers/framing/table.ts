@@ -2,6 +2,7 @@
 // cell, and so lose the rows after it or keep their passwords.
 import { parse } from 'csv-parse/sync';
 import { invalidInput } from '../../primitives/errors.js';
+import { formatCount, LIMITS } from '../../primitives/limits.js';
 import type { JsonObject } from '../../primitives/text.js';
 import { type Entry, entryOf } from '../entries.js';
 import { peek } from './decode.js';
@@ -29,10 +30,11 @@ export interface TableFormat<Header extends TableHeader, Record> {
   noHeader: string;
 }
 
-/** Undefined if a quote is left open. */
+/** Undefined if a quote is left open. It stops at the first cell over the limit. */
 export function cellsOf(text: string, delimiter: string): string[] | undefined {
+  const pieces = text.split(delimiter, LIMITS.csvCells + 1);
   // Setting the parser up takes far longer than splitting a line.
-  if (!text.includes('"')) return text.split(delimiter).map((cell) => cell.trim());
+  if (!text.includes('"') || pieces.length > LIMITS.csvCells) return pieces.map((cell) => cell.trim());
   // Trimming allows a space before a quote, but refuses text after one, which a password may have.
   for (const trim of [true, false]) {
     try {
@@ -110,6 +112,8 @@ export async function* readTable<Header extends TableHeader, Record>(
         entryOf({ line, size: text?.length ?? 0 }, () => {
           if (text === undefined) throw invalidInput(RECORD_TOO_LARGE);
           if (!cells) throw invalidInput('a quote is left open');
+          if (cells.length > LIMITS.csvCells)
+            throw invalidInput(`the row is over the limit of ${formatCount(LIMITS.csvCells)} cells`);
           return format.readRow(cells, columns);
         }),
       );

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { isScalar } from 'yaml';
 import { GlacisError } from '../../primitives/errors.js';
 import { excerpt, isJsonObject, type JsonObject } from '../../primitives/text.js';
+import { parseInTurn } from '../../primitives/threads.js';
 import { memberNamed, SEVERITIES, type Severity } from '../../primitives/vocabulary.js';
 import { asObject, asText } from '../fields.js';
 import type { DefinitionRecord } from '../findings/finding-record.js';
@@ -76,7 +77,8 @@ function readContent(yaml: Yaml, template: JsonObject, source: Buffer): Template
   };
 }
 
-export function readTemplate(source: Buffer): Reading {
+export function readTemplate(bytes: Uint8Array): Reading {
+  const source = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   const text = source.toString();
   if (source.includes(0)) return { kind: 'INVALID', line: 1, reason: 'the file is not UTF-8 text' };
   try {
@@ -90,4 +92,11 @@ export function readTemplate(source: Buffer): Reading {
     if (!(error instanceof YamlMistake)) throw error;
     return { kind: 'INVALID', line: error.line, reason: error.message };
   }
+}
+
+/** `owner` is whose turn it takes. */
+export async function readTemplateInTurn(source: Buffer, owner: string): Promise<Reading> {
+  const reading = await parseInTurn('importers/templates/read-template', readTemplate, source, owner);
+  // A Buffer loses its class between threads.
+  return reading.kind === 'TEMPLATE' ? { ...reading, content: { ...reading.content, source } } : reading;
 }

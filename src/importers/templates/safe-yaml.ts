@@ -1,17 +1,17 @@
 import {
   Composer,
+  type CST,
+  type Document,
   isMap,
   isScalar,
   Lexer,
   LineCounter,
+  type Node,
   Parser,
   visit,
-  type CST,
-  type Document,
-  type Node,
 } from 'yaml';
 import { messageOf } from '../../primitives/errors.js';
-import { LIMITS } from '../../primitives/limits.js';
+import { formatCount, LIMITS } from '../../primitives/limits.js';
 import { excerpt } from '../../primitives/text.js';
 
 export class YamlMistake extends Error {
@@ -34,7 +34,13 @@ export interface Yaml {
 function* tokensOf(source: string, lines: LineCounter): Iterable<CST.Token> {
   const parser = new Parser(lines.addNewLine);
   lines.addNewLine(0);
+  let count = 0;
   for (const lexeme of new Lexer().lex(source)) {
+    if (++count > LIMITS.templateTokens)
+      throw new YamlMistake(
+        1,
+        `the file is over the limit of ${formatCount(LIMITS.templateTokens)} YAML tokens`,
+      );
     yield* parser.next(lexeme);
     if (parser.stack.length > LIMITS.templateNesting) {
       throw new YamlMistake(

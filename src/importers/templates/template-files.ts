@@ -1,7 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import { setImmediate } from 'node:timers/promises';
 import { GlacisError } from '../../primitives/errors.js';
 import { formatBytes, formatCount, LIMITS } from '../../primitives/limits.js';
 import { excerpt, type JsonObject } from '../../primitives/text.js';
@@ -10,7 +9,7 @@ import { type ArchivedFile, filesIn } from '../framing/archives.js';
 import { decode, EncodingError } from '../framing/decode.js';
 import { isHidden } from '../framing/text-files.js';
 import { type Place, placeOf, releaseOf } from './library-path.js';
-import { type Reading, readTemplate, type TemplateContent } from './read-template.js';
+import { type Reading, readTemplateInTurn, type TemplateContent } from './read-template.js';
 
 export type TemplateFile = ArchivedFile & { aiMeta?: JsonObject };
 
@@ -44,9 +43,12 @@ async function readFile({ bytes }: TemplateFile, encoding?: string): Promise<Rea
   }
   const source = Buffer.concat(chunks);
   // A template in UTF-8 is stored to the byte, with its mark if it has one.
-  if (!encoding && isUtf8(source)) return readTemplate(source);
+  if (!encoding && isUtf8(source))
+    // An import parses one file at a time, so all imports can share their turns.
+    return readTemplateInTurn(source, 'imports');
   try {
-    return readTemplate(await buffer(decode(Readable.from([source]), encoding)));
+    // An import parses one file at a time, so all imports can share their turns.
+    return readTemplateInTurn(await buffer(decode(Readable.from([source]), encoding)), 'imports');
   } catch (error) {
     if (!(error instanceof EncodingError)) throw error;
     return { kind: 'INVALID', line: 1, reason: error.message };
@@ -81,8 +83,6 @@ export async function* readTemplateFiles(
     const reading: Reading = mayBeTemplate(path, isAlone(file))
       ? await readFile(file, encoding)
       : { kind: 'NOT_A_TEMPLATE', line: 1, reason: 'it is not a YAML file' };
-    // Parsing takes a millisecond or so, and thousands in a row would hold up every other request.
-    await setImmediate();
     if (reading.kind !== 'TEMPLATE') {
       yield { ...reading, file: path };
       continue;

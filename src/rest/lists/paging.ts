@@ -1,10 +1,10 @@
 // How every list is paged and sorted.
 import { z } from 'zod';
-import { invalidInput } from '../../primitives/errors.js';
+import { codeOf, invalidInput } from '../../primitives/errors.js';
 import { LIMITS } from '../../primitives/limits.js';
 import { excerpt, splitList } from '../../primitives/text.js';
 import { memberNamed } from '../../primitives/vocabulary.js';
-import { list, listNames, MAX_INT, wholeNumber, type Parameter } from '../parameters.js';
+import { list, listNames, MAX_INT, type Parameter, wholeNumber } from '../parameters.js';
 
 export function paging(
   defaultLimit: number = LIMITS.defaultPageSize,
@@ -101,16 +101,29 @@ interface Connection<Node> {
   pageInfo: { hasNextPage: boolean; endCursor: string | null };
 }
 
-/** The first page is fetched at once, so that a refusal still gets its own status. */
+/**
+ * The first page is fetched at once, so that a refusal still gets its own status. Where rows are so large that
+ * a page is over a limit, it is asked for again with fewer.
+ */
 export async function pagesOf<Node, Row>(
-  fetchPage: (after: string | null) => Promise<Connection<Node>>,
+  maxSize: number,
+  fetchPage: (page: { first: number; after: string | null }) => Promise<Connection<Node>>,
   toRow: (node: Node) => Row,
 ): Promise<Pages<Row>> {
-  let page = await fetchPage(null);
+  let size = maxSize;
+  async function fetchFitting(after: string | null, first: number): Promise<Connection<Node>> {
+    try {
+      return await fetchPage({ first: (size = first), after });
+    } catch (error) {
+      if (codeOf(error) !== 'TOO_LARGE' || first === 1) throw error;
+      return fetchFitting(after, Math.ceil(first / 8));
+    }
+  }
+  let page = await fetchFitting(null, size);
   return (async function* () {
     yield page.nodes.map(toRow);
     while (page.pageInfo.hasNextPage) {
-      page = await fetchPage(page.pageInfo.endCursor);
+      page = await fetchFitting(page.pageInfo.endCursor, Math.min(maxSize, size * 2));
       yield page.nodes.map(toRow);
     }
   })();

@@ -81,7 +81,8 @@ async function exportAssets(
   const enumeration = query.enumeration_id ? await findAssetSet(execute, query.enumeration_id) : undefined;
   const filter = toAssetFilter(query);
   const pages = await pagesOf(
-    async (after) => (await execute('ExportAssets', { filter, after })).assets,
+    500,
+    async (page) => (await execute('ExportAssets', { filter, ...page })).assets,
     (asset) => toAssetRecord(asset, enumeration),
   );
   if (query.format === 'csv') return csvFile('assets', pages, ASSET_COLUMNS);
@@ -91,7 +92,8 @@ async function exportAssets(
 
 async function exportResultRows({ execute }: RestRequest, filter: FindingFilter): Promise<Download> {
   const pages = await pagesOf(
-    async (after) => (await execute('ExportResultRows', { filter, after })).findings,
+    1000,
+    async (page) => (await execute('ExportResultRows', { filter, ...page })).findings,
     (finding) => ({
       ...finding,
       severity: finding.severity.toLowerCase(),
@@ -115,7 +117,9 @@ async function exportResults(
   const filter = toFindingFilter(filters);
   if (format === 'csv') return exportResultRows(request, filter);
   const pages = await pagesOf(
-    async (after) => (await request.execute('ExportResults', { filter, after })).findings,
+    // The pages are small, because a finding can have megabytes of evidence.
+    200,
+    async (page) => (await request.execute('ExportResults', { filter, ...page })).findings,
     (finding) => ({
       ...toScanResult(finding, request.naming),
       ...(filters.scan_id && { scan_id: filters.scan_id }),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { LIMITS } from '../../primitives/limits.js';
 import { parseTimestamp } from '../../primitives/time.js';
 import { pagesOf } from '../lists/paging.js';
 import { oneOf } from '../parameters.js';
@@ -39,7 +40,8 @@ function scheduleRoutesOf(name: 'Scan' | 'Enumeration', path: string): Route[] {
       response: Message.extend({ schedules: z.array(z.object({ ...Id, ...ScheduleRecord.shape })) }),
       async handle({ execute }) {
         const pages = await pagesOf(
-          async (after) => (await execute('ListSchedules', { isOfScan: name === 'Scan', after })).schedules,
+          LIMITS.pageSize,
+          async (page) => (await execute('ListSchedules', { isOfScan: name === 'Scan', ...page })).schedules,
           (schedule) => ({
             [idKey]: (schedule.scan ?? schedule.enumeration)?.id,
             ...toScheduleRecord(schedule),

@@ -8,6 +8,7 @@ import { findFindingsByFingerprint, type FindingRow } from '../../domain/finding
 import { findLeaks } from '../../domain/leaks/leak-list.js';
 import { invalidInput } from '../../primitives/errors.js';
 import { NO_PORT, normalizeHost } from '../../primitives/hosts.js';
+import { LIMITS } from '../../primitives/limits.js';
 import { AssetType, loadAssetAt } from '../assets/asset.js';
 import { builder, type SchemaTypes } from '../builder.js';
 import type { Context } from '../context.js';
@@ -90,7 +91,7 @@ async function loadAuditedLeak(context: Context, id: string, info: GraphQLResolv
     batchById(async (ids) => {
       await auditLeakRead(context, { ids }, info);
       return findLeaks(context.actor.store, ids);
-    }),
+    }, LIMITS.representations),
   );
   return (await leaks.load(id)) ?? null;
 }

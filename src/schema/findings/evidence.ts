@@ -1,17 +1,11 @@
-import {
-  type EvidenceExchange,
-  type EvidenceRow,
-  findEvidence,
-  findExchanges,
-} from '../../domain/findings/finding-rows.js';
+import { type EvidenceRow, findEvidence } from '../../domain/findings/finding-rows.js';
 import { groupBy } from '../../primitives/collections.js';
 import { digestOf } from '../../primitives/ids.js';
-import { distinct } from '../../primitives/text.js';
 import { builder } from '../builder.js';
 import type { Context } from '../context.js';
 import { describedEnum } from '../enums.js';
-import { byKey, loader } from '../loaders.js';
 import { EMPTY_FOR_VIEWERS, NULL_FOR_VIEWERS } from '../permissions.js';
+import { loadText } from './exchanges.js';
 
 const OriginEnum = describedEnum('EvidenceOrigin', 'What produced a piece of evidence.', {
   IMPORT: "A scanner's output.",
@@ -21,26 +15,13 @@ const OriginEnum = describedEnum('EvidenceOrigin', 'What produced a piece of evi
 
 const RAW = 'Credentials are masked. Null for viewers, and where the scanner left it out.';
 
-const keyOf = ({ findingId, digest }: EvidenceRow | EvidenceExchange): string => `${findingId} ${digest}`;
-const findingIdsIn = (keys: string[]): string[] =>
-  distinct(keys.map((key) => key.slice(0, key.indexOf(' '))));
-const loadExchange = loader(byKey((store, keys) => findExchanges(store, findingIdsIn(keys)), keyOf));
-
-const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
-
-async function loadText(
-  context: Context,
-  evidence: EvidenceRow,
-  part: 'request' | 'response' | 'curlCommand',
-): Promise<string | null> {
-  const bytes = (await loadExchange(context, keyOf(evidence)))?.[part];
-  return bytes ? decoder.decode(bytes) : null;
-}
-
 export const EvidenceType = builder.objectRef<EvidenceRow>('Evidence').implement({
   description: 'One match, as the scanner reported it.',
   fields: (t) => ({
-    id: t.id({ description: 'For a cache.', resolve: (evidence) => digestOf('Evidence', keyOf(evidence)) }),
+    id: t.id({
+      description: 'For a cache.',
+      resolve: ({ findingId, digest }) => digestOf('Evidence', `${findingId} ${digest}`),
+    }),
     seenAt: t.expose('seenAt', { type: 'DateTime', description: 'When this very evidence was last seen.' }),
     origin: t.expose('origin', { type: OriginEnum, description: 'What produced it.' }),
     matchedAt: t.exposeString('matchedAt', {

@@ -18,7 +18,7 @@ import { formatCount, LIMITS } from '../../primitives/limits.js';
 import { builder, optional, type SchemaTypes } from '../builder.js';
 import type { Context } from '../context.js';
 import { describedEnum } from '../enums.js';
-import { batch, batchById, oncePerField } from '../loaders.js';
+import { batch, batchById, oncePerField, UNCACHED } from '../loaders.js';
 import { FILTER_RULES, type FilterFields, type InputBuilder } from './inputs.js';
 
 /** Neither the page nor the count is read until a field asks for it. */
@@ -228,7 +228,12 @@ function connectionField<Parent, Filter, Field extends string>(
   description: string,
   { permission, beforeRead }: ListAccess,
   linkOf: (parent: Parent, actor: Actor) => ParentLink | undefined,
-  evaluator: (store: TeamStore, subquery: Sql, link?: ParentLink) => (parent: Parent) => Promise<unknown>,
+  evaluator: (
+    store: TeamStore,
+    subquery: Sql,
+    rowCount: number,
+    link?: ParentLink,
+  ) => (parent: Parent) => Promise<unknown>,
 ): FieldOptions<Parent, Connection, Connection> {
   const { type, args } = connectionOf(list);
   return {
@@ -244,8 +249,8 @@ function connectionField<Parent, Filter, Field extends string>(
         await beforeRead?.(context, request, info);
         return {
           query: planned,
-          sortValuesOf: evaluator(store, planned.sortValues, link),
-          countOf: evaluator(store, planned.count, link),
+          sortValuesOf: evaluator(store, planned.sortValues, planned.size, link),
+          countOf: evaluator(store, planned.count, 1, link),
         };
       });
       let page: Promise<Page> | undefined;
@@ -287,8 +292,10 @@ export function linkedConnection<Parent extends { id: string }, Filter, Field ex
     description,
     access,
     typeof link === 'function' ? link : () => link,
-    (store, subquery, planned) => {
-      const values = batch((ids) => evaluateForEach(store, subquery, planned?.parentTable, ids));
+    (store, subquery, rowCount, planned) => {
+      // No one statement may give many more rows than the whole answer can hold.
+      const parentCount = Math.min(UNCACHED.maxBatchSize, Math.ceil(LIMITS.rowsPerOperation / rowCount));
+      const values = batch((ids) => evaluateForEach(store, subquery, planned?.parentTable, ids), parentCount);
       return ({ id }) => values.load(id);
     },
   );

@@ -6,7 +6,7 @@ import {
   STANDING_SCAN_ID,
 } from '../../domain/retests/retest-list.js';
 import { awaitRetest, finishedRetestsStream, oneRetestStream } from '../../domain/retests/retest-streams.js';
-import { readTemplate, type TemplateContent } from '../../importers/templates/read-template.js';
+import { readTemplateInTurn, type TemplateContent } from '../../importers/templates/read-template.js';
 import { notFound } from '../../primitives/errors.js';
 import { LIMITS } from '../../primitives/limits.js';
 import { builder, optional } from '../builder.js';
@@ -133,7 +133,7 @@ RetestType.implement({
       description: `This retest once it has finished. The answer waits for that, up to ${LIMITS.verdictWaitMs / 1000} seconds.`,
       async resolve(retest, _args, context) {
         if (retest.status === 'FINISHED') return retest;
-        await awaitRetest(context.actor, retest.id);
+        await awaitRetest(context.unlimitedActor, retest.id);
         return requireRetest(context, retest.id);
       },
     }),
@@ -161,7 +161,9 @@ RetestType.implement({
       description: 'Null if none could be found or read.',
       async resolve({ id }, _args, context) {
         const source = (await loadSources(context, id))?.source;
-        const reading = source ? readTemplate(Buffer.from(source)) : undefined;
+        const reading = source
+          ? await readTemplateInTurn(Buffer.from(source), context.actor.teamId)
+          : undefined;
         return reading?.kind === 'TEMPLATE' ? reading.content : null;
       },
     }),

@@ -3,6 +3,7 @@ import { FINDING_LIST, FINDINGS_OF_TEMPLATE } from '../../domain/findings/findin
 import { type Highlight, highlighter } from '../../domain/templates/highlights.js';
 import { findTemplates, findTemplatesByKey, type TemplateRow } from '../../domain/templates/template-rows.js';
 import { type Assessment, assessTemplate } from '../../engine/assess.js';
+import { parseInTurn } from '../../primitives/threads.js';
 import { newSince } from '../../primitives/time.js';
 import { builder, optional } from '../builder.js';
 import type { Context } from '../context.js';
@@ -114,7 +115,8 @@ TemplateType.implement({
     retestability: t.field({
       type: RetestabilityType,
       description: 'Whether it can be retested, and why not.',
-      resolve: async (template, _args, context) => assessTemplate(await sourceOf(context, template)),
+      resolve: async (template, _args, context) =>
+        parseInTurn('engine/assess', assessTemplate, await sourceOf(context, template), context.actor.teamId),
     }),
     vulnerabilities: t.field({
       type: [VulnerabilityType],
