@@ -16,6 +16,7 @@ import { CHECK_LIMITS } from './limits.js';
 export { type Network, parseProxyUrl, type ProxyAddress, Refusal, systemNetwork };
 
 export interface EgressPolicy extends ScopeRules {
+  teamId?: string;
   proxy?: { url: string; isTunnel: boolean };
   /** The operator's resolver for dns checks, as `host[:port]`. Without it, the system's. */
   dnsServer?: string;
@@ -37,6 +38,8 @@ export interface Connection {
 }
 
 export interface Egress {
+  /** Whose checks go this way. They share their threads. */
+  readonly teamId?: string;
   readonly usesProxy: boolean;
   /** Why a URL, `host:port` or host, or the proxy, is not allowed. Dials nothing. */
   refusalOf(target: string): Promise<string | undefined>;
@@ -72,6 +75,7 @@ function inConnectTime<Result>(
 }
 
 class GuardedEgress implements Egress {
+  readonly teamId?: string;
   readonly usesProxy: boolean;
   private readonly guard: ScopeGuard;
 
@@ -80,6 +84,7 @@ class GuardedEgress implements Egress {
     private readonly network: Network,
     private readonly limiter: HostLimiter,
   ) {
+    this.teamId = policy.teamId;
     this.usesProxy = policy.proxy !== undefined;
     this.guard = new ScopeGuard(policy, network);
   }

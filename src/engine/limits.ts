@@ -8,6 +8,8 @@ export const CHECK_LIMITS = {
   textBytes: 32 * MEGABYTE,
   requests: 200,
   checkMs: 120_000,
+  /** Of reading a template, or of decoding or matching one response. */
+  taskMs: 30_000,
   connectMs: 10_000,
   requestMs: 30_000,
   tcpReadMs: 5000,

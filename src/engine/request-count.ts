@@ -27,7 +27,8 @@ export function callsForSeveralRequests(source: string): boolean {
   if (source.length > LARGEST_SIMPLE_TEMPLATE) return true;
   let template: unknown;
   try {
-    template = parse(source, { logLevel: 'error' });
+    // The library's check for repeated keys takes quadratic time.
+    template = parse(source, { logLevel: 'error', uniqueKeys: false });
   } catch {
     return false;
   }

@@ -74,7 +74,7 @@ async function execute(run: Run): Promise<string | undefined> {
 }
 
 async function check(request: CheckRequest, egress: Egress, signal: AbortSignal): Promise<CheckResult> {
-  const parsed = await offThread('parseTemplate', request.source, signal);
+  const parsed = await offThread('parseTemplate', request.source, { egress, signal });
   if (parsed.problem) return unsent('UNSUPPORTED', parsed.problem.reason);
   const early = earlyResult(parsed.template, request);
   if (early) return early;

@@ -123,7 +123,7 @@ export class Run {
   /** Fills in markers. */
   async render(step: Step, texts: Bytes[]): Promise<Bytes[]> {
     const bindings = this.bindings(step);
-    const rendered = await offThread('renderTexts', { texts, bindings }, this.signal);
+    const rendered = await offThread('renderTexts', { texts, bindings }, this);
     const [marker] = rendered.flatMap(({ unresolved }) => unresolved);
     if (marker && !bindings.allowsUnresolved) throw new UnresolvedMarker(marker.source);
     return rendered.map(({ text }) => text);
@@ -139,7 +139,7 @@ export class Run {
     const outcome = await offThread(
       'applyOperators',
       { operators, bindings, partAliases: PART_ALIASES[protocol] },
-      this.signal,
+      this,
     );
     for (const [name, value] of outcome.variables) this.remember(name, value);
     return outcome;

@@ -2,9 +2,10 @@ import type { IncomingMessage, Server } from 'node:http';
 import type { ExecutionArgs } from 'graphql';
 import type { Disposable } from 'graphql-ws';
 import { useServer } from 'graphql-ws/use/ws';
-import { WebSocketServer } from 'ws';
+import { WebSocket, WebSocketServer } from 'ws';
 import type { Database } from '../db/database.js';
 import { authenticate } from '../domain/access/authenticate.js';
+import { hasTooManyValues, TOO_MANY_VALUES } from '../primitives/json-size.js';
 import { LIMITS } from '../primitives/limits.js';
 import { storableValue } from '../primitives/text.js';
 import { credentialsIn } from './credentials.js';
@@ -17,6 +18,17 @@ type Enveloped = ReturnType<Yoga['getEnveloped']>;
 
 /** graphql-ws connects again after this code, and never after its own for an internal error. */
 const TRY_AGAIN_LATER = 1013;
+
+const MESSAGE_TOO_BIG = 1009;
+
+/** graphql-ws parses whatever arrives, even before the key is known. */
+class LimitedSocket extends WebSocket {
+  override emit(event: string | symbol, ...args: unknown[]): boolean {
+    if (event !== 'message' || !hasTooManyValues(String(args[0]))) return super.emit(event, ...args);
+    this.close(MESSAGE_TOO_BIG, `The message is ${TOO_MANY_VALUES}.`);
+    return true;
+  }
+}
 
 function pathOf({ url = '' }: IncomingMessage): string {
   return url.replace(/\?.*/, '');
@@ -33,7 +45,7 @@ export function serveWebSockets(
   handlerAt: HandlerAt,
   limitRate: RateLimit,
 ): Disposable {
-  const sockets = new WebSocketServer({ server, maxPayload: LIMITS.jsonBodyBytes });
+  const sockets = new WebSocketServer({ server, WebSocket: LimitedSocket, maxPayload: LIMITS.jsonBodyBytes });
   sockets.shouldHandle = (request) => GRAPHQL_PATHS.includes(pathOf(request));
   const served = useServer(
     {

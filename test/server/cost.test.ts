@@ -1,5 +1,7 @@
 // What one request may cost. The caps on memory are in test/faults.
+import { once } from 'node:events';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { WebSocket } from 'ws';
 import { newTeam, toLines } from '../support/client.js';
 import { hosts, match, pluck, probe } from '../support/records.js';
 
@@ -93,6 +95,13 @@ describe('JSON with too many values', () => {
       const { status, body } = await team.request(method, path, { variables: { crowd } });
       expect([status, JSON.stringify(body)]).toEqual([413, expect.stringContaining('250,000 JSON values')]);
     }
+  });
+
+  test('closes a WebSocket', async () => {
+    const socket = new WebSocket(`${team.url.replace('http', 'ws')}/graphql`, 'graphql-transport-ws');
+    await once(socket, 'open');
+    socket.send(JSON.stringify({ type: 'connection_init', payload: { crowd } }));
+    expect((await once(socket, 'close')).join(' ')).toMatch(/^1009 .*250,000 JSON values/);
   });
 
   test('is rejected alone as a record, and what is inside a string does not count', async () => {

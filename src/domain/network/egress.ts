@@ -46,7 +46,7 @@ const PROXY_PASSWORD_LOST =
 export type Egresses = (route?: Route) => Egress;
 
 export async function loadEgresses(
-  { prisma, secretKeys }: TeamDb,
+  { prisma, teamId, secretKeys }: TeamDb,
   alsoInScope: ScopeValue[] = [],
 ): Promise<Egresses> {
   if (!current) throw new Error('Egress has not been set up.');
@@ -67,6 +67,7 @@ export async function loadEgresses(
     if (stored && !url)
       throw new GlacisError('CONFLICT', proxyUrl ? PROXY_PASSWORD_LOST : TUNNEL_PASSWORD_LOST);
     return gate.forPolicy({
+      teamId,
       scope: [...scope, ...alsoInScope],
       forbidden: [...forbidden, ...replicas],
       dnsServer,

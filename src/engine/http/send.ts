@@ -56,7 +56,7 @@ export async function send(
   const charset = charsetOf(received.headers);
   const needsDecoding = received.body.bytes !== '' && (encodings.length > 0 || charset !== undefined);
   const body = needsDecoding
-    ? await offThread('decodeBody', { body: received.body, encodings, charset, limit }, signal)
+    ? await offThread('decodeBody', { body: received.body, encodings, charset, limit }, run)
     : received.body;
   return { request, response: { ...received, body, wasCompressed: encodings.length > 0 }, ip: address };
 }

@@ -2,6 +2,7 @@ import type { Transform } from 'node:stream';
 import { createBrotliDecompress, createGunzip, createInflate, createInflateRaw } from 'node:zlib';
 import { Decompress } from 'fzstd';
 import { type Bytes, fromBuffer, fromText, toBuffer } from '../bytes.js';
+import { limitWindows } from './zstd-windows.js';
 
 export interface Body {
   bytes: Bytes;
@@ -54,6 +55,7 @@ async function decompress(encoding: string, bytes: Bytes, limit: number): Promis
   const output = new Output(limit);
   try {
     if (encoding === 'zstd') {
+      limitWindows(input);
       const stream = new Decompress((chunk) => output.add(chunk.slice()));
       for (let start = 0; start < input.length; start += ZSTD_SLICE_BYTES) {
         const end = start + ZSTD_SLICE_BYTES;

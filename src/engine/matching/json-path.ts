@@ -1,4 +1,6 @@
+import { hasTooManyValues, TOO_MANY_VALUES } from '../../primitives/json-size.js';
 import { isJsonObject } from '../../primitives/text.js';
+import { Doubt } from '../problems.js';
 
 /** A key, an index, or every member. */
 type Step = string | number | typeof EVERY;
@@ -37,6 +39,8 @@ function follow(value: unknown, step: Step): unknown[] {
 export function queryJson(query: string, json: string): string[] {
   const steps = parseJsonPath(query);
   if (!steps) throw new Error(`${query} is not a JSON path`);
+  if (hasTooManyValues(json))
+    throw new Doubt(`The response is ${TOO_MANY_VALUES}. Run the template with your scanner.`);
   let document: unknown;
   try {
     document = JSON.parse(json);

@@ -1,34 +1,30 @@
-import { availableParallelism } from 'node:os';
-import { Piscina } from 'piscina';
-import { packagePath } from '../../primitives/package-files.js';
+import { inOwnersTurn, runInThread } from '../../primitives/threads.js';
+import { unlessAborted, withDeadline } from '../deadline.js';
+import type { Egress } from '../egress.js';
+import { CHECK_LIMITS } from '../limits.js';
 import { Doubt } from '../problems.js';
 import type { TaskReply, Tasks } from './worker.js';
 
-let pool: Piscina | undefined;
+const TOO_SLOW = `The template took over the limit of ${CHECK_LIMITS.taskMs / 1000} seconds to work through one answer. Simplify its regular expressions, or run it with your scanner.`;
+const NO_TURN =
+  "The team's other checks kept its threads busy with slow templates. Retest when they have finished.";
 
-function startPool(): Piscina {
-  return new Piscina({
-    filename: packagePath('dist/engine/matching/worker.js'),
-    minThreads: 0,
-    // At least two, so that one runaway match does not hold up every other check.
-    maxThreads: Math.min(4, Math.max(2, availableParallelism())),
-    idleTimeout: 60_000,
-    resourceLimits: { maxOldGenerationSizeMb: 1024 },
-    execArgv: [],
-    recordTiming: false,
-  });
-}
-
-/** Runs a task in a worker thread. An abort ends the thread, and so even a match that would never finish. */
+/** Runs a task in one of the team's threads. Time that runs out here is never blamed on the target. */
 export async function offThread<Name extends keyof Tasks>(
   name: Name,
   input: Parameters<Tasks[Name]>[0],
-  signal: AbortSignal,
+  { egress, signal: parent }: { egress: Pick<Egress, 'teamId'>; signal: AbortSignal },
 ): Promise<Awaited<ReturnType<Tasks[Name]>>> {
-  signal.throwIfAborted();
-  // A worker that dies between tasks is reported as an event. The pool replaces it when one is needed.
-  pool ??= startPool().on('error', () => undefined);
-  const reply = (await pool.run({ name, input }, { signal })) as TaskReply;
+  const run = (turn: AbortSignal): Promise<unknown> =>
+    withDeadline({ ms: CHECK_LIMITS.taskMs, reason: TOO_SLOW, parent: turn }, (signal) =>
+      unlessAborted(runInThread('engine/matching/worker', 'default', { name, input }, signal), signal),
+    );
+  const reply = (await withDeadline({ ms: 2 * CHECK_LIMITS.taskMs, reason: NO_TURN, parent }, (turn) =>
+    unlessAborted(
+      inOwnersTurn(egress.teamId ?? '', () => run(turn)),
+      turn,
+    ),
+  )) as TaskReply;
   if ('doubt' in reply) throw new Doubt(reply.doubt);
   return reply.result as Awaited<ReturnType<Tasks[Name]>>;
 }

@@ -1,6 +1,6 @@
-import { parseDocument } from 'yaml';
+import { Lexer, parseDocument } from 'yaml';
 import { messageOf } from '../../primitives/errors.js';
-import { formatBytes } from '../../primitives/limits.js';
+import { formatBytes, formatCount, LIMITS } from '../../primitives/limits.js';
 import { lowerCased, splitList } from '../../primitives/text.js';
 import { CHECK_LIMITS } from '../limits.js';
 import { invalid, type Problem, TemplateError, unsupported } from '../problems.js';
@@ -50,10 +50,21 @@ const BLOCK_KEYS = [
 ];
 const REFUSED_TAGS = ['dos', 'fuzz', 'bruteforce'];
 
+/** Asked before parsing, which takes hundreds of bytes for each token. */
+function hasTooManyTokens(source: string): boolean {
+  // No character makes more than two.
+  if (source.length * 2 < LIMITS.templateTokens) return false;
+  const tokens = new Lexer().lex(source);
+  for (let count = 0; count <= LIMITS.templateTokens; count++) if (tokens.next().done) return false;
+  return true;
+}
+
 function readYaml(source: string): Fields {
   if (Buffer.byteLength(source) > CHECK_LIMITS.templateBytes) {
     throw invalid(`it is over the limit of ${formatBytes(CHECK_LIMITS.templateBytes)}`);
   }
+  if (hasTooManyTokens(source))
+    throw invalid(`it is over the limit of ${formatCount(LIMITS.templateTokens)} YAML tokens`);
   const document = parseDocument(source, { schema: 'failsafe', logLevel: 'error', prettyErrors: false });
   if (document.errors[0]) throw invalid(`it is not YAML (${document.errors[0].message.slice(0, 120)})`);
   if (document.warnings.some(({ code }) => code === 'TAG_RESOLVE_FAILED')) throw unsupported('YAML tags');
