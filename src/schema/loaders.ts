@@ -6,6 +6,7 @@ import DataLoader from 'dataloader';
 import type { GraphQLResolveInfo } from 'graphql';
 import type PrismaTypes from '../db/generated/pothos.js';
 import type { Prisma } from '../db/generated/prisma/client.js';
+import type { Selection } from '../db/model-rows.js';
 import type { Sql } from '../db/sql.js';
 import type { TeamPrisma } from '../db/team-prisma.js';
 import type { TeamStore } from '../db/team-store.js';
@@ -14,6 +15,7 @@ import { indexBy } from '../primitives/collections.js';
 import { distinct } from '../primitives/text.js';
 import type { SchemaTypes } from './builder.js';
 import type { Context } from './context.js';
+import { selectedColumns } from './look-ahead.js';
 
 /**
  * Nothing is cached, so a field never misses what a mutation before it has changed. Batches are cut, so that
@@ -21,7 +23,7 @@ import type { Context } from './context.js';
  */
 export const UNCACHED = { cache: false, maxBatchSize: 2000 };
 
-type Find<Row> = (store: TeamStore, keys: string[]) => Promise<Row[]>;
+type Find<Row> = (store: TeamStore, keys: string[], selection?: Selection) => Promise<Row[]>;
 
 /** The options of a loadable type or field. A key without a row loads as null. */
 interface Loadable<Row> {
@@ -48,6 +50,18 @@ export type Loader<Row> = (context: Context, key: string) => Promise<Row | null>
 export function loader<Row>({ load, sort, loaderOptions }: Loadable<Row>): Loader<Row> {
   const loaderIn = dataloaderGetter<string, Row, string>(loaderOptions, load as never, undefined, sort);
   return (context, key) => loaderIn(context).load(key);
+}
+
+/** Makes a loader for fields that give its rows as they are, so it reads only the columns selected of them. */
+export function linkLoader<Row>(
+  find: Find<Row>,
+  keyOf: (row: Row) => string,
+): (context: Context, key: string, info: GraphQLResolveInfo) => Promise<Row | null> {
+  return (context, key, info) =>
+    oncePerField(context, info, () => {
+      const selection = { columns: selectedColumns(info) };
+      return loader(byKey((store, keys) => find(store, keys, selection), keyOf));
+    })(context, key);
 }
 
 type LoadableType<Row> = LoadableObjectRef<SchemaTypes, string | Row, Row, string, string>;
@@ -77,15 +91,21 @@ export function findModels<Name extends Prisma.ModelName>(
     });
 }
 
-/** Resolves a link to a Prisma model that is no `t.relation`, since the parent was not loaded with Pothos's query. */
+/**
+ * Resolves a link to a Prisma model that is no `t.relation`, since the parent was not loaded with Pothos's query.
+ * A big list's link gives `findColumns`, which spares its page Prisma's query when only columns are selected.
+ */
 export async function loadModel<Name extends Prisma.ModelName>(
   model: Name,
   id: string | null | undefined,
   context: Context,
   info: GraphQLResolveInfo,
+  findColumns?: Find<ModelRow<Name>>,
 ): Promise<ModelRow<Name> | undefined> {
   if (!id) return undefined;
   const { hasRelations, rows } = oncePerField(context, info, () => {
+    const columns = findColumns && selectedColumns(info);
+    if (columns) return { rows: batchById((ids) => findColumns(context.actor.store, ids, { columns })) };
     const query = queryFromInfo({ context, info });
     return {
       hasRelations: Object.keys(query).length > 0,

@@ -47,7 +47,7 @@ export function requireKey(database: Database): MiddlewareHandler<Environment> {
 
 /** It holds a body of unknown length in memory, so it is not for imports. */
 export function limitBody(maxSize: number = LIMITS.jsonBodyBytes): MiddlewareHandler<Environment> {
-  return bodyLimit({
+  const limit = bodyLimit({
     maxSize,
     onError(c: Context<Environment>) {
       // The abandoned reader would keep the request paused, and a client that is still sending would never read this.
@@ -55,4 +55,6 @@ export function limitBody(maxSize: number = LIMITS.jsonBodyBytes): MiddlewareHan
       throw tooLarge('This request body', maxSize);
     },
   });
+  // Hono's limit turns even a body of known length into a web stream, which is slow to read.
+  return (c, next) => (Number(c.env.incoming.headers['content-length']) <= maxSize ? next() : limit(c, next));
 }

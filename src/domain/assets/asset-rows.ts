@@ -1,5 +1,5 @@
 import { type Asset, Prisma } from '../../db/generated/prisma/client.js';
-import { findByIds, rowFinder } from '../../db/model-rows.js';
+import { findByIds, rowFinder, type Selection } from '../../db/model-rows.js';
 import { sql, type TeamSql } from '../../db/sql.js';
 
 const BODIES = { body: true, faviconBody: true } as const;
@@ -31,10 +31,15 @@ export function endpointKey({ host, port }: { host: string; port: number }): str
   return `${host} ${port}`;
 }
 
-export function findAssetsAt(db: TeamSql, endpointKeys: string[]): Promise<ListedAsset[]> {
+export function findAssetsAt(
+  db: TeamSql,
+  endpointKeys: string[],
+  { columns }: Selection = {},
+): Promise<ListedAsset[]> {
   return assetsWhere(
     db,
     sql`(r.host, r.port) IN (
       SELECT split_part(key, ' ', 1), split_part(key, ' ', 2)::int FROM unnest(${endpointKeys}::text[]) key)`,
+    { columns: columns && [...columns, 'host', 'port'] },
   );
 }

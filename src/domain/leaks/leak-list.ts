@@ -1,6 +1,6 @@
-import type { Leak } from '../../db/generated/prisma/client.js';
+import { type Leak, Prisma } from '../../db/generated/prisma/client.js';
+import { findByIds, rowFinder } from '../../db/model-rows.js';
 import { allOf, sql, type Sql, TEAM } from '../../db/sql.js';
-import type { TeamStore } from '../../db/team-store.js';
 import { byText, byTime, type List, type ParentLink } from '../lists/list.js';
 import { leakConditions, type LeakFilter, LOGGED_AT } from './leak-conditions.js';
 
@@ -39,6 +39,4 @@ export function assetHasLeaks(filter: LeakFilter): Sql {
     SELECT 1 FROM leak l WHERE l.team_id = ${TEAM} AND ${pointsAt(sql`a`)} AND ${allOf(leakConditions(filter))})`;
 }
 
-export function findLeaks({ prisma }: TeamStore, ids: string[]): Promise<Leak[]> {
-  return prisma.leak.findMany({ where: { id: { in: ids } } });
-}
+export const findLeaks = findByIds(rowFinder<Leak>('leak', Prisma.LeakScalarFieldEnum));

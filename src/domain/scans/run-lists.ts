@@ -1,4 +1,5 @@
-import type { RunStatus } from '../../db/generated/prisma/client.js';
+import { type Enumeration, Prisma, type RunStatus, type Scan } from '../../db/generated/prisma/client.js';
+import { findByIds, rowFinder } from '../../db/model-rows.js';
 import { sql, type Sql, TEAM } from '../../db/sql.js';
 import type { Optional } from '../../primitives/collections.js';
 import { compileFilter, contains, type FilterOf, is, type TimeRange, within } from '../lists/conditions.js';
@@ -59,3 +60,9 @@ export const LATEST_SCAN_ID: Sql = sql`(
 /** Of the asset known as `parent`. */
 export const LATEST_ENUMERATION_ID: Sql = sql`(
   SELECT e.enumeration_id ${LINKS_OF_ASSET} ORDER BY e.seen_at DESC, e.enumeration_id DESC LIMIT 1)`;
+
+export const findScans = findByIds(rowFinder<Scan>('scan', Prisma.ScanScalarFieldEnum));
+
+export const findEnumerations = findByIds(
+  rowFinder<Enumeration>('enumeration', Prisma.EnumerationScalarFieldEnum),
+);

@@ -28,5 +28,5 @@ export function toLeakSample(leak: LeakSampleFragment): Draft<z.output<typeof Le
 }
 
 export function toLeakRecord(leak: LeakFragment): Draft<z.output<typeof LeakRecord>> {
-  return { ...leak, ...toLeakSample(leak), status: leak.status.toLowerCase() };
+  return { ...leak, log_date: wireTime(leak.log_date), status: leak.status.toLowerCase() };
 }

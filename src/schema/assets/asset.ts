@@ -10,6 +10,7 @@ import { LEAK_LIST, LEAKS_OF_ASSET } from '../../domain/leaks/leak-list.js';
 import {
   ENUMERATION_LIST,
   ENUMERATIONS_OF_ASSET,
+  findEnumerations,
   LATEST_ENUMERATION_ID,
 } from '../../domain/scans/run-lists.js';
 import type { AutonomousSystem, Certificate } from '../../importers/assets/asset-record.js';
@@ -19,11 +20,13 @@ import { builder, optional } from '../builder.js';
 import { AssetTypeEnum } from '../enums.js';
 import { AssetFilterInput } from '../filters/filters.js';
 import { defineConnection, linkedConnection, lookup, rootConnection } from '../lists/connections.js';
-import { byId, byKey, loader, loadModel, subqueryLoader } from '../loaders.js';
+import { byId, byKey, linkLoader, loader, loadModel, subqueryLoader } from '../loaders.js';
+import { reading } from '../look-ahead.js';
 import { NULL_FOR_VIEWERS } from '../permissions.js';
 import { AssetServiceType, AutonomousSystemType, CertificateType } from './asset-parts.js';
 
 export const loadAssetAt = loader(byKey(findAssetsAt, endpointKey));
+export const loadLinkedAsset = linkLoader(findAssetsAt, endpointKey);
 const loadBodies = loader(byId(findAssetBodies));
 const loadLiveFindingCount = subqueryLoader<number>(LIVE_FINDING_COUNT, 'asset');
 const loadLatestEnumerationId = subqueryLoader<string | null>(LATEST_ENUMERATION_ID);
@@ -44,7 +47,7 @@ AssetType.implement({
     host: t.exposeString('host', { description: 'A name in lower case and ASCII form, or an address.' }),
     port: t.int({
       ...optional('Null for a DNS-only asset.'),
-      resolve: ({ port }) => port || null,
+      ...reading(AssetType, ['port'], ({ port }) => port || null),
     }),
     type: t.expose('type', { type: AssetTypeEnum, description: 'How much is known of it.' }),
     domain: t.exposeString('domain', optional('The domain that was enumerated, or else the registered one.')),
@@ -149,7 +152,7 @@ AssetType.implement({
       nullable: true,
       description: 'The enumeration that saw it last. Null if it is in none any more.',
       resolve: async ({ id }, _args, context, info) =>
-        loadModel('Enumeration', await loadLatestEnumerationId(context, id), context, info),
+        loadModel('Enumeration', await loadLatestEnumerationId(context, id), context, info, findEnumerations),
     }),
     history: t.field(
       linkedConnection(ASSET_HISTORY_LIST, HISTORY_OF_ASSET, 'When it appeared, and what has changed since.'),

@@ -6,26 +6,31 @@ import { findFindings, type FindingRow } from '../../domain/findings/finding-row
 import { HISTORY_LIST, HISTORY_OF_FINDING } from '../../domain/findings/history.js';
 import { lastConclusiveVerdict } from '../../domain/findings/status-rules.js';
 import { RETEST_LIST, RETESTS_OF_FINDING } from '../../domain/retests/retest-list.js';
-import { LATEST_SCAN_ID, SCAN_LIST, SCANS_OF_FINDING } from '../../domain/scans/run-lists.js';
+import { findScans, LATEST_SCAN_ID, SCAN_LIST, SCANS_OF_FINDING } from '../../domain/scans/run-lists.js';
+import { findTemplates } from '../../domain/templates/template-rows.js';
+import { findVulnerabilities } from '../../domain/vulnerabilities/vulnerability-rows.js';
 import type { Tickets } from '../../importers/findings/finding-record.js';
 import { digestOf } from '../../primitives/ids.js';
 import { LIMITS } from '../../primitives/limits.js';
 import { distinct } from '../../primitives/text.js';
 import { newSince } from '../../primitives/time.js';
 import { isLive } from '../../primitives/vocabulary.js';
-import { AssetType, loadAssetAt } from '../assets/asset.js';
+import { AssetType, loadLinkedAsset } from '../assets/asset.js';
 import { builder, optional, type SchemaTypes } from '../builder.js';
 import type { Context } from '../context.js';
 import { FindingStatusEnum, SeverityEnum, VerdictEnum } from '../enums.js';
 import { FindingFilterInput } from '../filters/filters.js';
 import { defineConnection, linkedConnection, lookup, rootConnection } from '../lists/connections.js';
-import { byId, loadAll, loadModel, subqueryLoader, UNCACHED } from '../loaders.js';
+import { byId, linkLoader, loadAll, loadModel, subqueryLoader, UNCACHED } from '../loaders.js';
+import { reading, type ReadingField, type Resolver } from '../look-ahead.js';
 import { loadTemplate, TemplateType } from '../templates/template.js';
 import { loadVulnerability, VulnerabilityType } from '../vulnerabilities/vulnerability.js';
 import { DefinitionType, loadDefinition, loadKnowledge } from './definition.js';
 import { EvidenceType, loadEvidence } from './evidence.js';
 
 const loadLatestScanId = subqueryLoader<string | null>(LATEST_SCAN_ID);
+const loadLinkedTemplate = linkLoader(findTemplates, ({ id }) => id);
+const loadLinkedVulnerability = linkLoader(findVulnerabilities, ({ id }) => id);
 
 const CheckType = builder.objectRef<FindingRow>('Check').implement({
   description: 'An attempt to see whether a finding is there. Being absent from a scan is no attempt.',
@@ -87,7 +92,7 @@ FindingType.implement({
     port: t.int({
       nullable: true,
       description: 'Null for a check with none, as of DNS.',
-      resolve: ({ port }) => port || null,
+      ...reading(FindingType, ['port'], ({ port }) => port || null),
     }),
     path: t.exposeString('path', {
       nullable: true,
@@ -168,14 +173,17 @@ FindingType.implement({
     asset: t.field({
       type: AssetType,
       ...optional('The asset at its host and port. Null if that has been deleted.'),
-      resolve: (finding, _args, context) => loadAssetAt(context, endpointKey(finding)),
+      ...reading(FindingType, ['host', 'port'], (finding, _args, context, info) =>
+        loadLinkedAsset(context, endpointKey(finding), info),
+      ),
     }),
     latestScan: t.field({
       type: 'Scan',
       nullable: true,
       description: 'The scan that matched it last. Null once all of its scans are deleted.',
-      resolve: async ({ id }, _args, context, info) =>
-        loadModel('Scan', await loadLatestScanId(context, id), context, info),
+      ...reading(FindingType, ['id'], async ({ id }, _args, context, info) =>
+        loadModel('Scan', await loadLatestScanId(context, id), context, info, findScans),
+      ),
     }),
     tunnel: t.field({
       type: 'Tunnel',
@@ -211,44 +219,53 @@ async function loadRemediation(context: Context, row: Described): Promise<string
 
 /** Adds what a finding, and a fix too, learns from the template library and the feeds. */
 export function addKnowledgeFields(type: ObjectRef<SchemaTypes, unknown, Described>): void {
+  const described = <Result>(resolve: Resolver<Described, Result>): ReadingField<Described, Result> =>
+    reading(type, ['definitionId', 'severity'], resolve);
   builder.objectFields(type, (t) => ({
     priority: t.int({
       description: '1 known to be exploited; 2 critical, or an EPSS of 0.1 or more; 3 high; 4 the rest.',
-      resolve: async (row, _args, context) =>
-        priorityOf(row.severity, await loadKnowledge(context, row)).tier,
+      ...described(
+        async (row, _args, context) => priorityOf(row.severity, await loadKnowledge(context, row)).tier,
+      ),
     }),
     priorityReasons: t.stringList({
       description: 'Why it has that priority.',
-      resolve: async (row, _args, context) =>
-        priorityOf(row.severity, await loadKnowledge(context, row)).reasons,
+      ...described(
+        async (row, _args, context) => priorityOf(row.severity, await loadKnowledge(context, row)).reasons,
+      ),
     }),
     isKnownExploited: t.boolean({
       description:
         'One of its CVEs is in the KEV catalogue or, where that cannot say, its template is tagged `kev`.',
-      resolve: async (row, _args, context) => (await loadKnowledge(context, row)).isKnownExploited,
+      ...described(async (row, _args, context) => (await loadKnowledge(context, row)).isKnownExploited),
     }),
     epssScore: t.float({
       nullable: true,
       description: 'The highest among its CVEs, or else what the scanner reported. Null if neither is known.',
-      resolve: async (row, _args, context) => (await loadKnowledge(context, row)).epssScore,
+      ...described(async (row, _args, context) => (await loadKnowledge(context, row)).epssScore),
     }),
     remediation: t.string({
       nullable: true,
       description:
         "How to fix it: from its template, else the scanner's report, else its CVE. Null if none says.",
-      resolve: (row, _args, context) => loadRemediation(context, row),
+      ...described((row, _args, context) => loadRemediation(context, row)),
     }),
     template: t.field({
       type: TemplateType,
       nullable: true,
       description: "The team's own template with its id, or else the public one. Null until one is loaded.",
-      resolve: async (row, _args, context) => (await loadKnowledge(context, row)).templateId,
+      ...described(async (row, _args, context, info) => {
+        const { templateId } = await loadKnowledge(context, row);
+        return templateId ? loadLinkedTemplate(context, templateId, info) : null;
+      }),
     }),
     vulnerabilities: t.field({
       type: [VulnerabilityType],
       description: 'Those of the CVEs that it or its template names which a feed knows.',
-      resolve: async (row, _args, context) =>
-        loadAll(loadVulnerability, context, (await loadKnowledge(context, row)).cveIds),
+      ...described(async (row, _args, context, info) => {
+        const { cveIds } = await loadKnowledge(context, row);
+        return loadAll((_context, id) => loadLinkedVulnerability(context, id, info), context, cveIds);
+      }),
     }),
   }));
 }

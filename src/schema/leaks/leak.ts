@@ -2,7 +2,7 @@ import type { LeakStatus } from '../../db/generated/prisma/client.js';
 import { endpointKey } from '../../domain/assets/asset-rows.js';
 import { MASKED } from '../../domain/leaks/leak-conditions.js';
 import { findLeaks } from '../../domain/leaks/leak-list.js';
-import { AssetType, loadAssetAt } from '../assets/asset.js';
+import { AssetType, loadLinkedAsset } from '../assets/asset.js';
 import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
 import { byId } from '../loaders.js';
@@ -35,8 +35,8 @@ LeakType.implement({
       type: AssetType,
       nullable: true,
       description: "The asset at its URL's host and port. Null if the team has none there.",
-      resolve: ({ urlHost: host, urlPort: port }, _args, context) =>
-        host && port ? loadAssetAt(context, endpointKey({ host, port })) : null,
+      resolve: ({ urlHost: host, urlPort: port }, _args, context, info) =>
+        host && port ? loadLinkedAsset(context, endpointKey({ host, port }), info) : null,
     }),
     deviceIp: t.exposeString('deviceIp', ifKnown("The infected device's address.")),
     hardwareId: t.exposeString('hardwareId', ifKnown("The device's id.")),

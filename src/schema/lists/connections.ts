@@ -3,6 +3,7 @@
 import type { InputFieldMap, InputObjectRef, ObjectRef } from '@pothos/core';
 import { PrismaObjectRef, queryFromInfo } from '@pothos/plugin-prisma';
 import type { GraphQLResolveInfo } from 'graphql';
+import type { Selection } from '../../db/model-rows.js';
 import type { Sql } from '../../db/sql.js';
 import type { TeamStore } from '../../db/team-store.js';
 import type { Actor, Permission } from '../../domain/access/actor.js';
@@ -19,6 +20,7 @@ import { builder, optional, type SchemaTypes } from '../builder.js';
 import type { Context } from '../context.js';
 import { describedEnum } from '../enums.js';
 import { batch, batchById, oncePerField, UNCACHED } from '../loaders.js';
+import { selectedColumns } from '../look-ahead.js';
 import { FILTER_RULES, type FilterFields, type InputBuilder } from './inputs.js';
 
 /** Neither the page nor the count is read until a field asks for it. */
@@ -69,7 +71,7 @@ interface ConnectionOptions<Row, Filter, Field extends string> {
   find: (
     store: TeamStore,
     ids: string[],
-    asked: { actor: Actor; query: object; filter: Filter },
+    asked: Selection & { actor: Actor; query: object; filter: Filter },
   ) => Promise<NoInfer<Row & { id: string }>[]>;
   /** It is the type of a filter that others take too, or else the fields of its own. */
   filter: InputObjectRef<SchemaTypes, Filter> | ((t: InputBuilder) => FilterFields<NoInfer<Filter>>);
@@ -118,7 +120,9 @@ function connectionType({ node, find }: AnyOptions): ObjectRef<SchemaTypes, Conn
     const { rows } = await connection.page();
     context.spendRows(rows.length);
     const asked = { actor, query: prismaQuery(node, { context, info, path }), filter: connection.filter };
-    const loader = oncePerField(context, info, () => batchById((ids) => find(actor.store, ids, asked)));
+    const loader = oncePerField(context, info, () =>
+      batchById((ids) => find(actor.store, ids, { ...asked, columns: selectedColumns(info, path) })),
+    );
     const nodes = await Promise.all(rows.map(({ id }) => loader.load(id)));
     // A row that was deleted between the two statements is left out.
     return rows.flatMap(({ cursor }, index) => (nodes[index] ? [{ cursor, node: nodes[index] }] : []));
