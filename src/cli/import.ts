@@ -11,7 +11,7 @@ interface Destination {
   appendPath(id: string): string;
 }
 
-type RunOptions = Partial<Record<'name' | Destination['run'], string>>;
+type RunOptions = Partial<Record<'name' | 'series' | Destination['run'], string>>;
 
 const PATHS = 'files, folders, zip or tar.gz; standard input if none, or for -';
 
@@ -23,18 +23,26 @@ function addRunImport(parent: Command, kind: string, description: string, destin
     .argument('[paths...]', PATHS)
     .option('--name <name>', `put all files in one new ${run} of this name, not each in its own`)
     .option(`--${run} <id>`, `add to this ${run}`)
-    .action((paths: string[], options: RunOptions, command: Command) =>
-      uploadAll(command, sourcesOf(paths), {
+    .option(
+      '--series <name>',
+      'the files are the whole result of this recurring job: mark what they lack as missing',
+    )
+    .action((paths: string[], options: RunOptions, command: Command) => {
+      const { series } = options;
+      if (series?.trim() === '') command.error('--series needs a name.');
+      return uploadAll(command, sourcesOf(paths), {
         noun: run,
-        routeFor({ fileName }, previous) {
-          const runId = options[run] ?? (options.name === undefined ? undefined : previous?.id);
-          const name = options.name ?? fileName?.slice(0, LIMITS.nameLength);
+        routeFor({ fileName }, { previous, completesAll }) {
+          const isOneRun = options.name !== undefined || series !== undefined;
+          const runId = options[run] ?? (isOneRun ? previous?.id : undefined);
+          const name = options.name ?? series ?? fileName?.slice(0, LIMITS.nameLength);
+          const query = series === undefined ? {} : { series, more: String(!completesAll) };
           return runId === undefined
-            ? { method: 'POST', path: destination.createPath, query: { name } }
-            : { method: 'PATCH', path: destination.appendPath(encodeURIComponent(runId)) };
+            ? { method: 'POST', path: destination.createPath, query: { ...query, name, in_series: 'false' } }
+            : { method: 'PATCH', path: destination.appendPath(encodeURIComponent(runId)), query };
         },
-      }),
-    );
+      });
+    });
 }
 
 function importTemplates(

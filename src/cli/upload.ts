@@ -15,11 +15,17 @@ type Reply = z.output<typeof Receipt>;
 
 type Query = Record<string, string | undefined>;
 
+interface Progress {
+  /** The receipt of the last source that was taken. */
+  previous?: Reply;
+  /** This is the last source, and all before it were taken. */
+  completesAll: boolean;
+}
+
 export interface Upload {
   /** What the reply's id is the id of. */
   noun: string;
-  /** `previous` is the receipt of the last source that was taken. */
-  routeFor(source: Source, previous: Reply | undefined): { method: string; path: string; query?: Query };
+  routeFor(source: Source, progress: Progress): { method: string; path: string; query?: Query };
 }
 
 const SHOWN_REJECTIONS = 20;
@@ -61,8 +67,12 @@ export async function uploadAll(command: Command, sources: Source[], upload: Upl
   const client = await connect(command);
   const { encoding } = command.opts<Query>();
   let previous: Reply | undefined;
+  let takenCount = 0;
   for (const source of sources) {
-    const { method, path, query } = upload.routeFor(source, previous);
+    const { method, path, query } = upload.routeFor(source, {
+      previous,
+      completesAll: takenCount === sources.length - 1,
+    });
     try {
       const receipt = Receipt.loose().parse(
         await withProgress(source, (body) =>
@@ -71,6 +81,7 @@ export async function uploadAll(command: Command, sources: Source[], upload: Upl
       );
       reportReceipt(command, source, receipt, upload.noun);
       previous = receipt;
+      takenCount += 1;
     } catch (error) {
       if (error instanceof ConnectionError) throw error;
       warn(`glacis: ${source.label}: ${messageOf(error)}`);

@@ -2,8 +2,8 @@ import { PrismaPg } from '@prisma/adapter-pg';
 import { Client, type Pool, type PoolConfig } from 'pg';
 import { GlacisError, messageOf } from '../primitives/errors.js';
 import { type Endpoint, normalizeHost } from '../primitives/hosts.js';
-import type { SecretKeys } from '../primitives/secrets.js';
 import { LIMITS } from '../primitives/limits.js';
+import type { SecretKeys } from '../primitives/secrets.js';
 import { withCopy } from './embedded/copy.js';
 import { startEmbedded } from './embedded/embedded.js';
 import { openEvents } from './events.js';
@@ -126,7 +126,8 @@ export async function openDatabase(
     pool,
     readPool,
     prisma,
-    storeOf: teamStores({ pool, prisma, readPool, events, isEmbedded, secretKeys }), secretKeys,
+    storeOf: teamStores({ pool, prisma, readPool, events, isEmbedded, secretKeys }),
+    secretKeys,
     isEmbedded,
     withSnapshotPool: (work) => (isEmbedded ? withCopy(pool, location.dataDir, work) : work(pool)),
     close: () => Promise.all([events.close(), readPool.end()]).then(close),

@@ -18,6 +18,8 @@ export type JobKind =
   | 'schedule'
   | 'webhook'
   | 'feed-sync'
+  | 'verify'
+  | 'baseline'
   | 'rekey-findings';
 
 interface JobOptions {

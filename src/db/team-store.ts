@@ -1,8 +1,8 @@
 import { PrismaPg } from '@prisma/adapter-pg';
 import pLimit from 'p-limit';
 import type { Pool, QueryResultRow } from 'pg';
-import type { SecretKeys } from '../primitives/secrets.js';
 import type { Budget } from '../primitives/budget.js';
+import type { SecretKeys } from '../primitives/secrets.js';
 import type { Events, Topic } from './events.js';
 import { PrismaClient } from './generated/prisma/client.js';
 import { type RunRead, teamReads } from './limited-reads.js';
@@ -70,7 +70,8 @@ interface Connections {
   /** Made by `createReadPool`. */
   readPool: Pool;
   events: Events;
-  isEmbedded: boolean; secretKeys: SecretKeys;
+  isEmbedded: boolean;
+  secretKeys: SecretKeys;
 }
 
 export function teamStores({
@@ -78,7 +79,9 @@ export function teamStores({
   prisma,
   readPool,
   events,
-  isEmbedded, secretKeys }: Connections): (teamId: string) => TeamStore {
+  isEmbedded,
+  secretKeys,
+}: Connections): (teamId: string) => TeamStore {
   const readPrisma = new PrismaClient({ adapter: new PrismaPg(readPool), errorFormat: 'minimal' });
   const transactions = createTransactions(pool);
 

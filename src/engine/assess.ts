@@ -1,6 +1,8 @@
 import { parseTemplate } from './template/parse-template.js';
 
 export interface Assessment {
+  /** The id that the source gives itself. Absent if it has none or is not YAML. */
+  id?: string;
   problem?: { kind: 'invalid' | 'unsupported'; reason: string };
   isIntrusive: boolean;
   /** The most requests that the template calls for, without redirects. 0 where it has a problem. */
@@ -11,5 +13,6 @@ export interface Assessment {
 export function assessTemplate(source: string): Assessment {
   const parsed = parseTemplate(source);
   if (parsed.problem) return { ...parsed, requestCount: 0 };
-  return { isIntrusive: parsed.template.isIntrusive, requestCount: parsed.template.requestCount };
+  const { id, isIntrusive, requestCount } = parsed.template;
+  return { id, isIntrusive, requestCount };
 }

@@ -3,12 +3,15 @@ import { Doubt } from './problems.js';
 
 /** Runs `work` with a signal that aborts with `parent`, or with a `Doubt` once the time is up. */
 export async function withDeadline<Result>(
-  { ms, reason, parent }: { ms: number; reason: string; parent?: AbortSignal },
+  { ms, reason, parent }: { ms: number; reason: string | (() => Doubt); parent?: AbortSignal },
   work: (signal: AbortSignal) => Promise<Result>,
 ): Promise<Result> {
   parent?.throwIfAborted();
   const controller = new AbortController();
-  const timer = setTimeout(() => controller.abort(new Doubt(reason)), ms);
+  const timer = setTimeout(
+    () => controller.abort(typeof reason === 'string' ? new Doubt(reason) : reason()),
+    ms,
+  );
   const forward = (): void => controller.abort(parent?.reason);
   // Many checks may share one signal, which Node would report as a leak.
   if (parent) setMaxListeners(0, parent);

@@ -3,12 +3,12 @@ import type { Socket } from 'node:net';
 import { messageOf } from '../primitives/errors.js';
 import { type Endpoint, formatEndpoint, normalizeHost, parseLocation } from '../primitives/hosts.js';
 import { unlessAborted, withDeadline } from './deadline.js';
-import { dialFailure, Refusal } from './egress/failures.js';
+import { dialFailureText, isRefusedConnection, Refusal, Unreachable } from './egress/failures.js';
 import { HostLimiter } from './egress/host-limiter.js';
 import { type Network, systemNetwork } from './egress/network.js';
 import { parseProxyUrl, type ProxyAddress } from './egress/proxy-url.js';
 import { askResolvers } from './egress/resolvers.js';
-import { ScopeGuard, type ScopeRules } from './egress/scope-guard.js';
+import { type Addresses, ScopeGuard, type ScopeRules } from './egress/scope-guard.js';
 import { connectThrough, greet } from './egress/socks.js';
 import { startTls, type TlsOptions } from './egress/tls.js';
 import { CHECK_LIMITS } from './limits.js';
@@ -26,6 +26,8 @@ export interface ConnectRequest {
   host: string;
   port: number;
   tls?: TlsOptions;
+  /** Dialled first, if it is among the host's addresses and allowed. */
+  preferredAddress?: string;
   /** Also closes the connection once it is made. */
   signal?: AbortSignal;
 }
@@ -35,6 +37,8 @@ export interface Connection {
   socket: Socket;
   /** The address that was dialled. Unknown through a proxy. */
   address?: string;
+  /** All that the host resolved to. None through a proxy. */
+  addresses: string[];
 }
 
 export interface Egress {
@@ -55,6 +59,7 @@ export interface EgressGate {
   forPolicy(policy: EgressPolicy): Egress;
 }
 
+const MIN_DIAL_MS = 2000;
 const NOT_A_TARGET = 'The target is not a URL, host:port or host.';
 
 function requireHost(text: string): string {
@@ -67,11 +72,13 @@ function inConnectTime<Result>(
   place: string,
   parent: AbortSignal | undefined,
   work: (signal: AbortSignal) => Promise<Result>,
+  ms: number = CHECK_LIMITS.connectMs,
 ): Promise<Result> {
-  const reason = `Connecting to ${place} timed out after ${CHECK_LIMITS.connectMs / 1000} seconds. Check that it is up and that no firewall drops Glacis's traffic, then retest.`;
-  return withDeadline({ ms: CHECK_LIMITS.connectMs, reason, parent }, (signal) =>
-    unlessAborted(work(signal), signal),
-  );
+  const reason = (): Unreachable =>
+    new Unreachable(
+      `Connecting to ${place} timed out after ${CHECK_LIMITS.connectMs / 1000} seconds. Check that it is up and that no firewall drops Glacis's traffic, then retest.`,
+    );
+  return withDeadline({ ms, reason, parent }, (signal) => unlessAborted(work(signal), signal));
 }
 
 class GuardedEgress implements Egress {
@@ -118,16 +125,18 @@ class GuardedEgress implements Egress {
     host,
     port,
     tls,
+    preferredAddress,
     signal = new AbortController().signal,
   }: ConnectRequest): Promise<Connection> {
     const target = { host: requireHost(host), port };
     const proxy = this.proxy();
     const place = formatEndpoint(target);
-    const addresses = await inConnectTime(place, signal, () => this.firstHopTo(target));
+    const { resolved, allowed } = await inConnectTime(place, signal, () => this.firstHopTo(target));
+    const isPreferred = (address: string): number => Number(address === preferredAddress);
 
     const release = await this.limiter.acquire(target.host, signal);
     const dialled = await this.dialAny(
-      addresses,
+      { resolved, allowed: allowed.toSorted((first, second) => isPreferred(second) - isPreferred(first)) },
       proxy?.port ?? port,
       proxy ? `the proxy ${proxy.display}` : place,
       signal,
@@ -155,7 +164,7 @@ class GuardedEgress implements Egress {
       close();
       throw error;
     }
-    return { socket, address: proxy ? undefined : dialled.address };
+    return proxy ? { socket, addresses: [] } : { ...dialled, socket };
   }
 
   async askDns(subject: string, query: Buffer, signal: AbortSignal): Promise<Buffer> {
@@ -176,14 +185,14 @@ class GuardedEgress implements Egress {
   }
 
   /** The checked addresses of the proxy, if there is one, else of the target. */
-  private async firstHopTo(target: Endpoint): Promise<string[]> {
+  private async firstHopTo(target: Endpoint): Promise<Addresses> {
     const proxy = this.proxy();
     if (!proxy) return this.guard.addressesOf(target);
     await this.guard.checkUnresolved(target);
     return this.addressesOfProxy(proxy);
   }
 
-  private async addressesOfProxy(proxy: ProxyAddress): Promise<string[]> {
+  private async addressesOfProxy(proxy: ProxyAddress): Promise<Addresses> {
     const isTunnel =
       this.policy.proxy?.isTunnel ||
       this.policy.tunnels?.some(
@@ -192,30 +201,41 @@ class GuardedEgress implements Egress {
     try {
       return await (isTunnel ? this.guard.addressesOfTunnel(proxy) : this.guard.addressesOf(proxy));
     } catch (error) {
-      throw error instanceof Refusal ? new Refusal(`The proxy is not allowed: ${error.message}`) : error;
+      if (error instanceof Refusal) throw new Refusal(`The proxy is not allowed: ${error.message}`);
+      // A proxy that is gone says nothing about the target.
+      throw new Unreachable(messageOf(error));
     }
   }
 
+  /** The addresses share one time limit, so that a dead host costs no more for having many. */
   private async dialAny(
-    addresses: string[],
+    { resolved, allowed }: Addresses,
     port: number,
     place: string,
     parent?: AbortSignal,
   ): Promise<Required<Connection>> {
-    let failure: unknown;
-    for (const address of addresses) {
+    const failures: unknown[] = [];
+    const until = performance.now() + CHECK_LIMITS.connectMs;
+    for (const [index, address] of allowed.entries()) {
+      const left = until - performance.now();
+      if (left <= 0) break;
+      const share = Math.min(left, Math.max(MIN_DIAL_MS, left / (allowed.length - index)));
       try {
-        const socket = await inConnectTime(place, parent, (signal) =>
-          this.network.dial(address, port, signal),
-        );
+        const dial = (signal: AbortSignal): Promise<Socket> => this.network.dial(address, port, signal);
+        const socket = await inConnectTime(place, parent, dial, share);
         // An error that nobody is waiting for would end the process.
         socket.on('error', () => socket.destroy());
-        return { socket, address };
+        return { socket, address, addresses: resolved };
       } catch (error) {
-        failure ??= error;
+        failures.push(error);
       }
     }
-    throw dialFailure(place, failure);
+    const isRefused = !this.usesProxy && failures.filter(isRefusedConnection).length === resolved.length;
+    throw new Unreachable(
+      dialFailureText(place, failures[0]),
+      isRefused ? 'PORT_REFUSED' : undefined,
+      resolved,
+    );
   }
 }
 

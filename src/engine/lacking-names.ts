@@ -23,15 +23,19 @@ export class LackingNames {
   /** For each block, the names that its expressions lacked at every response. */
   private readonly inExpressions = new Map<Block, Set<string>>();
 
+  /** What is sought in a response is no header of it, whatever its name. */
+  private readonly sought = new Set<string>();
+
   constructor(
     private readonly template: Template,
     finding: RetestedFinding | undefined,
   ) {
-    const { headers } = parseRawRequest(finding?.evidenceResponseStart ?? '');
+    const { headers } = parseRawRequest(finding?.evidenceResponse ?? '');
     this.seenFields = new Set(headers.map(([header]) => fieldNameOf(header)));
   }
 
-  note(block: Block, fields: Values, { unresolvedNames, valuelessNames }: Outcome): void {
+  note(block: Block, fields: Values, { unresolvedNames, valuelessNames, soughtNames }: Outcome): void {
+    for (const name of soughtNames) this.sought.add(name);
     for (const name of fields.keys()) this.seenFields.add(name);
     this.inWords.set(block, [...unresolvedNames][0]);
     const before = this.inExpressions.get(block);
@@ -48,7 +52,9 @@ export class LackingNames {
     const isExtracted = extractionTest(this.template);
     const isHttpField = (name: string): boolean =>
       [name, name.replace(/_\d+$/, '')].some(
-        (field) => this.seenFields.has(field) || STANDARD_HEADERS.has(field) || field.startsWith('x_'),
+        (field) =>
+          this.seenFields.has(field) ||
+          (!this.sought.has(name) && (STANDARD_HEADERS.has(field) || field.startsWith('x_'))),
       );
     return [...this.inExpressions]
       .map(([block, names]) =>

@@ -7,9 +7,17 @@ export const CHECK_LIMITS = {
   /** Of one request, and of one value that a helper makes. */
   textBytes: 32 * MEGABYTE,
   requests: 200,
+  /** Of one run of a template. */
   checkMs: 120_000,
   /** Of reading a template, or of decoding or matching one response. */
   taskMs: 30_000,
+  /** Of all runs and control requests together. */
+  judgementMs: 360_000,
+  misses: 3,
+  addresses: 8,
+  /** As much of a page as is searched for its title. */
+  pageBytes: 256 * 1024,
+  controlMs: 10_000,
   connectMs: 10_000,
   requestMs: 30_000,
   tcpReadMs: 5000,

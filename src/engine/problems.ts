@@ -1,3 +1,5 @@
+import type { ControlName } from './check-types.js';
+
 export interface Problem {
   kind: 'invalid' | 'unsupported';
   reason: string;
@@ -23,4 +25,12 @@ export function unsupported(feature: string): TemplateError {
 }
 
 /** Something that keeps a non-match from meaning "fixed". Its message is the reason that users read. */
-export class Doubt extends Error {}
+export class Doubt extends Error {
+  constructor(
+    message: string,
+    /** The control that it fails. */
+    readonly control: ControlName = 'APPLICATION_ANSWERED',
+  ) {
+    super(message);
+  }
+}

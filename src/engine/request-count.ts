@@ -22,17 +22,20 @@ function requestsOf(block: JsonObject): number {
   return Math.max(1, variants.flat().length);
 }
 
-/** Whether a template's YAML calls for more than one request. False where the source cannot be read. */
-export function callsForSeveralRequests(source: string): boolean {
-  if (source.length > LARGEST_SIMPLE_TEMPLATE) return true;
+/**
+ * How many requests a template's YAML calls for, whether or not Glacis can run it. Infinity with payloads, and 0
+ * where the source cannot be read.
+ */
+export function countRequests(source: string): number {
+  if (source.length > LARGEST_SIMPLE_TEMPLATE) return Infinity;
   let template: unknown;
   try {
     // The library's check for repeated keys takes quadratic time.
     template = parse(source, { logLevel: 'error', uniqueKeys: false });
   } catch {
-    return false;
+    return 0;
   }
-  if (!isJsonObject(template)) return false;
+  if (!isJsonObject(template)) return 0;
   const blocks = PROTOCOL_KEYS.flatMap((key) => template[key]).filter(isJsonObject);
-  return blocks.reduce((count, block) => count + requestsOf(block), 0) > 1;
+  return blocks.reduce((count, block) => count + requestsOf(block), 0);
 }

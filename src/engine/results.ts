@@ -2,7 +2,8 @@ import { distinct } from '../primitives/text.js';
 import { type Bytes, fromText } from './bytes.js';
 import type { RetestedFinding } from './check-types.js';
 import type { Outcome } from './matching/apply-operators.js';
-import type { Operators } from './template/model.js';
+import type { Block, Operators, Template } from './template/model.js';
+import { blocksCalledBy } from './template/parse-flow.js';
 import { reportingOperators } from './template/parse-operators.js';
 
 /** One line of a scanner's output. */
@@ -25,6 +26,13 @@ export function canReport(operators: Operators, finding: RetestedFinding | undef
 export function isOwnResult(result: Result, finding: RetestedFinding | undefined): boolean {
   const wanted = finding?.matcherName || finding?.extractorName;
   return !wanted || isNamed(result.matcherName, wanted) || isNamed(result.extractorName, wanted);
+}
+
+/** The blocks that the template runs and that can give the finding. */
+export function decidingBlocks({ flow, blocks }: Template, finding: RetestedFinding | undefined): Block[] {
+  return blocksCalledBy(flow)
+    .flatMap((index) => blocks[index] ?? [])
+    .filter(({ operators }) => canReport(operators, finding));
 }
 
 /** What a block counts as in `flow`. */

@@ -34,9 +34,9 @@ export async function runFlow(run: Run, flow: Flow, session: HttpSession): Promi
     const isTrue = await runFlow(run, operand, session);
     isAnyTrue ||= isTrue;
     if (flow.kind === 'and' && !isTrue) return false;
-    // Another name's hit must not end the search for the finding's own.
-    const isOnlyAnotherName = run.ownHits.length === 0 && run.otherHits.length > otherHitsBefore;
-    if (flow.kind === 'or' && isTrue && !isOnlyAnotherName) return true;
+    // A hit under another name or at another path must not end the search for the finding's own.
+    const isOnlyAnother = run.ownHits.length === 0 && run.otherHits.length > otherHitsBefore;
+    if (flow.kind === 'or' && isTrue && !isOnlyAnother) return true;
   }
   return flow.kind === 'not' ? !isAnyTrue : isAnyTrue;
 }

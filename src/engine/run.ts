@@ -2,15 +2,15 @@ import { randomUUID } from 'node:crypto';
 import { excerpt } from '../primitives/text.js';
 import { type Bytes, toText } from './bytes.js';
 import type { CheckExchange, CheckHit, CheckRequest, RetestedFinding } from './check-types.js';
+import type { Dialer } from './dialer.js';
 import type { Values } from './dsl/values.js';
-import type { Egress } from './egress.js';
 import { LackingNames } from './lacking-names.js';
 import { CHECK_LIMITS } from './limits.js';
 import type { Outcome } from './matching/apply-operators.js';
 import type { Bindings } from './matching/bindings.js';
 import { offThread } from './matching/pool.js';
 import { Doubt } from './problems.js';
-import { isOwnResult, isSatisfied, type Result, resultsOf } from './results.js';
+import { canReport, isOwnResult, isSatisfied, type Result, resultsOf } from './results.js';
 import { type Target, targetVariables } from './target.js';
 import { prefixesOf } from './template/known-names.js';
 import type { Block, Pair, Template } from './template/model.js';
@@ -27,6 +27,8 @@ export interface Step {
 export interface Observation extends CheckExchange {
   /** The response's variables. */
   fields: Values;
+  /** False for an answer at another path than the finding's. */
+  isAtPlace?: boolean;
   curlCommand?: string;
 }
 
@@ -39,17 +41,11 @@ export interface Observed {
   endsBlock: boolean;
 }
 
-const PART_ALIASES: Record<Block['protocol'], Record<string, string>> = {
-  http: { '': 'body', header: 'all_headers' },
-  tcp: { '': 'data', body: 'data', all: 'data' },
-  ssl: { '': 'response', body: 'response', all: 'response' },
-  dns: { '': 'raw', body: 'raw', all: 'raw' },
-};
-
 export class UnresolvedMarker extends Doubt {
   constructor(marker: Bytes) {
     super(
       `${excerpt(toText(marker))} has no value, so the check was not completed. Either an earlier response lacked what the template extracts, as after a fix or a failed login, or the template needs a variable from outside. Check by hand.`,
+      'SAME_QUESTION',
     );
   }
 }
@@ -58,45 +54,44 @@ export function asEvidence(bytes: Bytes): string {
   return toText(bytes.slice(0, CHECK_LIMITS.evidenceBytes));
 }
 
-/** The state of one check, which all its blocks share. */
+/** The state of one run of a template, which all its blocks share. */
 export class Run {
   readonly ownHits: CheckHit[] = [];
   readonly otherHits: CheckHit[] = [];
+  /** Those of `otherHits` that have the finding's name, at another path. */
+  readonly hitsElsewhere: CheckHit[] = [];
   /** Each of them keeps a non-match from meaning "fixed". */
-  readonly doubts: string[] = [];
+  readonly doubts: Doubt[] = [];
   readonly finding?: RetestedFinding;
   lastExchange?: CheckExchange;
-  requestCount = 0;
+  /** The matchers of a finding that is named after an extractor hit at its place. */
+  hasOwnMatchersHit = false;
 
   private readonly seed = randomUUID();
   private readonly now = Math.floor(Date.now() / 1000);
   /** Extracted values, and the fields of earlier responses. */
   private readonly remembered: Values = new Map();
+  /** The remembered names whose extractor found several values. */
+  private readonly ambiguous = new Set<string>();
   private readonly lacking: LackingNames;
 
   constructor(
     private readonly request: CheckRequest,
     readonly template: Template,
     readonly target: Target,
-    readonly egress: Egress,
-    readonly signal: AbortSignal,
+    readonly dialer: Dialer,
   ) {
     this.finding = request.finding;
     this.lacking = new LackingNames(template, request.finding);
   }
 
-  get firstDoubt(): string | undefined {
-    const name = this.lacking.first;
-    return this.doubts[0] ?? (name && new UnresolvedMarker(`{{${name}}}`).message);
+  get signal(): AbortSignal {
+    return this.dialer.signal;
   }
 
-  countRequest(): void {
-    if (this.requestCount >= CHECK_LIMITS.requests) {
-      throw new Doubt(
-        `The check reached its limit of ${CHECK_LIMITS.requests} requests. Run it with your scanner.`,
-      );
-    }
-    this.requestCount += 1;
+  get firstDoubt(): Doubt | undefined {
+    const name = this.lacking.first;
+    return this.doubts[0] ?? (name ? new UnresolvedMarker(`{{${name}}}`) : undefined);
   }
 
   /** Notes a failed request and goes on, since a later one may still hit. */
@@ -106,7 +101,7 @@ export class Run {
     } catch (error) {
       this.signal.throwIfAborted();
       if (!(error instanceof Doubt)) throw error;
-      this.doubts.push(error.message);
+      this.doubts.push(error);
       return error;
     }
   }
@@ -116,17 +111,31 @@ export class Run {
     return this.request.source.includes(name);
   }
 
-  remember(name: string, value: Bytes): void {
-    this.remembered.set(name, value);
+  remember(name: string, value: Bytes | Bytes[]): void {
+    this.remembered.set(name, Array.isArray(value) ? (value[0] ?? '') : value);
+    if (Array.isArray(value)) this.ambiguous.add(name);
+    else this.ambiguous.delete(name);
   }
 
-  /** Fills in markers. */
-  async render(step: Step, texts: Bytes[]): Promise<Bytes[]> {
+  /** Fills in markers. Also gives the values put in that differ from run to run. */
+  async render(step: Step, texts: Bytes[]): Promise<{ texts: Bytes[]; varying: Bytes[] }> {
     const bindings = this.bindings(step);
-    const rendered = await offThread('renderTexts', { texts, bindings }, this);
-    const [marker] = rendered.flatMap(({ unresolved }) => unresolved);
-    if (marker && !bindings.allowsUnresolved) throw new UnresolvedMarker(marker.source);
-    return rendered.map(({ text }) => text);
+    const fromResponses = new Set([...this.remembered.keys(), ...(step.numbered?.keys() ?? [])]);
+    const { unresolved, ambiguous, ...rendered } = await offThread(
+      'renderTexts',
+      { texts, bindings, fromResponses, ambiguousNames: this.ambiguous },
+      this,
+    );
+    if (unresolved && !bindings.allowsUnresolved) throw new UnresolvedMarker(unresolved);
+    if (ambiguous) {
+      const reason = `An earlier response gave several values for ${excerpt(toText(ambiguous))}. The scanner picks any of them, and Glacis tried only the first. Check by hand.`;
+      this.doubts.push(new Doubt(reason, 'SAME_QUESTION'));
+    }
+    return rendered;
+  }
+
+  async renderText(step: Step, text: Bytes): Promise<Bytes> {
+    return (await this.render(step, [text])).texts.join('');
   }
 
   /** Runs the block's extractors and matchers, and keeps the extracted variables. */
@@ -136,11 +145,7 @@ export class Run {
       step,
       new Map([...fields, ['type', protocol], ['template-id', this.template.id]]),
     );
-    const outcome = await offThread(
-      'applyOperators',
-      { operators, bindings, partAliases: PART_ALIASES[protocol] },
-      this,
-    );
+    const outcome = await offThread('applyOperators', { operators, bindings, protocol }, this.dialer);
     for (const [name, value] of outcome.variables) this.remember(name, value);
     return outcome;
   }
@@ -148,7 +153,7 @@ export class Run {
   /** Matches one response, and records what it shows. */
   async observe(step: Step, observation: Observation): Promise<Observed> {
     const { block } = step;
-    const { fields, matchedAt, ip, request, response } = observation;
+    const { fields, isAtPlace = true, matchedAt, ip, request, response } = observation;
     this.lastExchange = { matchedAt, ip, request, response };
     for (const prefix of prefixesOf(block).filter((start) => this.mentions(start))) {
       for (const [name, value] of fields)
@@ -160,14 +165,19 @@ export class Run {
     const results = resultsOf(block.operators, outcome, this.finding);
     for (const result of results) this.record(block, result, observation);
     const satisfied = isSatisfied(block.operators, outcome);
-    // Another name's hit must not end the search for the finding's own.
+    const hasMatchers = block.operators.matchers.length > 0;
+    if (this.finding?.extractorName && !this.finding.matcherName && canReport(block.operators, this.finding))
+      this.hasOwnMatchersHit ||= isAtPlace && hasMatchers && satisfied;
+    // A hit under another name or at another path must not end the search for the finding's own.
     const isSettled = satisfied && (results.length === 0 || this.ownHits.length > 0);
-    const endsBlock = block.stopsAtFirstMatch && block.operators.matchers.length > 0 && isSettled;
+    const endsBlock = block.stopsAtFirstMatch && hasMatchers && isSettled;
     return { outcome, isSatisfied: satisfied, isSettled, endsBlock };
   }
 
-  private record(block: Block, result: Result, { fields: _fields, ...exchange }: Observation): void {
-    const hits = isOwnResult(result, this.finding) ? this.ownHits : this.otherHits;
+  private record(block: Block, result: Result, observation: Observation): void {
+    const { fields: _fields, isAtPlace = true, ...exchange } = observation;
+    const hasOwnName = isOwnResult(result, this.finding);
+    const hits = hasOwnName && isAtPlace ? this.ownHits : this.otherHits;
     const hit: CheckHit = {
       ...exchange,
       protocol: block.protocol,
@@ -179,7 +189,10 @@ export class Run {
       ({ matchedAt, matcherName, extractorName }) =>
         matchedAt === hit.matchedAt && matcherName === hit.matcherName && extractorName === hit.extractorName,
     );
-    if (!isRepeat && hits.length < CHECK_LIMITS.hits) hits.push(hit);
+    if (isRepeat) return;
+    if (hits.length < CHECK_LIMITS.hits) hits.push(hit);
+    if (hasOwnName && !isAtPlace && this.hitsElsewhere.length < CHECK_LIMITS.hits)
+      this.hitsElsewhere.push(hit);
   }
 
   private bindings({ block, target, payloads, numbered }: Step, fields: Values = new Map()): Bindings {
@@ -187,15 +200,10 @@ export class Run {
     return {
       seed: this.seed,
       now: this.now,
-      values: new Map([
-        ...this.remembered,
-        ...targetVariables(target),
-        ...constants,
-        ...fields,
-        ...(numbered ?? []),
-      ]),
+      values: new Map([...this.remembered, ...targetVariables(target), ...constants, ...(numbered ?? [])]),
       variables,
       payloads,
+      fields,
       allowsUnresolved: block.protocol === 'http' && block.allowsUnresolved,
     };
   }

@@ -33,9 +33,19 @@ export function bracketed(host: string): string {
   return host.includes(':') ? `[${host}]` : host;
 }
 
+function hostnameOf(target: Target): string {
+  return target.hasExplicitPort ? formatEndpoint(target) : bracketed(target.host);
+}
+
+/** The target as one text, without its login. */
+export function inputOf(target: Target): Bytes {
+  const { scheme, path, query } = target;
+  return `${scheme ? `${scheme}://` : ''}${hostnameOf(target)}${path}${query && `?${query}`}`;
+}
+
 export function targetVariables(target: Target): Values {
   const { scheme, host, port, path, query } = target;
-  const hostname = target.hasExplicitPort ? formatEndpoint(target) : bracketed(host);
+  const hostname = hostnameOf(target);
   const root = scheme ? `${scheme}://${hostname}` : hostname;
   const lastSlash = path.lastIndexOf('/');
   const { domain, domainWithoutSuffix, publicSuffix, subdomain } = parseHost(host);

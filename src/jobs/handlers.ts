@@ -1,12 +1,16 @@
 import type { Database } from '../db/database.js';
 import type { JobKind } from '../db/jobs.js';
 import type { TeamStore } from '../db/team-store.js';
+import { systemActor } from '../domain/access/actor.js';
 import { requestDueSyncs, SYNCED_FEEDS, type SyncedFeed } from '../domain/feeds/sync-requests.js';
 import { rekeyForTemplate } from '../domain/findings/rekey-findings.js';
 import { failInterruptedImports } from '../domain/imports/write-receipts.js';
 import { isPaused } from '../domain/network/pause.js';
 import { runRetest } from '../domain/retests/run-retest.js';
+import { takeBaselines } from '../domain/retests/take-baselines.js';
+import { verifyAllDue, verifyDueFindings } from '../domain/retests/verification.js';
 import { fireDueSchedules, fireSchedule } from '../domain/scans/fire-schedules.js';
+import { endQuietRuns } from '../domain/scans/quiet-runs.js';
 import { runSlice } from '../domain/scans/run-slice.js';
 import { deliver } from '../domain/webhooks/deliver.js';
 import type { FeedSettings } from './feed-sync-run.js';
@@ -33,6 +37,8 @@ export const OUTGOING_JOBS: ReadonlySet<string> = new Set<JobKind>([
   'schedule',
   'webhook',
   'feed-sync',
+  'verify',
+  'baseline',
 ]);
 
 export function jobHandlers(
@@ -42,6 +48,8 @@ export function jobHandlers(
     retest: { lane: 'single', run: (job) => runRetest(job.store, job.id, job) },
     'bulk-retest': { lane: 'bulk', run: (job) => runRetest(job.store, job.id, job) },
     'execution-slice': { lane: 'bulk', run: (job) => runSlice(job.store, job.id, job) },
+    verify: { lane: 'timed', run: ({ store }) => verifyDueFindings(systemActor(store)) },
+    baseline: { lane: 'bulk', run: ({ store, id, signal }) => takeBaselines(store, id, signal) },
     schedule: { lane: 'timed', run: ({ store, id }) => fireSchedule(store, id, new Date()) },
     webhook: { lane: 'timed', run: ({ store, id, signal }) => deliver(store, id, signal) },
     'rekey-findings': { lane: 'bulk', run: ({ database, id }) => rekeyForTemplate(database, id) },
@@ -57,6 +65,8 @@ export async function sweep(database: Database, feeds: FeedSettings): Promise<vo
   await failInterruptedImports(database, false);
   if (await isPaused(database)) return;
   await fireDueSchedules(database, new Date());
+  await endQuietRuns(database, new Date());
+  await verifyAllDue(database);
   if (feeds.isDaily)
     await requestDueSyncs(
       database,

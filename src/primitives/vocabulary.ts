@@ -38,3 +38,6 @@ export function memberNamed<Member extends string>(
   const wanted = word.trim().toUpperCase();
   return members.find((member) => member.toUpperCase() === wanted);
 }
+
+export const RESOLUTIONS = ['RETESTED', 'SCANNED', 'CLAIMED', 'GONE', 'NOT_SEEN', 'RETIRED'] as const;
+export type Resolution = (typeof RESOLUTIONS)[number];

@@ -1,5 +1,11 @@
 import type { EnumRef } from '@pothos/core';
-import type { AssetType, FindingStatus, Severity, Verdict } from '../db/generated/prisma/client.js';
+import type {
+  AssetType,
+  FindingStatus,
+  Resolution,
+  Severity,
+  Verdict,
+} from '../db/generated/prisma/client.js';
 import { builder, type SchemaTypes } from './builder.js';
 
 export function describedEnum<Value extends string>(
@@ -54,7 +60,7 @@ export const FindingStatusEnum = describedEnum<FindingStatus>('FindingStatus', '
 
 export const VerdictEnum = describedEnum<Verdict>('Verdict', 'What a check of a finding showed.', {
   STILL_PRESENT: 'It matched.',
-  NOT_REPRODUCED: 'The target answered, and it did not match. Only this marks a finding fixed.',
+  NOT_REPRODUCED: 'It did not match, and every control held. Only this proves a fix.',
   INCONCLUSIVE: 'The check failed or was blocked, and proves nothing.',
   UNSUPPORTED: 'The check could not be run.',
 });
@@ -68,3 +74,12 @@ export const AssetTypeEnum = describedEnum<AssetType>(
     HTTP: 'A web service.',
   },
 );
+
+export const ResolutionEnum = describedEnum<Resolution>('Resolution', 'How a fixed finding was closed.', {
+  RETESTED: "Glacis's own check showed it.",
+  SCANNED: "A scanner's line without a match showed it.",
+  CLAIMED: 'A person said so. A later retest confirms that, or reopens it.',
+  GONE: "Its port refused, or its name did not exist, in three checks over the policy's `goneAfterHours`.",
+  NOT_SEEN: "It was missing from the policy's `closeAfterMissedScans` scans, and Glacis cannot retest it.",
+  RETIRED: 'A person retired its asset.',
+});

@@ -28,6 +28,7 @@ import './findings/finding-figures.js';
 import './findings/finding.js';
 import './findings/fix.js';
 import './findings/mutations.js';
+import './findings/policy.js';
 import './leaks/mutations.js';
 import './leaks/queries.js';
 import './leaks/statistics.js';

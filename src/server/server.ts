@@ -25,7 +25,7 @@ const TIMEOUTS = {
   // An import may stream for hours, so a request has no deadline. Its headers still do.
   requestTimeout: 0,
   headersTimeout: 60_000,
-  
+
   // A request fails if it is sent on an idle connection that has just been closed, so proxies and clients should close first.
   // Go's client waits 90 seconds, and some load balancers 600.
   keepAliveTimeout: 620_000,
@@ -84,11 +84,12 @@ export async function startServer(
 ): Promise<RunningServer> {
   log.level = settings.logLevel;
   let answer = answerStarting;
-  const server = createServer({ ...TIMEOUTS, maxHeaderSize: LIMITS.headerBytes, IncomingMessage: IncomingRequest }, (request, response) =>
-    answer(request, response),
+  const server = createServer(
+    { ...TIMEOUTS, maxHeaderSize: LIMITS.headerBytes, IncomingMessage: IncomingRequest },
+    (request, response) => answer(request, response),
   );
   server.on('clientError', refuseUnreadable);
-// The port comes first: a start that fails on it must not use up the key that is shown only once.
+  // The port comes first: a start that fails on it must not use up the key that is shown only once.
   const url = await listen(server, settings);
 
   // The embedded database takes as long to open, in its own thread, as the schema does to load.

@@ -3,12 +3,14 @@ import type { Database } from '../db/database.js';
 import { type Actor, systemActor } from '../domain/access/actor.js';
 import { transactional } from '../domain/access/transaction.js';
 import { addUnicodeNames } from '../domain/assets/unicode-names.js';
+import { undoForeignSources } from '../domain/findings/foreign-sources.js';
 import { rekeyStoredFindings } from '../domain/findings/rekey-findings.js';
 import { log } from '../primitives/log.js';
 
 /** Each is safe to repeat, so a server may stop halfway, and two may start at once. */
 const STEPS: Record<string, (actor: Actor) => Promise<void>> = {
   'finding identities': rekeyStoredFindings,
+  'foreign sources': undoForeignSources,
   'unicode names': transactional(addUnicodeNames),
 };
 

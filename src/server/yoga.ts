@@ -1,7 +1,14 @@
 import { maxAliasesPlugin } from '@escape.tech/graphql-armor-max-aliases';
 import { maxDepthPlugin } from '@escape.tech/graphql-armor-max-depth';
 import { maxTokensPlugin } from '@escape.tech/graphql-armor-max-tokens';
-import { type ExecutionResult, type GraphQLError, type GraphQLSchema, Lexer, Source, TokenKind } from 'graphql';
+import {
+  type ExecutionResult,
+  type GraphQLError,
+  type GraphQLSchema,
+  Lexer,
+  Source,
+  TokenKind,
+} from 'graphql';
 import {
   createYoga,
   isAsyncIterable,
@@ -14,7 +21,6 @@ import { codeOf, GlacisError } from '../primitives/errors.js';
 import { LIMITS } from '../primitives/limits.js';
 import { storableValue } from '../primitives/text.js';
 import { type Context, createContext } from '../schema/context.js';
-
 import { isLarge, jsonResponse } from './json-response.js';
 import { refusalOfCost } from './operation-cost.js';
 import { toGraphQLError, toPublicError } from './public-errors.js';

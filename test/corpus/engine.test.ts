@@ -1,13 +1,14 @@
-// These templates name real hosts, so the network here is a stand-in that refuses everything.
-import { createReadStream } from 'node:fs';
-import { createGunzip } from 'node:zlib';
+// These templates name real hosts, so the network here reaches nothing but the servers that a test starts.
+import { createReadStream, readFileSync } from 'node:fs';
+import { createGunzip, gunzipSync } from 'node:zlib';
 import { extract } from 'tar-stream';
 import { expect, test } from 'vitest';
 import { assessTemplate } from '../../src/engine/assess.js';
 import { createEgressGate } from '../../src/engine/egress.js';
 import { runCheck } from '../../src/engine/run-check.js';
-import { fakeNetwork, scopeOf } from '../engine/support/checks.js';
+import { fakeNetwork, retestOf, scopeOf } from '../engine/support/checks.js';
 import { corpusPath } from '../support/corpus.js';
+import { replayServers } from '../support/replay-server.js';
 
 const HOST = 'target.example.test';
 const ADDRESS = '192.0.2.10';
@@ -52,4 +53,58 @@ test('most templates are runnable, and none calls an unreachable target fixed or
   expect(tally.INCONCLUSIVE).toBeGreaterThanOrEqual(3200);
   expect(new Set(network.resolved)).toEqual(new Set([HOST]));
   expect(new Set(network.dialled.map((place) => place.split(':')[0]))).toEqual(new Set([ADDRESS, RESOLVER]));
+});
+
+test('real results stay open while they are served as recorded, and close once they are taken away', async () => {
+  const recorded = String(gunzipSync(readFileSync(corpusPath('scanners/nuclei/own-3.10-loopback.jsonl.gz'))))
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  const ids = new Set(recorded.map((result) => result['template-id']));
+  const library = new Map();
+  for await (const { source } of templates()) {
+    const id = /^id: *(\S+)/m.exec(source)?.[1];
+    if (ids.has(id)) library.set(id, source);
+  }
+  const { results, takeAway } = await replayServers(recorded);
+  const hasOwnSource = (result) =>
+    assessTemplate(String(Buffer.from(result['template-encoded'] ?? '', 'base64'))).id ===
+    result['template-id'];
+  async function retestAll(some, optionsOf) {
+    const retests = [];
+    for (const result of some)
+      retests.push({ id: result['template-id'], ...(await retestOf(result, optionsOf(result))) });
+    return retests;
+  }
+  const withSource = (result) =>
+    hasOwnSource(result) ? {} : { library: library.get(result['template-id']) };
+  const otherThan = (verdict, retests) =>
+    retests.filter((retest) => retest.verdict !== verdict).map(({ id, reason }) => `${id}: ${reason}`);
+
+  const served = await retestAll(results, withSource);
+  const foreign = results.filter((result) => result['template-encoded'] && !hasOwnSource(result));
+  expect((await retestAll(foreign, () => ({}))).map(({ verdict }) => verdict)).toEqual([
+    'INCONCLUSIVE',
+    'INCONCLUSIVE',
+  ]);
+  takeAway();
+  const gone = await retestAll(results, withSource);
+  takeAway({ hasHome: true });
+  const verified = await retestAll(results, (result) => ({
+    ...withSource(result),
+    baseline: served[results.indexOf(result)].baseline,
+    isAutomatic: true,
+  }));
+
+  console.log({
+    notPresent: otherThan('STILL_PRESENT', served),
+    notFixed: otherThan('NOT_REPRODUCED', gone),
+  });
+  expect(results).toHaveLength(202);
+  expect(served.filter(({ verdict }) => verdict === 'NOT_REPRODUCED').map(({ id }) => id)).toEqual([]);
+  expect(otherThan('STILL_PRESENT', served).length).toBeLessThanOrEqual(4);
+  for (const retests of [gone, verified]) {
+    const unproven = otherThan('NOT_REPRODUCED', retests);
+    expect(unproven.length / results.length, unproven.join('\n')).toBeLessThanOrEqual(0.02);
+  }
 });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { assessTemplate } from '../../src/engine/assess.js';
-import { callsForSeveralRequests } from '../../src/engine/request-count.js';
+import { countRequests } from '../../src/engine/request-count.js';
 import { holds } from '../support/properties.js';
 import { check, dsl, fakeNetwork, get, http, regex, SECRET_FILE, word, yaml } from './support/checks.js';
 import { site } from './support/servers.js';
@@ -51,7 +51,13 @@ test.each([
   expect(problem).toEqual({ kind: 'unsupported', reason: expect.stringContaining(feature) });
   const network = fakeNetwork();
   const result = await check(template, 'http://app.example.test', { network, allowIntrusive: true });
-  expect(result).toEqual({ verdict: 'UNSUPPORTED', reason: problem.reason, hits: [], requestCount: 0 });
+  expect(result).toMatchObject({
+    verdict: 'UNSUPPORTED',
+    reason: problem.reason,
+    controls: [],
+    hits: [],
+    requestCount: 0,
+  });
   expect([...network.resolved, ...network.dialled]).toEqual([]);
 });
 
@@ -86,14 +92,14 @@ test('counts requests, and takes the old protocol names and options that change 
     requests: [block],
     network: [{ host: ['{{Hostname}}'], port: '1,2', matchers: [word('a')] }],
   });
-  expect(assessTemplate(source)).toEqual({ isIntrusive: false, requestCount: 8 });
-  expect([source, yaml(SECRET_FILE)].map(callsForSeveralRequests)).toEqual([true, false]);
+  expect(assessTemplate(source)).toEqual({ id: 'sample', isIntrusive: false, requestCount: 8 });
+  expect([source, yaml(SECRET_FILE)].map(countRequests)).toEqual([Infinity, 1]);
 });
 
 test('an intrusive template runs only when the request allows it', async () => {
   const template = { ...SECRET_FILE, info: { tags: ['cve', 'Intrusive'] } };
   const { url, requests } = await site({ '/file': 'secret' });
-  expect(assessTemplate(yaml(template))).toEqual({ isIntrusive: true, requestCount: 1 });
+  expect(assessTemplate(yaml(template))).toEqual({ id: 'sample', isIntrusive: true, requestCount: 1 });
   expect(await check(template, url)).toMatchObject({
     verdict: 'UNSUPPORTED',
     reason: expect.stringContaining('intrusive'),

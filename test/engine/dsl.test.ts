@@ -19,6 +19,7 @@ const environment = (values = {}) =>
     values: new Map(Object.entries(values)),
     variables: [],
     payloads: [],
+    fields: new Map(),
     allowsUnresolved: false,
   });
 const value = (source, values?) => tryEvaluate(parseExpression(fromText(source)), environment(values));

@@ -16,7 +16,7 @@ import { site, tcpServer, wire } from './support/servers.js';
 
 const inconclusive = (text) => ({ verdict: 'INCONCLUSIVE', reason: expect.stringContaining(text) });
 const named = (name, options?) => word(name, { name, ...options });
-const namesOf = ({ hits }) => hits.map((hit) => hit.matcherName ?? hit.extractorName);
+const namesOf = ({ hits, otherHits }) => [hits, otherHits].map((some) => some.map((hit) => hit.matcherName));
 
 test('a word that needs a variable from the scanner proves nothing by its absence', async () => {
   const { url } = await site({ '/file': 'hi bob' });
@@ -31,7 +31,12 @@ describe('statuses', () => {
     expect(await check(SECRET_FILE, url)).toEqual({
       verdict: 'NOT_REPRODUCED',
       reason: expect.any(String),
+      controls: ['SKIPPED', 'SKIPPED', 'HELD', 'SKIPPED'].map((outcome) =>
+        expect.objectContaining({ outcome }),
+      ),
       hits: [],
+      otherHits: [],
+      wasReached: true,
       requestCount: 1,
       lastExchange: {
         matchedAt: `${url}/file`,
@@ -113,7 +118,7 @@ describe("the finding's own name", () => {
       PRESENT_FIXED_DEAD,
     );
     const server = await site({ '/a': 'one', '/b': 'two' });
-    expect(namesOf(await check(template, server.url, { finding }))).toEqual(['two', 'one']);
+    expect(namesOf(await check(template, server.url, { finding }))).toEqual([['two'], ['one']]);
     expect(await check(template, server.url)).toMatchObject({
       requestCount: 1,
       hits: [{ matcherName: 'one' }],
@@ -166,7 +171,7 @@ describe("the finding's own name", () => {
 
 describe('what the scan had and the retest lacks', () => {
   const withHeader = (name) => ({
-    finding: { hadCredentials: true, evidenceRequest: `GET /file HTTP/1.1\r\n${name}: ***MASKED***\r\n\r\n` },
+    finding: { evidenceRequest: `GET /file HTTP/1.1\r\n${name}: ***MASKED***\r\n\r\n` },
   });
 
   test('credentials', async () => {
@@ -174,9 +179,11 @@ describe('what the scan had and the retest lacks', () => {
     expect(await check(SECRET_FILE, url, withHeader('Authorization'))).toMatchObject(
       inconclusive('Authorization'),
     );
-    expect(await check(SECRET_FILE, url, { finding: { hadCredentials: true } })).toMatchObject(
-      inconclusive('credentials'),
-    );
+    expect(
+      await check(SECRET_FILE, url, {
+        finding: { evidenceRequest: 'POST /file HTTP/1.1\r\n\r\npassword=***MASKED***' },
+      }),
+    ).toMatchObject(inconclusive('credentials'));
     const result = await check(SECRET_FILE, `http://user:hunter2@${address}`);
     expect(result).toMatchObject(inconclusive('credentials'));
     expect(JSON.stringify(result)).not.toContain('hunter2');
@@ -280,7 +287,7 @@ describe('what the scan had and the retest lacks', () => {
     ['https://sso.example.test/login?next=/file', 'NOT_REPRODUCED'],
     ['/file/', 'NOT_REPRODUCED'],
   ])('a way to follow the site to %s', async (location, verdict) => {
-    const { url } = await site(() => ({ status: 301, headers: { location } }));
+    const { url } = await site({ '/file': { status: 301, headers: { location } } });
     expect(await verdictOf(SECRET_FILE, url, { finding: { matchedAt: `${url}/file` } })).toBe(verdict);
   });
 
@@ -324,11 +331,7 @@ describe('extractors and state', () => {
     const extractors = [regex('t(\\d)', { name: 'token', group: 1, internal: true })];
     const template = http(get(['/form', '/use/{{token}}'], { extractors, matchers: [dsl('token == "9"')] }));
     expect(
-      await threeVerdicts(
-        template,
-        { '/form': 't1 t2', '/use/1': 't9' },
-        { '/form': 't1 t2', '/use/2': 't9' },
-      ),
+      await threeVerdicts(template, { '/form': 't1 t2', '/use/1': 't9' }, { '/form': 't1', '/use/2': 't9' }),
     ).toEqual(PRESENT_FIXED_DEAD);
   });
 

@@ -73,7 +73,7 @@ describe('a line without a match', () => {
       { response: `HTTP/1.1 ${code} No\r\n\r\n` },
     ]),
     ['connection refused', { error: 'connection refused' }],
-    ['answered 403', { response: 'HTTP/1.1 302 Found\r\n\r\nHTTP/1.1 403 Forbidden\r\n\r\n' }],
+    ['answered 403', { response: 'HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 403 Forbidden\r\n\r\n' }],
     ['no HTTP status', { response: '<html>Access denied</html>' }],
     ['no timestamp', { timestamp: undefined }],
     ['no response', { response: undefined }],

@@ -144,7 +144,10 @@ describe('what proves nothing is a 200 that changes no status', () => {
 });
 
 test("a name that an expression lacks is a fix only if the finding's evidence had it as a header", async () => {
-  const template = yaml(http(get('/debug', { matchers: [dsl('app_mode == "debug"')] })));
+  const template = yaml({
+    id: 'practice-debug-page',
+    ...http(get('/debug', { matchers: [dsl('app_mode == "debug"')] })),
+  });
   const statusAfterRetest = async (header) => {
     const findingId = await importFinding((await customSite(() => 'hello')).url, {
       'template-encoded': base64(template),
@@ -162,7 +165,11 @@ describe('what cannot be run is a 422, and nothing is sent', () => {
     ['a template tagged dos', withInfo('tags: dos'), /dos/],
     [
       'a code template',
-      { 'template-encoded': base64('id: a\ninfo: {name: a}\ncode: [{engine: [sh], source: "true"}]') },
+      {
+        'template-encoded': base64(
+          'id: practice-debug-page\ninfo: {name: a}\ncode: [{engine: [sh], source: "true"}]',
+        ),
+      },
       /code/,
     ],
     ['an intrusive template', withInfo('tags: intrusive'), /intrusive/],
@@ -305,7 +312,8 @@ test('asking again before it has finished gives the same retest', async () => {
   expect(await queue(findingId)).toBe(first);
   slow.release();
   await team.graphql(`{ retest(id: "${first}") { completed { id } } }`);
-  expect(slow.requests).toHaveLength(1);
+  // One retest: three runs, and a look at the root.
+  expect(slow.requests).toHaveLength(4);
   expect(await queue(findingId)).not.toBe(first);
 });
 
@@ -400,7 +408,8 @@ describe('proxies', () => {
       400,
       'still_present',
     ]);
-    expect(proxy.asked).toHaveLength(1);
+    // One retest: its request, and that for the baseline.
+    expect(proxy.asked).toHaveLength(2);
     expect(JSON.stringify(replies)).not.toContain(PASSWORD);
   });
 
@@ -420,7 +429,7 @@ describe('proxies', () => {
     await member.rest('POST', `/v1/scans/${id}/retest`, { socks5_proxy: 'branch' });
     await retest();
     expect([proxy.asked.length, await team.findings('tunnel { name }')]).toEqual([
-      2,
+      4,
       [{ tunnel: { name: 'Branch' } }],
     ]);
 

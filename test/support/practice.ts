@@ -29,6 +29,24 @@ export function practiceMatch(url, fields = {}) {
     info: { name: 'Debug page is public', severity: 'high' },
     url,
     'matched-at': `${url}/debug`,
+    request: `GET ${new URL(`${url}/debug`).pathname} HTTP/1.1\r\nHost: ${new URL(url).host}\r\n\r\n`,
+    response: 'HTTP/1.1 200 OK\r\n\r\nPractice debug console',
     ...fields,
   });
 }
+
+/** Asks as a person would, and waits for the verdict. */
+export async function retest(team, id, selection = 'verdict reason finding { status resolution }') {
+  const { retest: started, userErrors } = await team.graphql(
+    `mutation ($id: ID!) { findingRetest(id: $id) { retest { completed { ${selection} } } userErrors { message } } }`,
+    { id },
+  );
+  if (!started) throw new Error(JSON.stringify(userErrors));
+  return started.completed;
+}
+
+export const setPolicy = (team, input) =>
+  team.graphql(
+    'mutation ($input: PolicyInput!) { policySet(input: $input) { policy { isAutoVerify goneAfterHours closeAfterMissedScans } userErrors { message } } }',
+    { input },
+  );

@@ -57,6 +57,7 @@ function changesOf({ stored, row, outcomes }: Folded<AssetRow, AssetReport>): Ro
     changes.push(change('RETURNED', stored.missingSince.toISOString()));
   else if (stored && describeServices(stored) !== describeServices(row) && !row.missingSince)
     changes.push(change('SERVICES', describeServices(stored), describeServices(row)));
+  if (stored?.retiredAt && !row.retiredAt) changes.push(change('RETIRED', stored.retiredAt.toISOString()));
   return changes;
 }
 

@@ -63,6 +63,7 @@ interface AssetCore {
   services: KnownService[] | null;
   otherCertificates: KnownCertificate[] | null;
   missingSince: Date | null;
+  retiredAt: Date | null;
   firstSeenAt: Date;
   lastSeenAt: Date;
   updatedAt: Date;
@@ -109,6 +110,7 @@ export function newAsset({ host, port, type, tool, at, service }: DatedSighting,
     services: service && service.transport !== 'TCP' ? [{ transport: service.transport }] : null,
     otherCertificates: null,
     missingSince: null,
+    retiredAt: null,
     firstSeenAt: at,
     lastSeenAt: at,
     updatedAt: now,

@@ -64,6 +64,7 @@ export function mergeSighting(before: AssetRow, given: DatedSighting): AssetRow 
   // A port scan says nothing against a service being HTTP.
   if (ASSET_TYPES.indexOf(type) > ASSET_TYPES.indexOf(before.type)) asset.type = type;
   if (at >= before.lastSeenAt && !isStaleCopy) asset.lastTool = tool;
+  if (at > before.lastSeenAt) asset.retiredAt = null;
   asset.firstSeenAt = earlier(before.firstSeenAt, at);
   asset.lastSeenAt = later(before.lastSeenAt, at);
   return asset;

@@ -22,6 +22,7 @@ const CORE_FIELDS = [
   'isAddress',
   'services',
   'missingSince',
+  'retiredAt',
   'fieldTimes',
   'firstSeenAt',
   'lastSeenAt',

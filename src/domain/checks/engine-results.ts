@@ -31,7 +31,7 @@ export function toEvidence(exchange: CheckExchange & Partial<CheckHit>): Evidenc
   };
 }
 
-function toDefinition(template: Template, protocol: string): DefinitionRecord {
+export function toDefinition(template: Template, protocol: string): DefinitionRecord {
   const { slug, name, authors, tags, references, cveIds, cweIds, directory, filename } = template;
   return {
     slug,
@@ -56,11 +56,11 @@ function toDefinition(template: Template, protocol: string): DefinitionRecord {
   };
 }
 
-/** A hit of a loaded template. It is placed as an imported match is, and so is the very same finding. */
+/** A hit is placed as an imported match is, and so is the very same finding. */
 export function toMatchRecord(
   hit: CheckHit,
   given: Location & { text: string },
-  template: Template,
+  { definition, severity }: Pick<MatchRecord, 'definition' | 'severity'>,
   seenAt: Date,
 ): MatchRecord {
   // A DNS check sees only the name.
@@ -71,8 +71,8 @@ export function toMatchRecord(
     ...placeMatch(scanned, evidence),
     tool: 'glacis',
     isMatch: true,
-    definition: toDefinition(template, hit.protocol),
-    severity: template.severity ?? 'UNKNOWN',
+    definition,
+    severity,
     matcherName: asText(hit.matcherName),
     extractorName: asText(hit.extractorName),
     target,

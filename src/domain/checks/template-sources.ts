@@ -8,6 +8,8 @@ export interface TemplateSource {
   source?: Buffer;
   path?: string | null;
   url?: string | null;
+  /** The library's own word on it. */
+  metadata?: unknown;
   /** It must never run unattended. */
   isFromUploadKey: boolean;
 }
@@ -19,7 +21,15 @@ async function findInLibrary(
 ): Promise<(TemplateSource & { key: string })[]> {
   const templates = await prisma.template.findMany({
     where,
-    select: { key: true, slug: true, source: true, directory: true, filename: true, isFromUploadKey: true },
+    select: {
+      key: true,
+      slug: true,
+      source: true,
+      directory: true,
+      filename: true,
+      metadata: true,
+      isFromUploadKey: true,
+    },
     orderBy: { teamId: { sort: 'asc', nulls: 'last' } },
   });
   return templates.map(({ source, directory, filename, ...template }) => ({
@@ -48,7 +58,12 @@ export async function sourcesOfDefinitions(
       const stored = library.find(({ key }) => key === definition.slug.toLowerCase());
       return [
         id,
-        { ...definition, source: stored?.source, isFromUploadKey: stored?.isFromUploadKey ?? false },
+        {
+          ...definition,
+          source: stored?.source,
+          metadata: stored?.metadata,
+          isFromUploadKey: stored?.isFromUploadKey ?? false,
+        },
       ];
     }),
   );

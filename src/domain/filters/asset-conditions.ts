@@ -61,6 +61,7 @@ export const ASSET_CONDITIONS = {
   hasFavicon: (hasOne: boolean) => is(sql`a.favicon IS NOT NULL`, hasOne),
   hasScreenshot: (hasOne: boolean) => is(sql`a.screenshot_path IS NOT NULL`, hasOne),
   isAddress: (isAddress: boolean) => is(sql`a.is_address`, isAddress),
+  isRetired: (isRetired: boolean) => is(sql`a.retired_at IS NOT NULL`, isRetired),
   isMissing: (isMissing: boolean) => is(sql`a.missing_since IS NOT NULL`, isMissing),
   seenWithinDays: (days: number) => sql`a.last_seen_at >= ${daysFromNow(days, -1, 'seenWithinDays')}`,
   certificateExpires: (range: TimeRange) => within(CERTIFICATE_EXPIRY, range),

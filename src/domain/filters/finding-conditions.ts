@@ -3,6 +3,7 @@ import { lowerCased } from '../../primitives/text.js';
 import {
   type FindingStatus,
   LIVE_STATUSES,
+  type Resolution,
   type Severity,
   type Verdict,
 } from '../../primitives/vocabulary.js';
@@ -43,6 +44,8 @@ export const FINDING_CONDITIONS = {
   severities: (severities: Severity[]) => sql`f.severity = ANY(${severities}::severity[])`,
   statuses: (statuses: FindingStatus[]) => sql`f.status = ANY(${statuses}::finding_status[])`,
   isLive: (isLive: boolean) => is(IS_LIVE, isLive),
+  resolutions: (resolutions: Resolution[]) => sql`f.resolution = ANY(${resolutions}::resolution[])`,
+  isMissing: (isMissing: boolean) => is(sql`f.missing_since IS NOT NULL`, isMissing),
   verdicts: (verdicts: Verdict[]) => sql`f.check_verdict = ANY(${verdicts}::verdict[])`,
   templates: (names: string[]) =>
     hasDefinition(anyOf([equalsAny(sql`d.slug`, names), equalsAny(sql`d.name`, names)])),

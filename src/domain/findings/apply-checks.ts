@@ -3,7 +3,7 @@ import type { EvidenceOrigin } from '../../db/generated/prisma/client.js';
 import type { EvidenceRecord } from '../../importers/findings/finding-record.js';
 import type { Tx } from '../access/transaction.js';
 import type { Counts } from '../imports/counts.js';
-import type { Revision } from './finding-log.js';
+import type { Revision, StoredFinding } from './finding-log.js';
 import { loadFindings, saveFindings } from './finding-writer.js';
 import { afterCheck, type Check } from './status-rules.js';
 import { addEvidence, type NewEvidence } from './store-evidence.js';
@@ -17,18 +17,30 @@ export interface FindingCheck extends Check {
 
 export const MATCHED_AGAIN = 'It matched again after the fix.';
 
+function reasonFor(before: StoredFinding, after: StoredFinding, { reason }: Check): string {
+  if (reason === null) return MATCHED_AGAIN;
+  if (after.resolution === 'GONE')
+    return `Its port or name was not there in ${after.absentCount} checks since ${after.absentSince?.toISOString()}.`;
+  return before.resolution === 'CLAIMED' ? `A retest confirmed the claim. ${reason}` : reason;
+}
+
 /** Moves findings as these checks say, in the order given. A finding that has been deleted is passed over. */
 export async function applyChecks(
   tx: Tx,
   checks: readonly FindingCheck[],
-  origin: EvidenceOrigin,
-  receiptId?: string,
+  {
+    origin,
+    receiptId,
+    loaded,
+  }: { origin: EvidenceOrigin; receiptId?: string; loaded?: Map<string, StoredFinding> },
 ): Promise<Partial<Counts>> {
   if (checks.length === 0) return {};
-  const findings = await loadFindings(
-    tx,
-    checks.map(({ findingId }) => findingId),
-  );
+  const findings =
+    loaded ??
+    (await loadFindings(
+      tx,
+      checks.map(({ findingId }) => findingId),
+    ));
   const revisions: Revision[] = [];
   const pieces: NewEvidence[] = [];
   for (const { findingId, evidence, retestId, ...check } of checks) {
@@ -37,7 +49,7 @@ export async function applyChecks(
     const after = afterCheck(before, check);
     if (!isEqual(before, after)) after.updatedAt = tx.now;
     findings.set(findingId, after);
-    revisions.push({ before, after, reason: check.reason ?? MATCHED_AGAIN, retestId });
+    revisions.push({ before, after, reason: reasonFor(before, after, check), retestId });
     if (evidence) pieces.push({ findingId, evidence, seenAt: check.at });
   }
   const counts = await saveFindings(tx, revisions, receiptId);

@@ -1,7 +1,7 @@
 // What the difference between two states of a finding puts in its log.
 import type { ChangeKind, Finding, FindingChange, FindingEvent } from '../../db/generated/prisma/client.js';
 import type { Tickets } from '../../importers/findings/finding-record.js';
-import { isLive } from '../../primitives/vocabulary.js';
+import { isLive, type Resolution } from '../../primitives/vocabulary.js';
 
 export type StoredFinding = Omit<Finding, 'tickets'> & { tickets: Tickets | null };
 
@@ -20,6 +20,7 @@ export interface Revision {
 
 export type LogEntry = Pick<FindingChange, 'kind' | 'oldValue' | 'newValue' | 'reason'> & {
   event?: FindingEvent;
+  resolution?: Resolution | null;
 };
 
 /** This is the one definition of each event. A regression is a match that is newer than the fix. */
@@ -50,10 +51,12 @@ export function logEntriesOf({ before, after, reason, statusReason, restatesStat
     newValue: describe(after),
     reason,
   });
+  const isRestated = restatesStatus || before.resolution !== after.resolution;
   return [
     {
       ...entry('STATUS', ({ status }) => status.toLowerCase()),
       event: eventOf(before, after),
+      resolution: after.resolution,
       reason: statusReason ?? reason,
     },
     entry('SEVERITY', ({ severity }) => severity.toLowerCase()),
@@ -61,5 +64,5 @@ export function logEntriesOf({ before, after, reason, statusReason, restatesStat
     ...Object.keys({ ...before.tickets, ...after.tickets }).map((tracker) =>
       entry('TICKET', (finding) => describeTicket(finding, tracker)),
     ),
-  ].filter(({ kind, oldValue, newValue }) => oldValue !== newValue || (kind === 'STATUS' && restatesStatus));
+  ].filter(({ kind, oldValue, newValue }) => oldValue !== newValue || (kind === 'STATUS' && isRestated));
 }

@@ -5,7 +5,16 @@ import { commaSeparated, raw, sql, TEAM, type TeamSql } from '../../db/sql.js';
 import { distinct } from '../../primitives/text.js';
 import { knowledgeWhere } from '../filters/knowledge.js';
 
-const INTERNAL = { teamId: true, checkKey: true, createdAt: true } as const;
+const INTERNAL = {
+  teamId: true,
+  checkKey: true,
+  matchKey: true,
+  undatedMatches: true,
+  absentSince: true,
+  absentCount: true,
+  verifyAt: true,
+  createdAt: true,
+} as const;
 
 export type FindingRow = Omit<Finding, keyof typeof INTERNAL>;
 

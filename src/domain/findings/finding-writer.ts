@@ -12,6 +12,7 @@ import type { FindingFilter } from '../filters/linked-filters.js';
 import type { Counts } from '../imports/counts.js';
 import { announceFindingEvents } from '../webhooks/announce.js';
 import { logEntriesOf, type LogEntry, type Revision, type StoredFinding } from './finding-log.js';
+import { requestVerification } from './verification-jobs.js';
 
 export const FINDING_FIELDS: Sql = selectList('f', fieldsOf('Finding'));
 
@@ -70,6 +71,8 @@ export async function saveFindings(
     ),
     appendToLog(tx, revisions, receiptId),
   ]);
+  if (net.some(({ before, after: { verifyAt } }) => verifyAt && verifyAt !== before?.verifyAt))
+    await requestVerification(tx);
   const count = (...events: FindingEvent[]): number =>
     entries.filter(({ event }) => event && events.includes(event)).length;
   return { fixed: count('FIXED'), reopened: count('REGRESSED', 'REOPENED') };

@@ -5,10 +5,11 @@ import type { Actor } from '../access/actor.js';
 import type { Tx } from '../access/transaction.js';
 import { type Counts, sumCounts } from '../imports/counts.js';
 import { type ImportRef, type ImportRequest, runFor, runImport } from '../imports/run-import.js';
-import { SCAN } from '../imports/runs.js';
 import { type PreparedMatch, prepareMatch } from './merge-match.js';
+import { FINDING_SERIES } from './missing-findings.js';
 import { recordMatches } from './record-matches.js';
-import { recordMisses, settleMisses, withdrawSiblingFixes } from './record-misses.js';
+import { recordMisses } from './record-misses.js';
+import { settleMisses, withdrawSiblingFixes } from './settle-misses.js';
 
 async function saveRecords(tx: Tx, records: (PreparedMatch | MissRecord)[], ref: ImportRef): Promise<Counts> {
   const matches = records.filter((record) => record.isMatch);
@@ -24,7 +25,7 @@ async function saveRecords(tx: Tx, records: (PreparedMatch | MissRecord)[], ref:
 export async function importFindings(actor: Actor, request: ImportRequest): Promise<string> {
   return runImport(actor, request, {
     kind: 'FINDINGS',
-    run: await runFor(actor, SCAN, request),
+    run: await runFor(actor, FINDING_SERIES, request),
     importer: preparing(findingImporter, (record) => (record.isMatch ? prepareMatch(record) : record)),
     save: saveRecords,
     conclude: settleMisses,

@@ -19,6 +19,8 @@ export interface PreparedMatch extends FindingKeys {
   evidence: PackedEvidence;
   checkKey: string;
   definitionId: string;
+  /** It borrows a stored definition, and says nothing about who vouches for that. */
+  hasStoredDefinition?: boolean;
 }
 
 export interface DatedMatch extends PreparedMatch {
@@ -106,11 +108,16 @@ export function newFinding(
     port: record.port ?? NO_PORT,
     target: record.target,
     status: 'OPEN',
+    resolution: null,
     isRegression: false,
     fixedAt: null,
     fixedByScanId: null,
     statusBeforeFix: null,
     missedAt: null,
+    missingSince: null,
+    absentSince: null,
+    absentCount: null,
+    verifyAt: null,
     checkVerdict: 'STILL_PRESENT',
     checkReason: null,
     checkedAt: at,

@@ -9,7 +9,6 @@ import { addToStandingEnumeration } from '../assets/enumeration-members.js';
 import { recordSightings } from '../assets/record-sightings.js';
 import { countOutcomes, type Counts, sumCounts } from '../imports/counts.js';
 import { createdRows, type Folded, foldReports } from '../imports/fold.js';
-import type { ImportRef } from '../imports/run-import.js';
 import { MATCHED_AGAIN } from './apply-checks.js';
 import type { Revision } from './finding-log.js';
 import { FINDING_FIELDS, saveFindings } from './finding-writer.js';
@@ -23,9 +22,12 @@ import {
   type PreparedMatch,
   withTime,
 } from './merge-match.js';
+import { loadPolicy } from './policy.js';
+import { undoRetirements } from './retirement.js';
 import { storeDefinitions } from './store-definitions.js';
 import { EVIDENCE_TIMES, storeEvidence } from './store-evidence.js';
 import { byStanding } from './twins.js';
+import { requestBaselines } from './verification-jobs.js';
 
 type FoldedFinding = Folded<FindingRow, DatedMatch>;
 
@@ -66,7 +68,10 @@ async function foldMatches(tx: Tx, matches: DatedMatch[], scanId: string): Promi
 
 function toRevision({ stored: before, row, isNews }: FoldedFinding, now: Date): Revision {
   if (!before) return { after: row, reason: 'It matched for the first time.' };
-  const statusReason = row.fixedAt ? MATCHED_AGAIN : 'The scan that seemed to show a fix also matched.';
+  const statusReason =
+    before.resolution === 'SCANNED' && !row.fixedAt
+      ? 'The scan that seemed to show a fix also matched.'
+      : MATCHED_AGAIN;
   return {
     before,
     after: isNews ? { ...row, updatedAt: now } : row,
@@ -103,7 +108,7 @@ function sightingOf({ record: { tool, host, port, asset }, at, isDated }: DatedM
 export async function recordMatches(
   tx: Tx,
   prepared: PreparedMatch[],
-  ref: ImportRef,
+  ref: { runId: string; receiptId?: string },
   origin: EvidenceOrigin,
 ): Promise<Partial<Counts>> {
   if (prepared.length === 0) return {};
@@ -112,7 +117,8 @@ export async function recordMatches(
   await identifyMatches(tx, matches);
   const folds = await foldMatches(tx, matches, ref.runId);
   // The statements go in this order, and each is prepared while the database works on one before it.
-  const [moves, assets] = await Promise.all([
+  const [{ isAutoVerify }, moves, assets] = await Promise.all([
+    loadPolicy(tx),
     saveFindings(
       tx,
       folds.map((fold) => toRevision(fold, tx.now)),
@@ -122,13 +128,16 @@ export async function recordMatches(
     storeEvidence(tx, folds, origin),
     linkToScan(tx, folds, ref.runId),
   ]);
+  const returned = await undoRetirements(tx, assets, ref.receiptId);
+  const sites = folds.filter(({ isNews, row }) => isNews && row.path !== null).map(({ row }) => row);
+  if (origin === 'IMPORT' && isAutoVerify) await requestBaselines(tx, sites);
   // An asset that had findings already is in an enumeration already.
   const maybeUnlisted = createdRows(folds).length > 0 ? assets.map(({ row }) => row) : createdRows(assets);
   await addToStandingEnumeration(
     tx,
     maybeUnlisted.map(({ id }) => id),
   );
-  return sumCounts(countOutcomes(folds.flatMap(({ outcomes }) => [...outcomes.values()])), moves, {
+  return sumCounts(countOutcomes(folds.flatMap(({ outcomes }) => [...outcomes.values()])), moves, returned, {
     newAssets: createdRows(assets).length,
   });
 }

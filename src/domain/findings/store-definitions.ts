@@ -6,7 +6,10 @@ import type { DatedMatch } from './merge-match.js';
 
 export async function storeDefinitions(tx: Tx, matches: readonly DatedMatch[]): Promise<void> {
   const isFromUploadKey = tx.actor.credential.access === 'UPLOAD';
-  const unstored = indexBy(matches, ({ definitionId }) => definitionId);
+  const unstored = indexBy(
+    matches.filter(({ hasStoredDefinition }) => !hasStoredDefinition),
+    ({ definitionId }) => definitionId,
+  );
   const stored = await tx.query<{ id: string }>(sql`
     SELECT id FROM definition
     WHERE team_id = ${TEAM} AND id = ANY(${[...unstored.keys()]}::uuid[]) AND (${isFromUploadKey} OR NOT is_from_upload_key)`);

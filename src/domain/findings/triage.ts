@@ -1,54 +1,21 @@
 // What a person does to findings.
-import { dequal as isEqual } from 'dequal';
 import type { Finding } from '../../db/generated/prisma/client.js';
-import { allOf, type Sql, sql, TEAM } from '../../db/sql.js';
+import { allOf, sql, TEAM } from '../../db/sql.js';
 import { asJson } from '../../db/team-prisma.js';
 import type { Tickets } from '../../importers/findings/finding-record.js';
 import { indexBy, type Optional } from '../../primitives/collections.js';
 import { invalidInput } from '../../primitives/errors.js';
 import { LIMITS } from '../../primitives/limits.js';
 import { requireText } from '../../primitives/text.js';
-import { type FindingStatus, TRACKER_ALIASES } from '../../primitives/vocabulary.js';
+import { type FindingStatus, isLive, TRACKER_ALIASES } from '../../primitives/vocabulary.js';
 import type { Actor } from '../access/actor.js';
 import { transactional, type Tx } from '../access/transaction.js';
 import { type BulkResult, findingsToChange } from '../filters/bulk-guard.js';
 import type { FindingFilter } from '../filters/linked-filters.js';
 import { changedLabels, type LabelChange } from '../lists/labels.js';
-import type { Revision, StoredFinding } from './finding-log.js';
-import { loadFindings, saveFindings } from './finding-writer.js';
-
-type Reasoned = Optional<{ reason: string }>;
-
-/** Gives a batch of findings as they are to be, in the same order. */
-type Edit = (findings: StoredFinding[]) => Promise<Omit<Revision, 'reason'>[]> | Omit<Revision, 'reason'>[];
-
-const BATCH_SIZE = 2000;
-
-/** The findings are chosen before any is changed, since the condition may look at what is being changed. */
-async function editFindings(
-  tx: Tx,
-  condition: Sql,
-  { reason: given }: Reasoned,
-  edit: Edit,
-): Promise<BulkResult> {
-  const reason = given?.trim() ? requireText(given, 'reason', LIMITS.reasonLength) : null;
-  const ids = (await tx.query<{ id: string }>(sql`SELECT f.id FROM finding f WHERE ${condition}`)).map(
-    ({ id }) => id,
-  );
-  let changedCount = 0;
-  for (let start = 0; start < ids.length; start += BATCH_SIZE) {
-    const steps = await edit([...(await loadFindings(tx, ids.slice(start, start + BATCH_SIZE))).values()]);
-    await saveFindings(
-      tx,
-      steps.map(({ after, ...step }) => {
-        const isChanged = !isEqual(step.before, after);
-        changedCount += Number(isChanged);
-        return { ...step, reason, after: isChanged ? { ...after, updatedAt: tx.now } : after };
-      }),
-    );
-  }
-  return { matchedCount: ids.length, changedCount };
-}
+import { editFindings, type Reasoned } from './edit-findings.js';
+import type { StoredFinding } from './finding-log.js';
+import { NO_FIX } from './status-rules.js';
 
 /** By finding, the reason of its latest entry about its status. */
 async function statusReasons({ prisma }: Tx, findings: StoredFinding[]): Promise<Map<string, string | null>> {
@@ -70,11 +37,14 @@ export const setStatus = transactional(
       await findingsToChange(tx, filter),
       ...(reachesFixed ? [] : [sql`f.status <> 'FIXED'`]),
     ]);
-    const moved = {
+    const moved: Partial<StoredFinding> = {
+      ...NO_FIX,
       status,
-      fixedByScanId: null,
-      statusBeforeFix: null,
-      ...(status === 'FIXED' && { fixedAt: tx.now }),
+      absentSince: null,
+      absentCount: null,
+      ...(status === 'FIXED'
+        ? { resolution: 'CLAIMED', fixedAt: tx.now, verifyAt: tx.now }
+        : !isLive(status) && { verifyAt: null }),
     };
     return editFindings(tx, condition, change, async (findings) => {
       const unmoved = findings.filter((finding) => finding.status === status);

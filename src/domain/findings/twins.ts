@@ -3,7 +3,7 @@ import { distinct } from '../../primitives/text.js';
 import { later } from '../../primitives/time.js';
 import { type FindingStatus, isLive } from '../../primitives/vocabulary.js';
 import type { Revision, StoredFinding } from './finding-log.js';
-import { afterCheck } from './status-rules.js';
+import { afterCheck, NO_FIX } from './status-rules.js';
 
 /** Of the findings that share a match key, the first in this order gets the matches. */
 export function byStanding(first: StoredFinding, second: StoredFinding): number {
@@ -32,7 +32,7 @@ function takeOver(oldest: StoredFinding, twins: StoredFinding[]): Revision {
     before: oldest,
     after: {
       ...seen,
-      ...(isDecisionTaken && { status: decided.status, fixedByScanId: null, statusBeforeFix: null }),
+      ...(isDecisionTaken && { ...NO_FIX, status: decided.status }),
       labels: distinct([oldest, ...twins].flatMap(({ labels }) => labels)),
       tickets: Object.keys(tickets).length > 0 ? tickets : null,
     },

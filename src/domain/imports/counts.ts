@@ -1,6 +1,6 @@
 export type Outcome = 'created' | 'updated' | 'unchanged' | 'skipped';
 
-/** `read = created + updated + unchanged + skipped + rejectedCount`. The other three count effects, not records. */
+/** `read = created + updated + unchanged + skipped + rejectedCount`. The others count effects, not records. */
 export type Counts = Record<keyof typeof NONE, number>;
 
 const NONE = {
@@ -12,6 +12,7 @@ const NONE = {
   rejectedCount: 0,
   reopened: 0,
   fixed: 0,
+  missing: 0,
   newAssets: 0,
 };
 

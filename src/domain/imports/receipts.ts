@@ -59,6 +59,7 @@ export function describeReceipt(receipt: ImportReceipt): string {
   return [
     `Read ${plural(read, 'record')}${outcomes && `: ${outcomes}`}.`,
     effects && `Findings: ${effects}.`,
+    receipt.missing > 0 && `Newly missing from its series: ${formatCount(receipt.missing)}.`,
     receipt.warning,
     receipt.failureReason,
   ]

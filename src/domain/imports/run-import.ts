@@ -14,7 +14,8 @@ import { type Actor, onBehalfOf } from '../access/actor.js';
 import { type Tx, write } from '../access/transaction.js';
 import { inBatches, refusingForeignFile } from './batches.js';
 import { type Counts, sumCounts } from './counts.js';
-import { defaultRunName, requireRun, type RunKind, type RunRef, runsOf, setRunStatus } from './runs.js';
+import { defaultRunName, markBroken, requireRun, type RunRef, runsOf, setRunStatus } from './runs.js';
+import { endRun, joinSeries, type SeriesPart, type SeriesRules } from './series.js';
 import { addToReceipt, failImport, openReceipt } from './write-receipts.js';
 
 export interface Upload {
@@ -27,6 +28,8 @@ export type ImportRequest = Upload &
   Optional<{
     runId: string;
     name: string;
+    series: string;
+    seriesPart: SeriesPart;
   }>;
 
 /** The import or execution that a write belongs to. */
@@ -46,10 +49,16 @@ export interface EndedImport extends ImportRef {
 /** What an import's end adds to its receipt. */
 export type Conclusion = Partial<Counts> & { note?: string };
 
+interface PlannedRun extends RunRef {
+  /** Set if the import starts it. */
+  newName?: string;
+  rules: SeriesRules;
+  series?: { name: string; part: SeriesPart };
+}
+
 export interface ImportPlan<Record> {
   kind: ImportKind;
-  /** With a name, if the import starts it. */
-  run?: RunRef & { newName?: string };
+  run?: PlannedRun;
   importer: Importer<Record>;
   save(tx: Tx, records: Record[], ref: ImportRef): Promise<Partial<Counts>>;
   conclude?(tx: Tx, ended: EndedImport): Promise<Conclusion>;
@@ -63,13 +72,21 @@ const MAX_WARNING_LENGTH = 1000;
 /** The scan or enumeration that a request adds to, or else a new one. */
 export async function runFor(
   { store }: Actor,
-  kind: RunKind,
-  { runId, name }: ImportRequest,
-): Promise<ImportPlan<unknown>['run']> {
+  rules: SeriesRules,
+  { runId, name, series, seriesPart }: ImportRequest,
+): Promise<PlannedRun> {
+  const run = {
+    kind: rules.kind,
+    rules,
+    series:
+      typeof series === 'string'
+        ? { name: requireText(series, 'series').toLowerCase(), part: seriesPart ?? 'LAST' }
+        : undefined,
+  };
   if (typeof runId !== 'string')
-    return { kind, id: newId(), newName: requireText(name?.trim() || defaultRunName('Import'), 'name') };
-  await requireRun(store, { kind, id: runId });
-  return { kind, id: runId };
+    return { ...run, id: newId(), newName: requireText(name?.trim() || defaultRunName('Import'), 'name') };
+  await requireRun(store, { ...run, id: runId });
+  return { ...run, id: runId };
 }
 
 /** The next batch is parsed while the database writes this one. */
@@ -126,9 +143,13 @@ async function conclude<Record>(
   plan: ImportPlan<Record>,
   ended: EndedImport,
 ): Promise<ImportReceipt> {
-  const { note, ...counts } = (await plan.conclude?.(tx, ended)) ?? {};
-  if (plan.run) await setRunStatus(tx, plan.run, 'FINISHED');
-  const warning = [ended.receipt.warning, note].filter(Boolean).join(' ') || null;
+  const { run } = plan;
+  const own = (await plan.conclude?.(tx, ended)) ?? {};
+  if (run && ended.isIncomplete) await markBroken(tx, run);
+  const ofSeries = run ? await endRun(tx, run.rules, run.id, ended.receiptId) : {};
+  if (run) await setRunStatus(tx, run, 'FINISHED');
+  const counts = sumCounts(own, ofSeries);
+  const warning = [ended.receipt.warning, own.note, ofSeries.note].filter(Boolean).join(' ') || null;
   return addToReceipt(tx, ended.receiptId, counts, { status: 'FINISHED', finishedAt: tx.now, warning });
 }
 
@@ -156,6 +177,7 @@ export async function runImport<Record>(
     } else if (run && !(await setRunStatus(tx, run, 'RUNNING'))) {
       throw new GlacisError('NOT_FOUND', `The ${run.kind.table} was deleted during the import.`);
     }
+    if (!committed && run?.series) await joinSeries(tx, run.rules, run.id, run.series.name, run.series.part);
     return committed ?? openReceipt(tx, { id: receiptId, kind, run, status: 'RUNNING', createdAt });
   }
 
@@ -177,7 +199,11 @@ export async function runImport<Record>(
     );
     return receiptId;
   } catch (error) {
-    if (!committed) throw error;
+    if (!committed) {
+      // The run that this was to add to now lacks a part.
+      if (run && run.newName === undefined) await write(actor, (tx) => markBroken(tx, run));
+      throw error;
+    }
     const isForCaller = error instanceof GlacisError;
     await failImport(
       onBehalfOf(actor),

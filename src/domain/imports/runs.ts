@@ -73,3 +73,8 @@ export async function standingRun({ prisma, teamId, now }: Tx, kind: RunKind, na
     }))
   ).id;
 }
+
+/** Nothing is concluded from what such a run lacks, whatever is added to it later. */
+export async function markBroken({ prisma }: Tx, { kind, id }: RunRef): Promise<void> {
+  await runsOf(prisma, kind).updateMany({ where: { id }, data: { seriesState: 'BROKEN' } });
+}

@@ -5,7 +5,7 @@ import { recordAudit } from '../access/record-audit.js';
 import { transactional, type Tx } from '../access/transaction.js';
 import { HEARTBEAT_MS } from './batches.js';
 import { type Counts, sumCounts } from './counts.js';
-import { linkTo, runOf, type RunRef, setRunStatus } from './runs.js';
+import { linkTo, markBroken, runOf, type RunRef, setRunStatus } from './runs.js';
 
 export function openReceipt(
   { prisma, teamId, actor, now }: Tx,
@@ -54,8 +54,10 @@ export const failImport = transactional(async (tx, id: string, failureReason: st
       created: receipt.created,
       failureReason,
     });
-  if (receipt?.scanId ?? receipt?.enumerationId)
-    await setRunStatus(tx, runOf(receipt), 'FAILED', failureReason);
+
+  if (!receipt?.scanId && !receipt?.enumerationId) return;
+  await markBroken(tx, runOf(receipt));
+  await setRunStatus(tx, runOf(receipt), 'FAILED', failureReason);
 });
 
 const SILENT_FOR_MS = 20 * HEARTBEAT_MS;

@@ -4,35 +4,40 @@ import { publish } from '../../db/events.js';
 import type { Retest } from '../../db/generated/prisma/client.js';
 import { sql, TEAM } from '../../db/sql.js';
 import type { TeamStore } from '../../db/team-store.js';
-import type { CheckResult } from '../../engine/check-types.js';
 import { asText } from '../../importers/fields.js';
 import { groupBy } from '../../primitives/collections.js';
+import { storableText } from '../../primitives/text.js';
 import { systemActor } from '../access/actor.js';
 import { type Tx, write } from '../access/transaction.js';
-import { toCheck } from '../checks/check-finding.js';
 import { toEvidence } from '../checks/engine-results.js';
-import { applyChecks } from '../findings/apply-checks.js';
+import { type OwnCheck, recordOwnChecks } from '../findings/record-own-checks.js';
+import { requestVerification } from '../findings/verification-jobs.js';
 import { announceRetests } from '../webhooks/announce.js';
+
+/** How a retest was run, and what came of it. */
+export type RetestRun = Pick<OwnCheck, 'result' | 'at' | 'facts'>;
 
 interface Outcome {
   retest: Retest;
-  check: ReturnType<typeof toCheck>;
+  run: RetestRun;
   /** What the retest's own row keeps of it. */
   columns: RowOf<'Retest'>;
 }
 
-function toOutcome(retest: Retest, result: CheckResult, startedAt: Date): Outcome {
-  const check = toCheck(result, startedAt);
-  const hit = check.evidence && result.hits[0];
-  const shown = check.evidence ?? (result.lastExchange && toEvidence(result.lastExchange));
+function toOutcome(retest: Retest, run: RetestRun): Outcome {
+  const { result, at } = run;
+  const hit = result.verdict === 'STILL_PRESENT' ? result.hits[0] : undefined;
+  const exchange = hit ?? result.lastExchange;
+  const shown = exchange && toEvidence(exchange);
   const bytesOf = (text: string | undefined): Buffer | undefined =>
     text === undefined ? undefined : Buffer.from(text);
   const columns: RowOf<'Retest'> = {
     status: 'FINISHED',
-    verdict: check.verdict,
-    reason: check.reason,
+    verdict: result.verdict,
+    reason: result.reason === undefined ? null : storableText(result.reason),
+    controls: result.controls.map((control) => ({ ...control, detail: storableText(control.detail) })),
     requestCount: result.requestCount,
-    durationMs: Date.now() - startedAt.getTime(),
+    durationMs: Date.now() - at.getTime(),
     proxyUrl: null,
     matcherName: asText(hit?.matcherName),
     extractorName: asText(hit?.extractorName),
@@ -43,7 +48,7 @@ function toOutcome(retest: Retest, result: CheckResult, startedAt: Date): Outcom
     response: bytesOf(shown?.response),
     curlCommand: bytesOf(shown?.curlCommand),
   };
-  return { retest, check, columns };
+  return { retest, run, columns };
 }
 
 async function record(tx: Tx, all: Outcome[]): Promise<void> {
@@ -66,11 +71,14 @@ async function record(tx: Tx, all: Outcome[]): Promise<void> {
     })),
   );
   for (const [userId, own] of groupBy(outcomes, ({ retest }) => retest.userId)) {
-    const checks = own.flatMap(({ retest: { id, findingId, isDecisive }, check }) =>
-      findingId && isDecisive ? [{ ...check, findingId, retestId: id }] : [],
+    const checks = own.flatMap(({ retest, run }) =>
+      retest.findingId && retest.isDecisive
+        ? [{ ...run, findingId: retest.findingId, route: retest, retestId: retest.id }]
+        : [],
     );
-    await applyChecks({ ...tx, actor: { ...tx.actor, userId } }, checks, 'RETEST');
+    await recordOwnChecks({ ...tx, actor: { ...tx.actor, userId } }, checks, 'RETEST');
   }
+  if (outcomes.some(({ retest }) => retest.isAutomatic)) await requestVerification(tx);
   const ids = outcomes.map(({ retest }) => retest.id);
   await announceRetests(tx, ids);
   await publish(tx, 'retest', ...ids);
@@ -83,13 +91,8 @@ const recordAll = (store: TeamStore, outcomes: Outcome[]): Promise<void> =>
 const recordTogether = batched(recordAll);
 
 /** Only a retest's first result is kept. */
-export async function finishRetest(
-  store: TeamStore,
-  retest: Retest,
-  result: CheckResult,
-  startedAt: Date,
-): Promise<void> {
-  const outcome = toOutcome(retest, result, startedAt);
+export async function finishRetest(store: TeamStore, retest: Retest, run: RetestRun): Promise<void> {
+  const outcome = toOutcome(retest, run);
   // It goes alone the second time, so that one result which cannot be stored takes no other with it.
   await recordTogether(store, outcome).catch(() => recordAll(store, [outcome]));
 }

@@ -6,6 +6,7 @@ import { sql, TEAM } from '../../db/sql.js';
 import { digestOf, newId } from '../../primitives/ids.js';
 import type { Tx } from '../access/transaction.js';
 import type { TemplateSource } from '../checks/template-sources.js';
+import { UNATTENDED_PRIORITY } from '../findings/verification-jobs.js';
 import type { Route } from '../network/egress.js';
 import { shownProxy } from '../network/stored-proxy.js';
 
@@ -17,6 +18,7 @@ export interface PlannedRetest extends Route {
   target: string;
   template: TemplateSource;
   allowsIntrusive: boolean;
+  isAutomatic?: boolean;
 }
 
 function requestKeyOf({
@@ -27,6 +29,7 @@ function requestKeyOf({
   allowsIntrusive,
   tunnelId,
   proxyUrl,
+  isAutomatic,
 }: PlannedRetest): string {
   const source = template.source && hash('sha256', template.source);
   return digestOf(
@@ -37,6 +40,7 @@ function requestKeyOf({
     allowsIntrusive,
     tunnelId,
     proxyUrl && shownProxy(proxyUrl).display,
+    isAutomatic,
   );
 }
 
@@ -65,6 +69,8 @@ export async function queueRetests(tx: Tx, plans: PlannedRetest[], lane: RetestL
   );
   const ids = keyed.map(({ requestKey, id }) => pendingIds.get(requestKey) ?? id);
   // A person's retest gets a job even if it waits in bulk already: whichever job comes first runs it.
-  await enqueue(tx, lane, lane === 'retest' ? ids : fresh.map(({ id }) => id));
+  await enqueue(tx, lane, lane === 'retest' ? ids : fresh.map(({ id }) => id), {
+    priority: plans[0]?.isAutomatic ? UNATTENDED_PRIORITY : 0,
+  });
   return ids;
 }

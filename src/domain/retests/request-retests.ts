@@ -17,7 +17,7 @@ import { findingsToChange } from '../filters/bulk-guard.js';
 import type { FindingFilter } from '../filters/linked-filters.js';
 import { rememberTunnel } from '../findings/finding-writer.js';
 import { isSameTarget } from '../findings/identity.js';
-import { SCAN, standingRun } from '../imports/runs.js';
+import { standingScan } from '../findings/record-own-checks.js';
 import { chooseRoute, type RetestOptions } from '../network/choose-route.js';
 import { egressFor, type Route } from '../network/egress.js';
 import { requireUnpaused } from '../network/pause.js';
@@ -67,7 +67,7 @@ async function queue(
   await requireUnpaused(tx);
   const ownIds = plans.flatMap(({ isDecisive, findingId }) => (isDecisive && findingId) || []);
   if (route && !route.proxyUrl) await rememberTunnel(tx, { id: { in: ownIds } }, route.tunnelId ?? null);
-  if (ownIds.length < plans.length) await standingRun(tx, SCAN, 'Ad-hoc retests');
+  if (ownIds.length < plans.length) await standingScan(tx);
   return queueRetests(tx, plans, lane);
 }
 

@@ -12,6 +12,7 @@ const CONDITIONS = {
   statuses: (statuses: RetestStatus[]) => sql`r.status = ANY(${statuses}::retest_status[])`,
   verdicts: (verdicts: Verdict[]) => sql`r.verdict = ANY(${verdicts}::verdict[])`,
   isDecisive: (isIt: boolean) => is(sql`r.is_decisive`, isIt),
+  isAutomatic: (isIt: boolean) => is(sql`r.is_automatic`, isIt),
   created: (range: TimeRange) => within(sql`r.created_at`, range),
 };
 

@@ -4,11 +4,11 @@ import { isConnectionFailure } from '../../db/failures.js';
 import type { Retest } from '../../db/generated/prisma/client.js';
 import { empty, type Sql, sql, TEAM } from '../../db/sql.js';
 import type { TeamStore } from '../../db/team-store.js';
-import type { CheckResult, RetestedFinding } from '../../engine/check-types.js';
+import type { CheckResult } from '../../engine/check-types.js';
 import { INTERNAL_ERROR_MESSAGE } from '../../primitives/errors.js';
 import { log } from '../../primitives/log.js';
 import { checkFinding, unsent } from '../checks/check-finding.js';
-import { loadFindingFacts } from '../checks/finding-facts.js';
+import { type FindingFacts, loadFindingFacts } from '../checks/finding-facts.js';
 import { type Egresses, loadEgresses } from '../network/egress.js';
 import { finishRetest } from './finish-retests.js';
 
@@ -23,7 +23,7 @@ interface Claim {
 
 interface StartedRetest {
   retest: Retest;
-  finding?: RetestedFinding;
+  facts?: FindingFacts;
   egresses: Egresses;
 }
 
@@ -41,12 +41,15 @@ async function startAll(
       FOR NO KEY UPDATE ${ifLocked}))
     RETURNING ${selectList('r', fieldsOf('Retest'))}`);
   const ownFinding = ({ findingId, isDecisive }: Retest): string => (isDecisive && findingId) || '';
-  const [egresses, findings] = await Promise.all([
+  const [egresses, factsOf] = await Promise.all([
     loadEgresses(store),
     loadFindingFacts(store, retests.map(ownFinding)),
   ]);
   return new Map(
-    retests.map((retest) => [retest.id, { retest, finding: findings.get(ownFinding(retest)), egresses }]),
+    retests.map((retest) => [
+      retest.id,
+      { retest, facts: factsOf(ownFinding(retest), retest.isAutomatic), egresses },
+    ]),
   );
 }
 
@@ -71,15 +74,15 @@ export async function runRetest(
 ): Promise<void> {
   const started = await start(store, { id, isRetry: attempt > 1 });
   if (!started) return;
-  const { retest, finding, egresses } = started;
+  const { retest, facts, egresses } = started;
   const { templateSlug, source, target, allowsIntrusive: allowIntrusive } = retest;
-  const startedAt = new Date();
-  const finish = (result: CheckResult): Promise<void> => finishRetest(store, retest, result, startedAt);
+  const at = new Date();
+  const finish = (result: CheckResult): Promise<void> => finishRetest(store, retest, { result, at, facts });
   if (attempt > MAX_ATTEMPTS)
     return finish(unsent('INCONCLUSIVE', `It was interrupted ${MAX_ATTEMPTS} times. Ask again.`));
   try {
     const result = await checkFinding(
-      { templateSlug, source, target, route: retest, finding, allowIntrusive },
+      { templateSlug, source, target, route: retest, facts, allowIntrusive },
       egresses,
       signal,
     );

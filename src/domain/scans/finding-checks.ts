@@ -4,11 +4,11 @@ import type { CheckResult } from '../../engine/check-types.js';
 import { indexBy } from '../../primitives/collections.js';
 import { excerpt } from '../../primitives/text.js';
 import type { Tx } from '../access/transaction.js';
-import { checkFinding, toCheck, unsent } from '../checks/check-finding.js';
+import { checkFinding, unsent } from '../checks/check-finding.js';
 import { loadFindingFacts } from '../checks/finding-facts.js';
 import { sourcesOfDefinitions } from '../checks/template-sources.js';
-import { applyChecks, type FindingCheck } from '../findings/apply-checks.js';
-import type { Counts } from '../imports/counts.js';
+import { type OwnCheck, recordOwnChecks } from '../findings/record-own-checks.js';
+import { type Counts, sumCounts } from '../imports/counts.js';
 import type { ImportRef } from '../imports/run-import.js';
 import type { Slice, SliceWorker } from './slice.js';
 
@@ -27,7 +27,7 @@ export type KnownFinding = Pick<Finding, keyof typeof SELECTED>;
 export interface FindingChecks {
   findings: KnownFinding[];
   retest(finding: KnownFinding): Promise<CheckResult>;
-  /** Notes a result that was had another way. */
+  /** Notes a doubt that the scan's own check met. */
   note(finding: KnownFinding, result: CheckResult, at: Date): void;
   save(tx: Tx, ref: ImportRef): Promise<Partial<Counts>>;
 }
@@ -41,13 +41,17 @@ export async function findingChecks(
     store,
     findings.map(({ definitionId }) => definitionId),
   );
-  const checks: FindingCheck[] = [];
-  const note: FindingChecks['note'] = ({ id }, result, at) =>
-    checks.push({ ...toCheck(result, at), findingId: id });
-
+  const checks: OwnCheck[] = [];
   return {
     findings,
-    note,
+    note: ({ id }, result, at) =>
+      checks.push({
+        findingId: id,
+        result: { ...result, wasReached: false },
+        at,
+        route: plan?.route,
+        facts: undefined,
+      }),
     async retest(known) {
       const { id, templateSlug, target, definitionId, tunnelId } = known;
       const template = templates.get(definitionId);
@@ -58,7 +62,7 @@ export async function findingChecks(
         );
       }
       const at = new Date();
-      const finding = (await loadFindingFacts(store, [id])).get(id);
+      const facts = (await loadFindingFacts(store, [id]))(id, execution.isScheduled);
       // By the scan's route, the same private address could be another machine.
       const route = tunnelId ? { tunnelId } : plan?.route;
       const result = await checkFinding(
@@ -67,19 +71,17 @@ export async function findingChecks(
           source: template?.source,
           target,
           route,
-          finding,
+          facts,
           allowIntrusive: plan?.allowIntrusive ?? false,
         },
         egresses,
         signal,
       );
-      note(known, result, at);
+      checks.push({ findingId: id, result, at, route, facts });
       return result;
     },
-    save: async (tx, { receiptId }) => ({
-      updated: checks.length,
-      ...(await applyChecks(tx, checks, 'SCAN', receiptId)),
-    }),
+    save: async (tx, ref) =>
+      sumCounts({ updated: checks.length }, await recordOwnChecks(tx, checks, 'SCAN', ref)),
   };
 }
 

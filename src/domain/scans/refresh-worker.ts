@@ -2,7 +2,8 @@ import { indexBy } from '../../primitives/collections.js';
 import { formatEndpoint } from '../../primitives/hosts.js';
 import type { DatedSighting } from '../assets/asset-state.js';
 import { recordSightings } from '../assets/record-sightings.js';
-import { countOutcomes } from '../imports/counts.js';
+import { undoRetirements } from '../findings/retirement.js';
+import { countOutcomes, sumCounts } from '../imports/counts.js';
 import { runOf } from '../imports/runs.js';
 import { probeAsset } from './probe.js';
 import type { Slice, SliceWorker } from './slice.js';
@@ -49,7 +50,7 @@ export async function refreshWorker({
       });
       return { isMatch: true };
     },
-    async save(tx) {
+    async save(tx, { receiptId }) {
       // An asset that was deleted while it was being probed must not come back.
       const present = await tx.prisma.asset.findMany({
         where: { id: { in: [...sightings.keys()] } },
@@ -59,7 +60,10 @@ export async function refreshWorker({
         tx,
         present.flatMap(({ id }) => sightings.get(id) ?? []),
       );
-      return countOutcomes(folds.flatMap(({ outcomes }) => [...outcomes.values()]));
+      return sumCounts(
+        countOutcomes(folds.flatMap(({ outcomes }) => [...outcomes.values()])),
+        await undoRetirements(tx, folds, receiptId),
+      );
     },
   };
 }

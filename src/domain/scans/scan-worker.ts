@@ -2,18 +2,20 @@ import type { Template } from '../../db/generated/prisma/client.js';
 import { runCheck } from '../../engine/run-check.js';
 import type { MatchRecord } from '../../importers/findings/finding-record.js';
 import { groupBy, indexBy } from '../../primitives/collections.js';
-import { parseLocation } from '../../primitives/hosts.js';
+import { NO_PORT, parseLocation } from '../../primitives/hosts.js';
 import { distinct } from '../../primitives/text.js';
 import { LIVE_STATUSES } from '../../primitives/vocabulary.js';
-import { toMatchRecord } from '../checks/engine-results.js';
+import { toDefinition, toMatchRecord } from '../checks/engine-results.js';
 import { rememberTunnel } from '../findings/finding-writer.js';
 import { isSameTarget, keysOf } from '../findings/identity.js';
 import { prepareMatch } from '../findings/merge-match.js';
 import { recordMatches } from '../findings/record-matches.js';
 import { loadPathPatterns } from '../findings/template-patterns.js';
 import { sumCounts } from '../imports/counts.js';
+import { noteReached } from '../network/reached-endpoints.js';
 import { doubtOf, findingChecks, type KnownFinding } from './finding-checks.js';
 import type { Plan } from './plans.js';
+import { scanBaselines } from './scan-baselines.js';
 import type { Slice, SliceWorker } from './slice.js';
 
 /** A template can be replaced while a scan runs, so the rule on upload-only keys is applied again here. */
@@ -59,6 +61,7 @@ export async function scanWorker(slice: Slice, plan: Plan): Promise<SliceWorker>
       isSameSubject(protocol, finding.target, target),
     );
   const matches: MatchRecord[] = [];
+  const baselines = scanBaselines(egress, signal);
 
   return {
     hostOf,
@@ -75,14 +78,23 @@ export async function scanWorker(slice: Slice, plan: Plan): Promise<SliceWorker>
       const location = parseLocation(target);
       // As of the check's start, so that a fix made while it ran is not undone by it.
       const found = location
-        ? result.hits.map((hit) => toMatchRecord(hit, { ...location, text: target }, template, at))
+        ? result.hits.map((hit) =>
+            toMatchRecord(
+              hit,
+              { ...location, text: target },
+              { definition: toDefinition(template, hit.protocol), severity: template.severity ?? 'UNKNOWN' },
+              at,
+            ),
+          )
         : [];
       matches.push(...found);
+      await Promise.all(found.map(baselines.take));
 
       const matched = new Set(found.map((match) => keysOf(match, patterns.get(template.key)).matchKey));
       const problems = [doubtOf(result)];
       for (const finding of findingsOf(template, target).filter(({ matchKey }) => !matched.has(matchKey))) {
-        if (problems[0]) known.note(finding, result, at);
+        // Only a finding's own check knows whether it was that finding's port which refused.
+        if (problems[0] && !result.absence) known.note(finding, result, at);
         else problems.push(doubtOf(await known.retest(finding)));
       }
       return { isMatch: found.length > 0, problem: problems.find(Boolean) };
@@ -90,6 +102,11 @@ export async function scanWorker(slice: Slice, plan: Plan): Promise<SliceWorker>
     async save(tx, ref) {
       const prepared = matches.map(prepareMatch);
       const counts = sumCounts(await recordMatches(tx, prepared, ref, 'SCAN'), await known.save(tx, ref));
+      await baselines.save(tx, prepared);
+      await noteReached(
+        tx,
+        matches.map(({ host, port = NO_PORT }) => ({ host, port, route: plan.route })),
+      );
       // A later retest must look into the same network.
       if (plan.route?.tunnelId)
         await rememberTunnel(

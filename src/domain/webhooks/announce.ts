@@ -83,7 +83,7 @@ export function announceFindingEvents(
       tx,
       sql`
       SELECT f.id, left(f.name, 200) AS name, left(f.template_slug, 200) AS template_id,
-        lower(f.severity::text) AS severity, c.new_value AS status, f.host, nullif(f.port, 0) AS port
+        lower(f.severity::text) AS severity, c.new_value AS status, lower(c.resolution::text) AS resolution, f.host, nullif(f.port, 0) AS port
       FROM finding_change c JOIN finding f ON f.team_id = c.team_id AND f.id = c.finding_id
       WHERE c.team_id = ${TEAM} AND c.id >= ${firstId} AND 'FINDING_' || c.event = ${event} AND ${isWanted}
       ORDER BY f.severity DESC, f.id`,

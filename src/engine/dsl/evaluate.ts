@@ -80,7 +80,7 @@ function valueOf({ expression }: Marker, environment: Environment): Value | unde
   return isComplete ? value : undefined;
 }
 
-function renderSegments(segments: Segment[], environment: Environment): Rendered {
+export function renderSegments(segments: Segment[], environment: Environment): Rendered {
   const rendered: Rendered = { text: '', unresolved: [] };
   for (const segment of segments) {
     if (typeof segment === 'string') {

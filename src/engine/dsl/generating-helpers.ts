@@ -55,7 +55,7 @@ export const GENERATING_HELPERS: Record<string, Helper> = {
     if (toNumber(to) < toNumber(from)) throw new DslError('empty range');
     return toNumber(from) + random(Math.max(1, toNumber(to) - toNumber(from)));
   }),
-  unix_time: generator(0, 1, ({ now }, offset = '0') => now + toNumber(offset)),
-  date_time: generator(1, 2, ({ now }, format, time = String(now)) => formatTime(format, toNumber(time))),
+  unix_time: generator(0, 1, ({ now }, offset = '0') => now() + toNumber(offset)),
+  date_time: generator(1, 2, ({ now }, format, time = String(now())) => formatTime(format, toNumber(time))),
   to_unix_time: onText(1, 1, toUnixTime),
 };

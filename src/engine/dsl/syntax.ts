@@ -29,3 +29,8 @@ export function* walk(expression: Expression): Generator<Expression> {
     for (const inner of expressionsIn([expression.marker])) yield* walk(inner);
   if ('operands' in expression) for (const operand of expression.operands) yield* walk(operand);
 }
+
+/** The variables that an expression reads. */
+export function namesIn(expression: Expression): string[] {
+  return [...walk(expression)].flatMap((node) => (node.kind === 'variable' ? node.name : []));
+}

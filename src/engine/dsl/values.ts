@@ -14,7 +14,7 @@ export interface Environment {
   /** A whole number from 0 up to, but without, `bound`. */
   random: (bound: number) => number;
   /** In seconds since 1970. */
-  now: number;
+  now: () => number;
 }
 
 export function stringify(value: Value): Bytes {

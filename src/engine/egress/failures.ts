@@ -1,4 +1,5 @@
 import { codeOf, messageOf } from '../../primitives/errors.js';
+import type { Absence } from '../check-types.js';
 import { Doubt } from '../problems.js';
 
 /** The policy forbids the connection. Nothing was dialled. */
@@ -14,13 +15,26 @@ export class TlsFailure extends Doubt {
   }
 }
 
-export function dialFailure(place: string, error: unknown): Doubt {
-  if (error instanceof Doubt) return error;
-  const what =
-    codeOf(error) === 'ECONNREFUSED'
-      ? 'refused the connection'
-      : `could not be reached (${codeOf(error) ?? messageOf(error)})`;
-  return new Doubt(
-    `Nothing was checked: ${place} ${what}. Retest when it is up, or mark the finding fixed yourself if it was closed on purpose.`,
-  );
+/** No connection was made, and the next attempt would fare no better. */
+export class Unreachable extends Doubt {
+  constructor(
+    message: string,
+    /** Set only where the target itself, or its name server, said that nothing is there. */
+    readonly absence?: Absence,
+    readonly addresses: string[] = [],
+  ) {
+    super(message);
+  }
+}
+
+export function isRefusedConnection(error: unknown): boolean {
+  return codeOf(error) === 'ECONNREFUSED';
+}
+
+export function dialFailureText(place: string, error: unknown): string {
+  if (error instanceof Doubt) return error.message;
+  const what = isRefusedConnection(error)
+    ? 'refused the connection'
+    : `could not be reached (${codeOf(error) ?? messageOf(error)})`;
+  return `Nothing was checked: ${place} ${what}. Retest when it is up, or mark the finding fixed yourself if it was closed on purpose.`;
 }

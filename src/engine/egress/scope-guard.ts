@@ -1,7 +1,7 @@
+import { codeOf, messageOf } from '../../primitives/errors.js';
 import { type Endpoint, formatEndpoint, isAddress, normalizeHost } from '../../primitives/hosts.js';
 import type { ScopeValue } from '../../primitives/scope.js';
 import { distinct } from '../../primitives/text.js';
-import { Doubt } from '../problems.js';
 import {
   canonicalAddress,
   coversAddress,
@@ -10,7 +10,7 @@ import {
   isPublic,
   reaches,
 } from './addresses.js';
-import { Refusal } from './failures.js';
+import { Refusal, Unreachable } from './failures.js';
 import type { Network } from './network.js';
 
 export interface ScopeRules {
@@ -19,6 +19,12 @@ export interface ScopeRules {
   forbidden: Endpoint[];
   /** The team's tunnels, which never become targets. */
   tunnels?: Endpoint[];
+}
+
+export interface Addresses {
+  resolved: string[];
+  /** Dial these, not the name, which could resolve anew. */
+  allowed: string[];
 }
 
 function outOfScope(host: string): Refusal {
@@ -34,8 +40,8 @@ export class ScopeGuard {
     private readonly network: Network,
   ) {}
 
-  /** The addresses that may be dialled for a target. Dial these, not the name, which could resolve anew. */
-  async addressesOf(target: Endpoint): Promise<string[]> {
+  /** Throws unless some address of the target may be dialled. */
+  async addressesOf(target: Endpoint): Promise<Addresses> {
     const { scope } = this.rules;
     const { host } = target;
     const isOwnName = coversName(scope, host);
@@ -55,7 +61,7 @@ export class ScopeGuard {
   }
 
   /** A tunnel needs no scope entry. */
-  async addressesOfTunnel(tunnel: Endpoint): Promise<string[]> {
+  async addressesOfTunnel(tunnel: Endpoint): Promise<Addresses> {
     return this.keepAllowed(await this.resolve(tunnel.host), (address) =>
       this.refuseReserved(tunnel, address, false),
     );
@@ -71,20 +77,31 @@ export class ScopeGuard {
   }
 
   async resolve(host: string): Promise<string[]> {
-    const addresses = isAddress(host) ? [host] : await this.network.resolve(host).catch(() => []);
-    if (addresses.length > 0) return distinct(addresses.map(canonicalAddress));
-    throw new Doubt(
-      `${host} does not resolve. Check its DNS record, or retest through a tunnel that can see it.`,
-    );
+    try {
+      return distinct((isAddress(host) ? [host] : await this.network.resolve(host)).map(canonicalAddress));
+    } catch (error) {
+      throw new Unreachable(
+        `${host} does not resolve. Check its DNS record, or retest through a tunnel that can see it.`,
+        // A name server that fails or stays silent gives EAI_AGAIN.
+        codeOf(error) === 'ENOTFOUND' ? 'NO_SUCH_NAME' : undefined,
+      );
+    }
+  }
+
+  /** For a tunnel or Glacis's own hosts, whose absence says nothing about a target. */
+  private resolveOwn(host: string): Promise<string[]> {
+    return this.resolve(host).catch((error: unknown) => {
+      throw new Unreachable(messageOf(error));
+    });
   }
 
   private async keepAllowed(
     addresses: string[],
     check: (address: string) => Promise<void>,
-  ): Promise<string[]> {
+  ): Promise<Addresses> {
     const results = await Promise.allSettled(addresses.map(check));
     const allowed = addresses.filter((_address, index) => results[index]?.status === 'fulfilled');
-    if (allowed.length > 0) return allowed;
+    if (allowed.length > 0) return { resolved: addresses, allowed };
     throw results.find((result) => result.status === 'rejected')?.reason;
   }
 
@@ -115,7 +132,8 @@ export class ScopeGuard {
       const host = normalizeHost(endpoint.host);
       if (!host || (endpoint.port !== undefined && endpoint.port !== target.port)) continue;
       if (host === target.host) return true;
-      if (address && (await this.resolve(host)).some((listener) => reaches(address, listener))) return true;
+      if (address && (await this.resolveOwn(host)).some((listener) => reaches(address, listener)))
+        return true;
     }
     return false;
   }

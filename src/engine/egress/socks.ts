@@ -5,6 +5,7 @@ import { formatEndpoint } from '../../primitives/hosts.js';
 import { CHECK_LIMITS } from '../limits.js';
 import { Doubt } from '../problems.js';
 import { msFromNow, SocketReader } from '../socket-reader.js';
+import { Unreachable } from './failures.js';
 import type { ProxyAddress } from './proxy-url.js';
 
 const SOCKS_VERSION = 5;
@@ -34,8 +35,10 @@ export async function connectThrough(
     });
   } catch (error) {
     // The library's error carries its options, password included, so only the message goes on.
-    throw new Doubt(
+    throw new Unreachable(
       `The proxy ${proxy.display} did not connect to ${formatEndpoint(destination)} (${messageOf(error)}). Check the proxy and its login, then retest.`,
+      // This reply alone speaks for the target. Every other failure may be the proxy's own.
+      messageOf(error).endsWith(' - ConnectionRefused') ? 'PORT_REFUSED' : undefined,
     );
   }
 }

@@ -13,7 +13,15 @@ import {
   type Origin,
   withoutHeaders,
 } from './message.js';
-import { isAbsolute, mergePaths, originOf, requestTarget, withoutOrigin, withQuery } from './paths.js';
+import {
+  isAbsolute,
+  mergePaths,
+  originOf,
+  requestTarget,
+  tidyQuery,
+  withoutOrigin,
+  withQuery,
+} from './paths.js';
 import { parseRawRequest } from './raw-request.js';
 
 export interface HttpStep extends Step {
@@ -28,6 +36,11 @@ const PATH_HEADERS: Pair[] = [
   ['Accept', '*/*'],
   ['Accept-Language', 'en'],
 ];
+
+/** Whether it is what Glacis sends where the template says nothing. */
+export function isDefaultHeader([name, value]: Pair): boolean {
+  return [['User-Agent', USER_AGENT], ...PATH_HEADERS].some(([key, text]) => key === name && text === value);
+}
 
 /** Adds the default headers, lets the last of each name win, and sets the body's length. */
 export function completeRequest(request: HttpRequest): HttpRequest {
@@ -46,13 +59,16 @@ export function completeRequest(request: HttpRequest): HttpRequest {
   const byName = new Map(all.map((header) => [header[0].toLowerCase(), header]));
   const headers: Pair[] = [['Host', host || authorityOf(origin)], ...byName.values()];
   if ([method, ...headers.flat()].some((text) => /[\r\n]/.test(text))) {
-    throw new Doubt('A header of the request holds a line break, so it was not sent. Check by hand.');
+    throw new Doubt(
+      'A header of the request holds a line break, so it was not sent. Check by hand.',
+      'SAME_QUESTION',
+    );
   }
   return { ...request, headers };
 }
 
-export function plainRequest(method: string, origin: Origin, path: Bytes): HttpRequest {
-  return completeRequest({ origin, method, path, headers: PATH_HEADERS, body: '' });
+export function plainRequest(method: string, origin: Origin, path: Bytes, headers: Pair[] = []): HttpRequest {
+  return completeRequest({ origin, method, path, headers: [...PATH_HEADERS, ...headers], body: '' });
 }
 
 export function originOfTarget({ scheme = 'http', host, port }: Target): Origin {
@@ -71,12 +87,13 @@ async function buildFromPath(run: Run, step: HttpStep, request: PathRequest): Pr
   const port = parsePort(digits);
   const text = start + request.url.slice(whole.length);
   const target = fitTo(text, port ? withPort(step.target, port) : step.target);
-  const [url = '', method = '', body = '', ...headerTexts] = await run.render({ ...step, target }, [
+  const { texts, varying } = await run.render({ ...step, target }, [
     text,
     request.method,
     request.body,
     ...request.headers.flat(),
   ]);
+  const [url = '', method = '', body = '', ...headerTexts] = texts;
   const headers = request.headers.map((_header, index): Pair => [
     headerTexts[2 * index] ?? '',
     headerTexts[2 * index + 1] ?? '',
@@ -84,18 +101,21 @@ async function buildFromPath(run: Run, step: HttpStep, request: PathRequest): Pr
   return completeRequest({
     origin: originOf(url),
     method: method.toUpperCase(),
-    path: requestTarget(withoutOrigin(url), target.query),
+    path: requestTarget(withoutOrigin(url), target.query, tidyQuery),
     headers: [...PATH_HEADERS, ...headers],
     body,
+    varying,
   });
 }
 
 async function buildFromRaw(run: Run, step: HttpStep, request: RawRequest): Promise<HttpRequest> {
   const { block, target } = step;
-  const [text = '', host = '', sni = ''] = await run.render(
-    { ...step, target: fitTo(request.text, target) },
-    [request.text, request.host ?? '', request.serverName ?? ''],
-  );
+  const { texts, varying } = await run.render({ ...step, target: fitTo(request.text, target) }, [
+    request.text,
+    request.host ?? '',
+    request.serverName ?? '',
+  ]);
+  const [text = '', host = '', sni = ''] = texts;
   const { method, headers, body, target: written, targetAt } = parseRawRequest(text);
   // The connection goes to the target whatever the Host header says. Only @Host moves it.
   const origin = host
@@ -109,6 +129,7 @@ async function buildFromRaw(run: Run, step: HttpStep, request: RawRequest): Prom
     headers,
     serverName: serverName || undefined,
     timeoutMs: request.timeoutMs,
+    varying,
   };
   const base = block.mergesPath ? target.path : '';
 

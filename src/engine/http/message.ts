@@ -21,6 +21,8 @@ export interface HttpRequest {
   verbatim?: Bytes;
   serverName?: string;
   timeoutMs?: number;
+  /** The values in it that are random, the time, or taken from an earlier response. */
+  varying?: Bytes[];
 }
 
 export interface HttpResponse {

@@ -1,4 +1,5 @@
 // Plain text operations. `new URL` would resolve dot segments, which are often the whole point of a request.
+import { groupBy } from '../../primitives/collections.js';
 import { type Bytes, percentEncode } from '../bytes.js';
 import { Doubt } from '../problems.js';
 import { parseTarget } from '../target.js';
@@ -34,18 +35,46 @@ export function mergePaths(base: Bytes, requested: Bytes): Bytes {
   const path = withoutQuery(requested);
   const query = requested.slice(path.length);
   const folder = base.replace(/\/$/, '');
+  if (path === '/' && query !== '') return `${folder}/${query}`;
   if (path === '' || path === '/' || base.endsWith(path)) return base + query;
   if (path === folder || path.startsWith(base)) return requested;
   return `${folder}${path.startsWith('/') ? '' : '/'}${requested}`;
 }
 
-export function withQuery(path: Bytes, query: Bytes): Bytes {
-  if (query === '' || `&${path.slice(withoutQuery(path).length + 1)}&`.includes(`&${query}&`)) return path;
-  return `${path}${path.includes('?') ? '&' : '?'}${query}`;
+/** Without its question mark. */
+export function queryOf(path: Bytes): Bytes {
+  return path.slice(withoutQuery(path).length + 1);
 }
 
-/** Escapes only what cannot stand in a request line. */
-export function requestTarget(path: Bytes, query = ''): Bytes {
-  const sent = percentEncode(withQuery(path.split('#', 1)[0] ?? '', query), /[^!-~]/g);
+/** Puts the target's query before the request's own. */
+export function withQuery(path: Bytes, query: Bytes): Bytes {
+  if (query === '' || `&${queryOf(path)}&`.includes(`&${query}&`)) return path;
+  return `${withoutQuery(path)}?${[query, queryOf(path)].filter(Boolean).join('&')}`;
+}
+
+/** As nuclei sends the query of a `path` request: repeated keys together, and no `=` before an empty value. */
+export function tidyQuery(query: Bytes): Bytes {
+  const parameters = query.split('&').map((parameter) => parameter.replace(/^([^=]*)=$/, '$1'));
+  return [...groupBy(parameters, (parameter) => parameter.split('=', 1)[0]).values()].flat().join('&');
+}
+
+export function percentDecode(text: Bytes): Bytes {
+  return text.replaceAll(/%([\da-f]{2})/gi, (_escape, hex: string) =>
+    String.fromCharCode(Number.parseInt(hex, 16)),
+  );
+}
+
+/** Go sends a well-formed path as it is. Any other it decodes, if it can, and escapes anew. */
+function escapePath(path: Bytes): Bytes {
+  const hasStrayPercent = /%(?![\da-f]{2})/i.test(path);
+  if (!hasStrayPercent && !/[^\w.~$&+,/:;=@!'()*[\]%-]/.test(path)) return path;
+  return percentEncode(hasStrayPercent ? path : percentDecode(path), /[^\w.~$&+,/:;=@-]/g);
+}
+
+/** What stands in the request line, as nuclei would send it. */
+export function requestTarget(written: Bytes, targetQuery = '', spellQuery = (query: Bytes) => query): Bytes {
+  const whole = withQuery(written.split('#', 1)[0] ?? '', targetQuery);
+  const query = percentEncode(spellQuery(queryOf(whole)).replaceAll(' ', '+'), /[^!-~]/g);
+  const sent = escapePath(withoutQuery(whole)) + (whole.includes('?') ? `?${query}` : '');
   return sent.startsWith('/') || sent === '*' ? sent : `/${sent}`;
 }

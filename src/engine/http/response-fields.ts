@@ -2,7 +2,6 @@ import { type Bytes, trimBytes } from '../bytes.js';
 import type { Values } from '../dsl/values.js';
 import type { Pair } from '../template/model.js';
 import {
-  authorityOf,
   formatHead,
   headerValues,
   type HttpExchange,
@@ -43,9 +42,10 @@ function headerFields(headers: Pair[]): Map<string, Bytes> {
   return fields;
 }
 
-/** The variables of one response. Those that copy the body are made only if `isWanted`. */
+/** The variables of one response to a check of `input`. Those that copy the body are made only if `isWanted`. */
 export function responseFields(
   { request, response, ip }: HttpExchange,
+  input: Bytes,
   isWanted: (name: string) => boolean,
 ): Values {
   const head = headText(response);
@@ -62,7 +62,7 @@ export function responseFields(
     content_length: Number.isNaN(declaredLength) ? body.length : declaredLength,
     duration: response.duration,
     request: serialize(request),
-    host: `${request.origin.scheme}://${authorityOf(request.origin)}`,
+    host: input,
     matched: urlOf(request),
     ip: ip ?? '',
   };

@@ -1,10 +1,10 @@
 import { formatEndpoint } from '../../primitives/hosts.js';
 import { splitList } from '../../primitives/text.js';
 import { toBuffer } from '../bytes.js';
+import type { Dialer } from '../dialer.js';
 import { CHECK_LIMITS } from '../limits.js';
 import { offThread } from '../matching/pool.js';
 import { Doubt } from '../problems.js';
-import type { Run } from '../run.js';
 import { msFromNow, SocketReader } from '../socket-reader.js';
 import type { Pair } from '../template/model.js';
 import { headerValues, type HttpExchange, type HttpRequest, serialize } from './message.js';
@@ -17,20 +17,18 @@ const NO_ENCODING = /^(?:identity|none|binary|utf-?8)$/;
 function charsetOf(headers: Pair[]): string | undefined {
   const type = headerValues(headers, 'content-type').join(' ').toLowerCase();
   if (/gbk|gb2312|gb18030/.test(type)) return 'gb18030';
-  return type.includes('windows-1251') ? 'windows-1251' : undefined;
+  return /windows-1251|cp-?1251/.test(type) ? 'windows-1251' : undefined;
 }
 
 /** One request on a connection of its own, written byte for byte. Follows no redirect. */
 export async function send(
-  run: Run,
+  dialer: Dialer,
   request: HttpRequest,
   limit: number = CHECK_LIMITS.responseBytes,
 ): Promise<HttpExchange> {
   const { origin, serverName, timeoutMs = CHECK_LIMITS.requestMs } = request;
-  const { egress, signal } = run;
-  run.countRequest();
   const tls = origin.scheme === 'https' ? { acceptsAnyPeer: true, serverName } : undefined;
-  const { socket, address } = await egress.connect({ host: origin.host, port: origin.port, tls, signal });
+  const { socket, address } = await dialer.connect(origin, tls);
   const reader = new SocketReader(socket);
   socket.write(toBuffer(serialize(request)));
   const until = msFromNow(timeoutMs);
@@ -41,14 +39,15 @@ export async function send(
   }).finally(() => socket.destroy());
   if (!received) {
     // Timers can fire a moment early.
-    const what =
-      performance.now() > until - 10
-        ? `timed out after ${timeoutMs / 1000} seconds`
-        : 'gave no HTTP response';
-    throw new Doubt(
+    const isTimedOut = performance.now() > until - 10;
+    const what = isTimedOut ? `timed out after ${timeoutMs / 1000} seconds` : 'gave no HTTP response';
+    const doubt = new Doubt(
       `${formatEndpoint(origin)} ${what}. Check that the service is up and the scheme is right, then retest.`,
     );
+    if (isTimedOut) dialer.noteSilence(origin, doubt);
+    throw doubt;
   }
+  dialer.noteAnswer(origin);
 
   const encodings = headerValues(received.headers, 'content-encoding')
     .flatMap((list) => splitList(list.toLowerCase()))
@@ -56,7 +55,7 @@ export async function send(
   const charset = charsetOf(received.headers);
   const needsDecoding = received.body.bytes !== '' && (encodings.length > 0 || charset !== undefined);
   const body = needsDecoding
-    ? await offThread('decodeBody', { body: received.body, encodings, charset, limit }, run)
+    ? await offThread('decodeBody', { body: received.body, encodings, charset, limit }, dialer)
     : received.body;
   return { request, response: { ...received, body, wasCompressed: encodings.length > 0 }, ip: address };
 }

@@ -1,37 +1,52 @@
-import { CookieJar } from 'tough-cookie';
-import { formatEndpoint } from '../../primitives/hosts.js';
+import type { Page } from '../check-types.js';
+import { pageOf } from '../judge/pages.js';
+import { isAtPath, ownPaths } from '../judge/place.js';
 import { Doubt } from '../problems.js';
 import type { Run } from '../run.js';
 import { parseTarget, type Target } from '../target.js';
 import type { HttpBlock } from '../template/model.js';
 import { originOfTarget, plainRequest } from './build-request.js';
-import { credentialDoubt } from './finding-doubts.js';
-import {
-  DEFAULT_PORTS,
-  headerValues,
-  type HttpExchange,
-  type HttpRequest,
-  urlOf,
-  withoutHeaders,
-} from './message.js';
-import { requestTarget, withoutQuery } from './paths.js';
-import { placeDoubt, type Visit } from './place-doubts.js';
-import { redirectedRequest, redirectOf } from './redirects.js';
-import { isDenial, isFailure, isFromGateway } from './response-doubts.js';
+import { Cookies } from './cookies.js';
+import { fetchHops } from './fetch-hops.js';
+import { DEFAULT_PORTS, type HttpExchange, type HttpRequest } from './message.js';
+import { redirectOf } from './redirects.js';
+import { ScanHabits } from './scan-habits.js';
 import { send } from './send.js';
 
-// Enough of a probe or a control request to have its status.
-const GLIMPSE_BYTES = 1024;
-const MOST_COOKIES_PER_RESPONSE = 100;
+/** One request of a run. */
+export interface Visit {
+  block: HttpBlock;
+  /** Without the cookies that responses set. */
+  request: HttpRequest;
+  /** Absent if no response came. */
+  page?: Page;
+  /** The response had no body to take a title from, or only the start of one. */
+  isPartial?: boolean;
+  redirect?: URL;
+}
 
-/** What the http blocks of one check share: the scheme, the cookies, and what was sent and denied. */
+/** A request of the template and the redirects that it followed. */
+export interface Chain {
+  visits: Visit[];
+  isAtPlace: boolean;
+}
+
+/** What the http blocks of one run share: the scheme, the cookies, and what was sent and answered. */
 export class HttpSession {
-  private jar?: CookieJar;
+  readonly chains: Chain[] = [];
+  readonly cookies = new Cookies();
+  readonly habits: ScanHabits;
+  private readonly ownPaths: string[];
   private target?: Promise<Target>;
-  private readonly visits: Visit[] = [];
-  private readonly suppliedHeaders = new Set<string>();
 
-  constructor(private readonly run: Run) {}
+  constructor(private readonly run: Run) {
+    this.habits = new ScanHabits(run.template, run.finding, run.target.host);
+    this.ownPaths = ownPaths(run);
+  }
+
+  get visits(): Visit[] {
+    return this.chains.flatMap(({ visits }) => visits);
+  }
 
   /** The target, with a scheme. */
   webTarget(): Promise<Target> {
@@ -39,71 +54,25 @@ export class HttpSession {
   }
 
   /** Sends a request and follows its redirects. Gives the exchanges in order, as far as they got. */
-  async fetch(first: HttpRequest, block: HttpBlock): Promise<HttpExchange[]> {
+  async fetch(written: HttpRequest, block: HttpBlock): Promise<{ hops: HttpExchange[]; isAtPlace: boolean }> {
     const hops: HttpExchange[] = [];
-    await this.run.attempt(async () => {
-      for (let request: HttpRequest | undefined = first; request;) {
-        const { origin, path, headers } = request;
-        const visit: Visit = { block, origin, path, hostHeader: headerValues(headers, 'host').at(-1) };
-        this.visits.push(visit);
-        for (const [name] of headers) this.suppliedHeaders.add(name.toLowerCase());
-        const exchange = await send(
-          this.run,
-          block.usesCookies ? this.withCookies(request) : request,
-          block.maxSize,
-        );
-        hops.push(exchange);
-        if (block.usesCookies) this.keepCookies(exchange);
-        const { response } = exchange;
-        visit.status = response.status;
-        request =
-          hops.length > block.maxRedirects
-            ? undefined
-            : redirectedRequest(request, response, block.redirects);
-        if (!request) visit.unfollowed = redirectOf(exchange);
-      }
-    });
-    return hops;
-  }
-
-  /** Why a check that sent everything and hit nothing still proves nothing. May send control requests. */
-  async closingDoubt(): Promise<string | undefined> {
-    if (this.visits.length === 0) return undefined;
-    const { finding, target } = this.run;
-    return (
-      credentialDoubt(finding, target, this.suppliedHeaders) ??
-      placeDoubt(this.run, this.visits) ??
-      (await this.denialDoubt()) ??
-      this.failureDoubt()
+    const visits: Visit[] = [];
+    const sendHop = async (request: HttpRequest, sent: HttpRequest): Promise<HttpExchange> => {
+      const visit: Visit = { block, request };
+      visits.push(visit);
+      const exchange = await send(this.run.dialer, sent, block.maxSize);
+      hops.push(exchange);
+      visit.page = pageOf(exchange.response, request.path);
+      visit.isPartial = request.method === 'HEAD' || exchange.response.body.flaw !== undefined;
+      visit.redirect = redirectOf(exchange);
+      return exchange;
+    };
+    await this.run.attempt(() =>
+      fetchHops(this.habits.applyTo(written), block, block.usesCookies ? this.cookies : undefined, sendHop),
     );
-  }
-
-  /** An error for an odd request is an answer. A site that fails whatever it is asked has shown nothing. */
-  private async failureDoubt(): Promise<string | undefined> {
-    const failure = this.visits.find(({ status }) => status && isFailure(status));
-    if (!failure) return undefined;
-    const { origin, status } = failure;
-    const { path, query } = this.run.target;
-    const control = plainRequest('GET', origin, requestTarget(path, query));
-    const { response } = await send(this.run, control, GLIMPSE_BYTES);
-    if (!isFailure(response.status) && !isFromGateway(response.status)) return undefined;
-    return `${formatEndpoint(origin)} answered ${status}, and ${response.status} for the target itself, so the application may be down. Retest when it answers normally.`;
-  }
-
-  /** Denying a path is a fix. Denying everything is a firewall. */
-  private async denialDoubt(): Promise<string | undefined> {
-    const denials = this.visits.filter(({ status }) => status && isDenial(status));
-    // An application under a base path can be shut off whole while the rest of its host answers.
-    const base = requestTarget(this.run.target.path.replace(/\/?$/, '/'));
-    const underBase = denials.find(({ path }) => path.startsWith(base) && withoutQuery(path) !== base);
-    const denial = underBase ?? denials[0];
-    if (!denial) return undefined;
-    const { origin, status } = denial;
-    const root = underBase ? base : '/';
-    const { response } = await send(this.run, plainRequest('GET', origin, root), GLIMPSE_BYTES);
-    if (!isDenial(response.status) && !isFromGateway(response.status) && response.status < 500)
-      return undefined;
-    return `${formatEndpoint(origin)} answered ${status}, and ${response.status} for the target's root, so a firewall or a login may be denying everything. Let Glacis through, or retest through a tunnel.`;
+    const isAtPlace = visits.some(({ request }) => this.ownPaths.some((path) => isAtPath(request, path)));
+    this.chains.push({ visits, isAtPlace });
+    return { hops, isAtPlace: isAtPlace || this.ownPaths.length === 0 };
   }
 
   private async findScheme(): Promise<Target> {
@@ -131,7 +100,10 @@ export class HttpSession {
         hasExplicitPort: port !== undefined,
       };
       try {
-        const { response } = await send(this.run, plainRequest('HEAD', originOfTarget(candidate), '/'));
+        const { response } = await send(
+          this.run.dialer,
+          plainRequest('HEAD', originOfTarget(candidate), '/'),
+        );
         // A TLS port may answer plain HTTP with a 400.
         if (response.status !== 400 || scheme === 'https') return candidate;
         fallback = candidate;
@@ -142,24 +114,5 @@ export class HttpSession {
     }
     if (!fallback) throw failure;
     return fallback;
-  }
-
-  private withCookies(request: HttpRequest): HttpRequest {
-    const stored = this.jar?.getCookieStringSync(urlOf(request));
-    if (!stored) return request;
-    const cookies = [...headerValues(request.headers, 'cookie'), stored].join('; ');
-    return { ...request, headers: [...withoutHeaders(request.headers, 'cookie'), ['Cookie', cookies]] };
-  }
-
-  private keepCookies({ request, response }: HttpExchange): void {
-    for (const cookie of headerValues(response.headers, 'set-cookie').slice(0, MOST_COOKIES_PER_RESPONSE)) {
-      this.jar ??= new CookieJar(undefined, {
-        rejectPublicSuffixes: false,
-        prefixSecurity: 'unsafe-disabled',
-      });
-      this.jar.setCookieSync(cookie, urlOf(request), { ignoreError: true });
-      // Any visitor gets a cookie from a GET. Only one from the template's own login can stand for the scan's.
-      if (request.method === 'POST') this.suppliedHeaders.add('cookie');
-    }
   }
 }

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Bytes } from '../bytes.js';
 import { render } from '../dsl/evaluate.js';
 import { ALPHANUMERIC, randomText } from '../dsl/generating-helpers.js';
-import { type Environment, stringify, type Values } from '../dsl/values.js';
+import { DslError, type Environment, stringify, type Values } from '../dsl/values.js';
 import type { Pair } from '../template/model.js';
 
 /** All that markers and expressions can name at one point of a check. */
@@ -13,8 +13,10 @@ export interface Bindings {
   /** Taken as they are, so response text in them is never evaluated. They override `variables`. */
   values: Values;
   variables: Pair[];
-  /** They override everything else. */
+  /** They override `values`. */
   payloads: Pair[];
+  /** Of the response that is being matched. They override everything else. */
+  fields: Values;
   /** Whether a variable may keep markers that have no value. */
   allowsUnresolved: boolean;
 }
@@ -31,23 +33,34 @@ function randstr(seed: string, name: string): Bytes | undefined {
   return randomText(RANDSTR_LENGTH, ALPHANUMERIC, seededRandom(`${seed} ${name}`));
 }
 
-export function environmentOf({
-  seed,
-  now,
-  values,
-  variables,
-  payloads,
-  allowsUnresolved,
-}: Bindings): Environment {
+function unknowable(): never {
+  throw new DslError('it differs from run to run');
+}
+
+/** What an environment is to lack, so that the markers which depend on it show as unresolved. */
+export interface Withheld {
+  names: ReadonlySet<string>;
+  /** Random values and the time. */
+  chance: boolean;
+}
+
+export function environmentOf(
+  { seed, now, values, variables, payloads, fields, allowsUnresolved }: Bindings,
+  withheld?: Withheld,
+): Environment {
   const defined: Values = new Map();
   const payloadNames = new Set(payloads.map(([name]) => name));
-  const lookUp: Environment['lookUp'] = (name) =>
-    payloadNames.has(name)
-      ? defined.get(name)
-      : (values.get(name) ?? defined.get(name) ?? randstr(seed, name));
+  const lookUp: Environment['lookUp'] = (name) => {
+    if (fields.has(name)) return fields.get(name);
+    if (payloadNames.has(name)) return defined.get(name);
+    if (withheld?.names.has(name)) return undefined;
+    return values.get(name) ?? defined.get(name) ?? (withheld?.chance ? undefined : randstr(seed, name));
+  };
+  const withRandom = (random: Environment['random']): Environment =>
+    withheld?.chance ? { lookUp, now: unknowable, random: unknowable } : { lookUp, now: () => now, random };
 
   const define = ([name, text]: Pair, isLenient: boolean): boolean => {
-    const rendered = render(text, { lookUp, now, random: seededRandom(`${seed} ${name}`) });
+    const rendered = render(text, withRandom(seededRandom(`${seed} ${name}`)));
     const isDefined = isLenient || rendered.unresolved.length === 0;
     if (isDefined) defined.set(name, rendered.text);
     return isDefined;
@@ -58,9 +71,9 @@ export function environmentOf({
     before = waiting.length;
     waiting = waiting.filter((definition) => !define(definition, false));
   }
-  if (allowsUnresolved) for (const definition of waiting) define(definition, true);
+  if (allowsUnresolved && !withheld) for (const definition of waiting) define(definition, true);
 
-  return { lookUp, now, random: (bound) => Math.floor(Math.random() * bound) };
+  return withRandom((bound) => Math.floor(Math.random() * bound));
 }
 
 /** Of the markers, only `randstr` is filled in within a regex. */

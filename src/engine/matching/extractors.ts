@@ -28,10 +28,7 @@ function extractTerm(
   if (type === 'regex')
     return part === undefined ? [] : findGroups(withRandstr(term, environment), part, group);
   if (type === 'json') return part === undefined ? [] : queryJson(toText(term), toText(part)).map(fromText);
-  const value =
-    type === 'dsl'
-      ? tryEvaluate(parseExpression(term), environment)
-      : environment.lookUp(ignoresCase ? lowerCase(term) : term);
+  const value = type === 'dsl' ? tryEvaluate(parseExpression(term), environment) : environment.lookUp(term);
   if (value === undefined || (type === 'dsl' && value === '')) return [];
   return [type === 'kval' && ignoresCase ? lowerCase(stringify(value)) : stringify(value)];
 }

@@ -1,5 +1,5 @@
 import { hasTooManyValues, TOO_MANY_VALUES } from '../../primitives/json-size.js';
-import { isJsonObject } from '../../primitives/text.js';
+import { isJsonObject, type JsonObject } from '../../primitives/text.js';
 import { Doubt } from '../problems.js';
 
 /** A key, an index, or every member. */
@@ -25,13 +25,30 @@ export function parseJsonPath(query: string): Step[] | undefined {
   return steps;
 }
 
+function sortedKeys(object: JsonObject): string[] {
+  return Object.keys(object).toSorted();
+}
+
+/** As Go writes it: keys in order, and the characters of HTML escaped. */
+function marshal(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(marshal).join(',')}]`;
+  if (isJsonObject(value))
+    return `{${sortedKeys(value)
+      .map((key) => `${marshal(key)}:${marshal(value[key])}`)
+      .join(',')}}`;
+  return JSON.stringify(value).replaceAll(
+    /[<>&\u2028\u2029]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
 function follow(value: unknown, step: Step): unknown[] {
   if (Array.isArray(value)) {
     if (step === EVERY) return value;
     return typeof step === 'number' ? [value.at(step)] : [];
   }
   if (!isJsonObject(value)) return [];
-  if (step === EVERY) return Object.values(value);
+  if (step === EVERY) return sortedKeys(value).map((key) => value[key]);
   return typeof step === 'string' && Object.hasOwn(value, step) ? [value[step]] : [];
 }
 
@@ -50,5 +67,5 @@ export function queryJson(query: string, json: string): string[] {
   return steps
     .reduce<unknown[]>((values, step) => values.flatMap((value) => follow(value, step)), [document])
     .filter((value) => value !== null && value !== undefined)
-    .map((value) => (typeof value === 'string' ? value : JSON.stringify(value)));
+    .map((value) => (typeof value === 'string' ? value : marshal(value)));
 }

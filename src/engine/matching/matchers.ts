@@ -1,7 +1,7 @@
 import { type Bytes, lowerCase } from '../bytes.js';
 import { render, tryEvaluate } from '../dsl/evaluate.js';
 import { parseExpression } from '../dsl/parse.js';
-import { expressionsIn, walk } from '../dsl/syntax.js';
+import { expressionsIn, namesIn } from '../dsl/syntax.js';
 import type { Environment } from '../dsl/values.js';
 import { regexMatches } from '../regex.js';
 import type { Matcher } from '../template/model.js';
@@ -15,9 +15,7 @@ export interface MatchContext {
 
 function renderWord(word: Bytes, { environment, unresolvedNames }: MatchContext): Bytes {
   const { text, unresolved } = render(word, environment);
-  for (const node of expressionsIn(unresolved).flatMap((expression) => [...walk(expression)])) {
-    if (node.kind === 'variable') unresolvedNames.add(node.name);
-  }
+  for (const name of expressionsIn(unresolved).flatMap(namesIn)) unresolvedNames.add(name);
   return text;
 }
 

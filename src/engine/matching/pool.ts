@@ -25,6 +25,6 @@ export async function offThread<Name extends keyof Tasks>(
       turn,
     ),
   )) as TaskReply;
-  if ('doubt' in reply) throw new Doubt(reply.doubt);
+  if ('doubt' in reply) throw new Doubt(reply.doubt, 'CHECK_WORKS');
   return reply.result as Awaited<ReturnType<Tasks[Name]>>;
 }

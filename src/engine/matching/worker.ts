@@ -1,18 +1,12 @@
 // All that takes time in proportion to a template or a response runs here, off the thread that serves requests.
-import type { Bytes } from '../bytes.js';
-import { render, type Rendered } from '../dsl/evaluate.js';
+import { replayEvidence } from '../judge/replay.js';
 import { Doubt } from '../problems.js';
 import { parseTemplate } from '../template/parse-template.js';
 import { applyOperators } from './apply-operators.js';
-import { type Bindings, environmentOf } from './bindings.js';
 import { decodeBody } from './decode-body.js';
+import { renderTexts } from './render-texts.js';
 
-function renderTexts({ texts, bindings }: { texts: Bytes[]; bindings: Bindings }): Rendered[] {
-  const environment = environmentOf(bindings);
-  return texts.map((text) => render(text, environment));
-}
-
-const TASKS = { parseTemplate, renderTexts, applyOperators, decodeBody };
+const TASKS = { parseTemplate, renderTexts, applyOperators, decodeBody, replayEvidence };
 
 export type Tasks = typeof TASKS;
 /** An error loses its class between threads, so a doubt travels as a value. */

@@ -1,11 +1,13 @@
-import { X509Certificate } from 'node:crypto';
+import { createHash, X509Certificate } from 'node:crypto';
 import { type DetailedPeerCertificate, rootCertificates } from 'node:tls';
 import { isAddress } from '../../primitives/hosts.js';
 import { distinct } from '../../primitives/text.js';
 
-export type Summary = Record<string, string | string[] | boolean | undefined>;
+export type Summary = Record<string, string | string[] | Record<string, string> | boolean | undefined>;
 
 const AUTHORITY_KEY_ID = Buffer.from('0603551d23', 'hex');
+
+const STANDARD_ATTRIBUTE = /^(?:CN|serialNumber|C|L|ST|street|O|OU|postalCode)=/;
 
 let trustedRoots: Set<string> | undefined;
 
@@ -31,7 +33,10 @@ function nameFields(prefix: string, name: string | undefined): Summary {
       .filter((part) => part.startsWith(key))
       .map((part) => part.slice(key.length).replaceAll(/\\(.)/g, '$1'));
   return {
-    [`${prefix}_dn`]: parts.toReversed().join(', '),
+    // The scanner repeats the other attributes, such as emailAddress, at the end.
+    [`${prefix}_dn`]: [...parts.filter((part) => !STANDARD_ATTRIBUTE.test(part)), ...parts]
+      .toReversed()
+      .join(', '),
     [`${prefix}_cn`]: valuesOf('CN=').at(-1),
     [`${prefix}_org`]: valuesOf('O='),
   };
@@ -45,21 +50,30 @@ function isoTime(text: string): string {
 export function summarizeCertificate(peer: DetailedPeerCertificate, host: string): Summary {
   const certificate = new X509Certificate(peer.raw);
   const subject = nameFields('subject', certificate.subject);
-  const alternatives = (certificate.subjectAltName ?? '')
-    .split(', ')
-    .flatMap((name) => /^DNS:(.*)/.exec(name)?.[1] ?? []);
+  const alternativesOf = (kind: string): string[] =>
+    (certificate.subjectAltName ?? '')
+      .split(', ')
+      .flatMap((name) => (name.startsWith(kind) ? name.slice(kind.length) : []));
+  const alternatives = alternativesOf('DNS:');
   const names = [subject.subject_cn, ...alternatives].filter((name) => typeof name === 'string');
   return {
     ...subject,
     ...nameFields('issuer', certificate.issuer),
     subject_an: alternatives,
+    emails: alternativesOf('email:'),
+    fingerprint_hash: Object.fromEntries(
+      ['md5', 'sha1', 'sha256'].map((name) => [name, createHash(name).update(peer.raw).digest('hex')]),
+    ),
     domains: distinct(names.map((name) => name.replace(/^\*\./, ''))),
     serial: certificate.serialNumber.replaceAll(/..(?=.)/g, '$&:'),
     not_before: isoTime(certificate.validFrom),
     not_after: isoTime(certificate.validTo),
     expired: Date.parse(certificate.validTo) < Date.now(),
-    // The scanner also calls a certificate self-signed if it names no authority key.
-    self_signed: certificate.subject === certificate.issuer || !peer.raw.includes(AUTHORITY_KEY_ID),
+    // The scanner also calls a certificate self-signed if it names no authority key, or has no DNS name.
+    self_signed:
+      certificate.subject === certificate.issuer ||
+      !peer.raw.includes(AUTHORITY_KEY_ID) ||
+      alternatives.length === 0,
     mismatched: !(isAddress(host)
       ? certificate.checkIP(host)
       : certificate.checkHost(host, { subject: 'always' })),

@@ -63,7 +63,7 @@ function answerFields(packet: DecodedPacket): Values {
 }
 
 async function exchange(run: Run, step: Step, { name, type, wantsRecursion }: DnsBlock): Promise<Observed> {
-  const [text = ''] = await run.render(step, [name]);
+  const text = await run.renderText(step, name);
   const subject = normalizeHost(toText(text));
   if (!subject) throw new Doubt('The template does not give a DNS name for this target. Check the target.');
   const query = dnsPacket.encode({
@@ -73,17 +73,22 @@ async function exchange(run: Run, step: Step, { name, type, wantsRecursion }: Dn
     questions: [{ name: questionName(subject, type), type: type as RecordType }],
     additionals: [LARGE_ANSWERS],
   });
-  run.countRequest();
-  const packet = decodeAnswer(await run.egress.askDns(subject, query, run.signal), query);
+  run.dialer.countRequest();
+  const packet = decodeAnswer(await run.dialer.egress.askDns(subject, query, run.signal), query);
   const status = statusOf(packet);
   if (status !== 'NOERROR' && status !== 'NXDOMAIN') {
     run.doubts.push(
-      `The DNS resolver answered ${status} for ${subject}. Retest when the name resolves normally.`,
+      new Doubt(
+        `The DNS resolver answered ${status} for ${subject}. Retest when the name resolves normally.`,
+      ),
     );
   }
-  if (run.egress.usesProxy) {
+  if (run.dialer.egress.usesProxy) {
     run.doubts.push(
-      'DNS checks do not go through a proxy, and its network may see other records. Retest without the proxy.',
+      new Doubt(
+        'DNS checks do not go through a proxy, and its network may see other records. Retest without the proxy.',
+        'SAME_QUESTION',
+      ),
     );
   }
   const request = packetText(dnsPacket.decode(query));

@@ -1,4 +1,5 @@
 import { toText } from '../bytes.js';
+import type { CheckExchange } from '../check-types.js';
 import { buildRequest, type HttpStep } from '../http/build-request.js';
 import { curlCommandOf, type HttpExchange, serialize, urlOf } from '../http/message.js';
 import { doubtAbout } from '../http/response-doubts.js';
@@ -6,17 +7,30 @@ import { headText, responseFields } from '../http/response-fields.js';
 import type { HttpSession } from '../http/session.js';
 import { Doubt } from '../problems.js';
 import { asEvidence, type Observed, type Run, UnresolvedMarker } from '../run.js';
+import { inputOf } from '../target.js';
 import type { HttpBlock } from '../template/model.js';
 
-function observeHop(run: Run, step: HttpStep, number: number, hop: HttpExchange): Promise<Observed> {
+interface Turn {
+  /** The request's place in its block, from 1. */
+  number: number;
+  isAtPlace: boolean;
+}
+
+function observeHop(
+  run: Run,
+  step: HttpStep,
+  { number, isAtPlace }: Turn,
+  hop: HttpExchange,
+): Promise<Observed> {
   const { request, response, ip } = hop;
-  const fields = responseFields(hop, (name) => run.mentions(name));
+  const fields = responseFields(hop, inputOf(step.target), (name) => run.mentions(name));
   for (const [name, value] of fields) {
     if (run.mentions(`${name}_${number}`)) step.numbered.set(`${name}_${number}`, value);
   }
   const curlCommand = curlCommandOf(request);
   return run.observe(step, {
     fields,
+    isAtPlace,
     matchedAt: toText(urlOf(request)),
     ip,
     request: asEvidence(serialize(request)),
@@ -25,24 +39,18 @@ function observeHop(run: Run, step: HttpStep, number: number, hop: HttpExchange)
   });
 }
 
-/** Matches every hop of a redirect. The last comes last, so that it is the one that later requests remember. */
-async function observeHops(
-  run: Run,
-  step: HttpStep,
-  number: number,
-  hops: HttpExchange[],
-): Promise<Observed[]> {
+/** Matches every hop of a redirect as nuclei does: last to first, so that later requests remember the first. */
+async function observeHops(run: Run, step: HttpStep, turn: Turn, hops: HttpExchange[]): Promise<Observed[]> {
   const observed: Observed[] = [];
-  const firstNewHit = run.ownHits.length;
-  for (const [index, hop] of hops.entries()) {
-    const isLast = index === hops.length - 1;
-    const shown = isLast ? hop : { ...hop, response: { ...hop.response, body: { bytes: '' } } };
-    const newHit = run.ownHits.length;
-    const result = await observeHop(run, step, number, shown);
-    // The last hop's hit is the better evidence, so it goes first.
-    run.ownHits.splice(firstNewHit, 0, ...run.ownHits.splice(newHit));
+  const duration = hops.reduce((sum, { response }) => sum + response.duration, 0);
+  let lastExchange: CheckExchange | undefined;
+  for (const [index, hop] of hops.toReversed().entries()) {
+    const body = index === 0 ? hop.response.body : { bytes: '' };
+    const shown = { ...hop, response: { ...hop.response, body, duration } };
+    const result = await observeHop(run, step, turn, shown);
+    run.lastExchange = lastExchange ??= run.lastExchange;
     const doubt = doubtAbout(shown, step.block, result.outcome);
-    if (doubt) run.doubts.push(doubt);
+    if (doubt) run.doubts.push(new Doubt(doubt));
     observed.push(result);
   }
   return observed;
@@ -58,7 +66,8 @@ export async function runHttpBlock(run: Run, block: HttpBlock, session: HttpSess
       const request = await run.attempt(() => buildRequest(run, step, written));
       if (request instanceof UnresolvedMarker) break;
       if (request instanceof Doubt) continue;
-      const observed = await observeHops(run, step, index + 1, await session.fetch(request, block));
+      const { hops, isAtPlace } = await session.fetch(request, block);
+      const observed = await observeHops(run, step, { number: index + 1, isAtPlace }, hops);
       isSatisfied ||= observed.some((one) => one.isSatisfied);
       if (observed.some(({ endsBlock }) => endsBlock)) return true;
     }

@@ -19,12 +19,7 @@ const SERVER_REFUSAL =
   /ALERT_(?:PROTOCOL_VERSION|HANDSHAKE_FAILURE|INSUFFICIENT_SECURITY)|UNSUPPORTED_PROTOCOL|ECONNRESET/;
 
 async function handshake(run: Run, endpoint: Address, options: TlsOptions): Promise<Summary> {
-  run.countRequest();
-  const { socket, address } = await run.egress.connect({
-    ...endpoint,
-    tls: { ...options, acceptsAnyPeer: true },
-    signal: run.signal,
-  });
+  const { socket, address } = await run.dialer.connect(endpoint, { ...options, acceptsAnyPeer: true });
   try {
     if (!(socket instanceof TLSSocket)) throw new Error('the connection is not TLS');
     return {
@@ -64,8 +59,15 @@ async function offer(
   return tryOffer();
 }
 
+function asValue(field: NonNullable<Summary[string]>): Value {
+  if (Array.isArray(field)) return field.map(fromText);
+  // As Go prints a struct.
+  if (typeof field === 'object') return `{${Object.values(field).join(' ')}}`;
+  return typeof field === 'string' ? fromText(field) : field;
+}
+
 async function exchange(run: Run, step: Step, block: SslBlock): Promise<Observed | undefined> {
-  const [text = ''] = await run.render(step, [block.address]);
+  const text = await run.renderText(step, block.address);
   const endpoint = parseAddress(text);
   const matchedAt = formatEndpoint(endpoint);
   const summary = await offer(run, endpoint, block);
@@ -83,13 +85,13 @@ async function exchange(run: Run, step: Step, block: SslBlock): Promise<Observed
     ['response', fromText(response)],
     ['matched', matchedAt],
   ]);
-  for (const [name, value = ''] of present) {
-    fields.set(
-      name,
-      Array.isArray(value) ? value.map(fromText) : typeof value === 'string' ? fromText(value) : value,
-    );
-  }
-  return run.observe(step, { fields, matchedAt, ip: String(summary.ip) || undefined, response });
+  for (const [name, value = ''] of present) fields.set(name, asValue(value));
+  return run.observe(step, {
+    fields,
+    matchedAt,
+    ip: (typeof summary.ip === 'string' && summary.ip) || undefined,
+    response,
+  });
 }
 
 export function runSslBlock(run: Run, block: SslBlock): Promise<boolean> {

@@ -56,9 +56,9 @@ class Conversation {
       data += more;
       if (more !== '') observed = await this.observe(data);
     }
-    if (data === '' && !inputs.at(-1)?.read) this.run.doubts.push(this.silence().message);
+    if (data === '' && !inputs.at(-1)?.read) this.run.doubts.push(this.silence());
     if (readsAll && (data.length >= size || this.reader.ending === 'broken')) {
-      this.run.doubts.push(`The answer from ${this.peer.place} was truncated. Check by hand.`);
+      this.run.doubts.push(new Doubt(`The answer from ${this.peer.place} was truncated. Check by hand.`));
     }
     return observed;
   }
@@ -66,7 +66,7 @@ class Conversation {
   private async sendInputs(): Promise<void> {
     const { run, step } = this;
     for (const { data, isHex, read, name } of step.block.inputs) {
-      const [text = ''] = await run.render(step, [data]);
+      const text = await run.renderText(step, data);
       const bytes = isHex ? fromHex(text) : text;
       if (bytes === undefined)
         throw new Doubt('An input of the template is not valid hex. Correct the template.');
@@ -107,11 +107,10 @@ class Conversation {
 }
 
 async function exchange(run: Run, step: TcpStep): Promise<Observed> {
-  const [text = ''] = await run.render(step, [step.address.text]);
+  const text = await run.renderText(step, step.address.text);
   const endpoint = parseAddress(text);
-  run.countRequest();
   const tls = step.address.usesTls ? { acceptsAnyPeer: true } : undefined;
-  const { socket, address } = await run.egress.connect({ ...endpoint, tls, signal: run.signal });
+  const { socket, address } = await run.dialer.connect(endpoint, tls);
   const peer = { socket, place: formatEndpoint(endpoint), ip: address };
   return new Conversation(run, step, peer).hold().finally(() => socket.destroy());
 }

@@ -1,4 +1,5 @@
 import { excerpt } from '../../primitives/text.js';
+import { parseJsonPath } from '../matching/json-path.js';
 import { unsupported } from '../problems.js';
 import type { Block, Template } from './model.js';
 import { DNS_TYPES } from './parse-dns.js';
@@ -9,16 +10,20 @@ const EVERYWHERE = `BaseURL RootURL Input Hostname Host Port Path File Query Sch
 
 const words = (text: string): Set<string> => new Set(text.split(/\s+/));
 
+/** The keys of the JSON that describes a TLS handshake. */
+const HANDSHAKE_KEYS =
+  words(`host ip port sni probe_status tls_version cipher serial domains not_before not_after
+  subject_dn subject_cn subject_org subject_an issuer_dn issuer_cn issuer_org emails fingerprint_hash
+  expired self_signed mismatched untrusted wildcard_certificate`);
+
 /** What a response of each protocol offers. In http any name could be a header's. */
 const FIELDS = {
   tcp: words(`${EVERYWHERE} ip data raw`),
   dns: words(`${EVERYWHERE} raw rcode question answer ns extra ${DNS_TYPES.join(' ').toLowerCase()}`),
-  ssl: words(`${EVERYWHERE} ip port response sni probe_status tls_version cipher serial domains not_before not_after
-    subject_dn subject_cn subject_org subject_an issuer_dn issuer_cn issuer_org
-    expired self_signed mismatched untrusted wildcard_certificate`),
+  ssl: new Set([...words(`${EVERYWHERE} response`), ...HANDSHAKE_KEYS]),
 };
 
-function definedNames({ variables, constants, blocks }: Template): Set<string> {
+export function definedNames({ variables, constants, blocks }: Template): Set<string> {
   const pairs = [...variables, ...constants, ...blocks.flatMap((block) => block.combinations[0] ?? [])];
   return new Set(pairs.map(([name]) => name));
 }
@@ -56,6 +61,15 @@ export function isResponseField(
   return sources.length > 0 ? sources.includes(true) : offers(reader, name);
 }
 
+function unknownJsonKey({ protocol, operators }: Block): string | undefined {
+  if (protocol !== 'ssl') return undefined;
+  return operators.extractors
+    .filter(({ type }) => type === 'json')
+    .flatMap(({ terms }) => terms.map((term) => parseJsonPath(term)?.[0]))
+    .filter((key) => typeof key === 'string')
+    .find((key) => !HANDSHAKE_KEYS.has(key));
+}
+
 /** A field that Glacis lacks would read as absent, and so as fixed. */
 export function checkNamesAreKnown(template: Template): void {
   const defined = definedNames(template);
@@ -67,7 +81,9 @@ export function checkNamesAreKnown(template: Template): void {
     isResponseField(template, reader, name, () => true);
   for (const block of template.blocks) {
     const { matchers, extractors } = block.operators;
-    const unknown = [...matchers, ...extractors].flatMap(namesReadBy).find((name) => !isKnown(block, name));
+    const unknown =
+      [...matchers, ...extractors].flatMap(namesReadBy).find((name) => !isKnown(block, name)) ??
+      unknownJsonKey(block);
     if (unknown !== undefined) throw unsupported(`the ${block.protocol} field ${excerpt(unknown)}`);
   }
 }

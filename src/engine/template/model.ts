@@ -111,6 +111,7 @@ export type Flow =
 
 export interface Template {
   id: string;
+  name?: string;
   isIntrusive: boolean;
   variables: Pair[];
   constants: Pair[];

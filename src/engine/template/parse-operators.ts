@@ -1,5 +1,5 @@
 import { excerpt } from '../../primitives/text.js';
-import { type Bytes, fromHex, toText } from '../bytes.js';
+import { type Bytes, fromHex, lowerCase, toText } from '../bytes.js';
 import { parseJsonPath } from '../matching/json-path.js';
 import { invalid, unsupported } from '../problems.js';
 import { checkExpression, checkName, checkRegex, checkText } from './check-syntax.js';
@@ -40,7 +40,8 @@ function parseCommon(
   fields: Fields,
   type: Matcher['type'] | Extractor['type'],
 ): Pick<Matcher, 'name' | 'part' | 'isInternal' | 'ignoresCase' | 'terms'> {
-  const terms = fields.texts(type === 'word' ? 'words' : type);
+  const written = fields.texts(type === 'word' ? 'words' : type);
+  const terms = type === 'kval' ? written.map(lowerCase) : written;
   if (!fields.has('type')) throw invalid('a matcher or extractor has no type');
   const part = fields.text('part');
   if (part) checkName(part);

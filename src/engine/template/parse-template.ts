@@ -18,7 +18,7 @@ import { parseCombinations, tooManyRequests } from './payloads.js';
 
 export type ParsedTemplate =
   | { template: Template; problem?: undefined }
-  | { problem: Problem; isIntrusive: boolean };
+  | { problem: Problem; id?: string; isIntrusive: boolean };
 
 interface Protocol {
   keys: string[];
@@ -129,6 +129,7 @@ function parseRunnable(top: Fields, tags: string[]): Template {
   for (const [, text] of variables) checkText(text);
   const template = {
     id,
+    name: top.mapping('info').text('name'),
     isIntrusive: tags.includes('intrusive'),
     variables,
     constants,
@@ -142,14 +143,16 @@ function parseRunnable(top: Fields, tags: string[]): Template {
 
 /** Accepts only keys, parts and helpers that are on an allow-list. Never throws. */
 export function parseTemplate(source: string): ParsedTemplate {
+  let id: string | undefined;
   let tags: string[] = [];
   try {
     const top = readYaml(source);
+    id = top.text('id');
     tags = lowerCased(top.mapping('info').texts('tags').flatMap(splitList));
     return { template: parseRunnable(top, tags) };
   } catch (error) {
     // The YAML library throws its own errors for alias bombs and for nesting that exhausts the stack.
     const { problem } = error instanceof TemplateError ? error : invalid(messageOf(error).slice(0, 120));
-    return { problem, isIntrusive: tags.includes('intrusive') };
+    return { problem, id, isIntrusive: tags.includes('intrusive') };
   }
 }

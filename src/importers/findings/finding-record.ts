@@ -77,6 +77,10 @@ export interface MatchRecord extends CheckRecord, Endpoint {
 export interface MissRecord extends CheckRecord {
   isMatch: false;
   error?: string;
+  ip?: string;
+  /** These three are not masked, and are never stored. */
+  request?: string;
+  curlCommand?: string;
   response?: string;
 }
 

@@ -1,6 +1,7 @@
 import { dequal as isEqual } from 'dequal';
 import { distinct, storableValue } from '../../primitives/text.js';
 import { asFreeForm, asList, asNumber, asObject, asText, asWords } from '../fields.js';
+import { isSourceOfAnother } from '../templates/source-id.js';
 import type { DefinitionRecord } from './finding-record.js';
 
 export const PROTOCOL_FOLDERS = new Set(
@@ -54,6 +55,7 @@ export function readDefinition(
   const path = asText(result['template-path']) ?? libraryPath;
   const classified = upperCaseWords(classification['cve-id']);
   const id = slug.toUpperCase();
+  const encodedSource = asText(result['template-encoded']);
   return {
     slug,
     name: asText(info.name) ?? slug,
@@ -81,7 +83,10 @@ export function readDefinition(
     metadata: asFreeForm(info.metadata),
     path,
     url: asText(result['template-url']),
-    encodedSource: asText(result['template-encoded']),
+    encodedSource:
+      encodedSource && isSourceOfAnother(Buffer.from(encodedSource, 'base64'), slug)
+        ? undefined
+        : encodedSource,
   };
 }
 

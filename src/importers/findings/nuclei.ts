@@ -119,6 +119,9 @@ export function readNucleiResult(result: JsonObject, define = readDefinition): F
       ...check,
       isMatch: false,
       error: error && maskUrlPassword(error),
+      ip: asAddress(result.ip),
+      request: asVerbatim(result.request),
+      curlCommand: asVerbatim(result['curl-command']),
       response: asVerbatim(result.response),
     };
   }

@@ -1,6 +1,6 @@
 // The filter parameters that findings' lists, figures and exports share.
 import { z } from 'zod';
-import { FINDING_STATUSES, LIVE_STATUSES, SEVERITIES } from '../../primitives/vocabulary.js';
+import { FINDING_STATUSES, LIVE_STATUSES, RESOLUTIONS, SEVERITIES } from '../../primitives/vocabulary.js';
 import type { FindingFilter } from '../generated/operations.js';
 import { either, flag, ifSet, list, listOf, numberList, phraseList, text, timeSpan } from '../parameters.js';
 
@@ -19,6 +19,8 @@ export const FiltersWithinScan = z.object({
   labels: list('Labels'),
   time: timeSpan('Last seen within this span.'),
   is_ticket: flag('Only those linked to a ticket.'),
+  resolution: listOf(RESOLUTIONS),
+  is_missing: flag('Only those that their series has, or has not, lost sight of.'),
   is_regression: flag('Only those that have, or have not, come back after a fix.'),
 });
 
@@ -40,5 +42,7 @@ export function toFindingFilter(query: z.output<typeof FindingFilters>): Finding
     lastSeen: query.time,
     hasTicket: ifSet(query.is_ticket),
     isRegression: query.is_regression,
+    resolutions: query.resolution,
+    isMissing: query.is_missing,
   };
 }

@@ -12,6 +12,8 @@ const FindingBase = z.object({
   vuln_id: z.string(),
   vuln_hash: z.string(),
   vuln_status: z.string(),
+  resolution: optionalText.describe('How it was closed. Absent unless it is fixed.'),
+  missing_since: timestamp.optional().describe('When a run of its series first lacked it.'),
   matcher_status: z.boolean().describe('False only if the last conclusive check showed it gone.'),
   scan_id: optionalText.describe(
     'The scan being listed, or else the latest to match. Absent once its scans are deleted.',
@@ -48,6 +50,8 @@ function toBase(finding: Finding): Draft<z.output<typeof FindingBase>> {
     vuln_id: finding.id,
     vuln_hash: finding.fingerprint,
     vuln_status: finding.status.toLowerCase(),
+    resolution: finding.resolution?.toLowerCase(),
+    missing_since: wireTime(finding.missingSince),
     matcher_status: matcherStatusOf(finding),
     scan_id: finding.latestScan?.id,
     target: finding.target,

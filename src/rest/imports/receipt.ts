@@ -13,6 +13,7 @@ export const Receipt = z.object({
   skipped: z.int(),
   reopened: z.int(),
   fixed: z.int(),
+  missing: z.int(),
   new_assets: z.int(),
   rejected_count: z.int(),
   rejected: z.array(z.object({ file: optionalText, line: z.int(), reason: z.string() })),

@@ -1,7 +1,7 @@
 // The protocol of `nuclei -dashboard` and `httpx -dashboard`. They take nothing but a 200 for success.
 import { z } from 'zod';
 import type { ImportAssetsVariables, ImportFindingsVariables } from '../generated/operations.js';
-import { encoding, oneOfKeys, text } from '../parameters.js';
+import { encoding, flag, oneOfKeys, text } from '../parameters.js';
 import { defineRoute, type Draft, type RestRequest, type Route } from '../route.js';
 import { timestamp, wireTime } from '../shapes.js';
 import { found } from '../stored-documents.js';
@@ -69,7 +69,35 @@ const ScannerQuery = z.object({
   utm_source: ignored,
   name: ignored,
   encoding,
+  series: text(
+    'The recurring job that this is the whole result of. What its earlier runs had and this lacks is marked missing.',
+  ),
+  more: flag('More uploads to the same run follow. The last one names the series without this.'),
 });
+
+const NewRunQuery = ScannerQuery.extend({
+  name: text(
+    'A name for it. Unless `series` is given, it also names a series, whose run ends after a quiet hour or when the next begins.',
+  ),
+  in_series: flag('With false, `name` is only a name.'),
+});
+
+function seriesOf({
+  series,
+  more,
+}: z.output<typeof ScannerQuery>): Pick<ImportFindingsVariables, 'series' | 'seriesPart'> {
+  return { series, seriesPart: more ? 'MORE' : 'LAST' };
+}
+
+/** The scanners send their `-scan-name` as `name`, and never say which chunk is the last. */
+function newRunOf(
+  query: z.output<typeof NewRunQuery>,
+): Pick<ImportFindingsVariables, 'name' | 'series' | 'seriesPart'> {
+  const { name, series, in_series: isInSeries = true } = query;
+  return series === undefined && isInSeries && name?.trim()
+    ? { name, series: name, seriesPart: 'CHUNK' }
+    : { name, ...seriesOf(query) };
+}
 
 const isReplacing = oneOfKeys({ append: false, replace: true }).optional();
 
@@ -79,11 +107,11 @@ export const uploadRoutes: Route[] = [
     path: '/v1/scans/import',
     operationId: 'importFindings',
     summary: 'Import findings as a new scan',
-    query: ScannerQuery.extend({ name: text('A name for the scan.') }),
+    query: NewRunQuery,
     params: BODY_HAS_NO_NAME,
     upload: FINDINGS_BODY,
     response: FindingsReceipt,
-    handle: (request) => uploadFindings(request, { name: request.query.name }),
+    handle: (request) => uploadFindings(request, newRunOf(request.query)),
   }),
   defineRoute({
     method: 'PATCH',
@@ -94,22 +122,21 @@ export const uploadRoutes: Route[] = [
     params: BODY_HAS_NO_NAME,
     upload: FINDINGS_BODY,
     response: FindingsReceipt,
-    handle: (request) => uploadFindings(request, { scanId: request.id }),
+    handle: (request) => uploadFindings(request, { scanId: request.id, ...seriesOf(request.query) }),
   }),
   defineRoute({
     method: 'POST',
     path: '/v1/assets',
     operationId: 'importAssets',
     summary: 'Import assets as a new enumeration',
-    query: ScannerQuery.extend({
-      name: text('A name for the enumeration.'),
+    query: NewRunQuery.extend({
       update_type: ignored,
       upload_type: ignored,
     }),
     params: BODY_HAS_NO_NAME,
     upload: ASSETS_BODY,
     response: AssetsReceipt,
-    handle: (request) => uploadAssets(request, { name: request.query.name }),
+    handle: (request) => uploadAssets(request, newRunOf(request.query)),
   }),
   defineRoute({
     method: 'PATCH',
@@ -128,6 +155,7 @@ export const uploadRoutes: Route[] = [
     handle: (request) =>
       uploadAssets(request, {
         enumerationId: request.id,
+        ...seriesOf(request.query),
         replace: request.query.update_type ?? request.query.upload_type,
       }),
   }),

@@ -59,6 +59,8 @@ const RESULT_COLUMNS = [
   'extractor_name',
   'fuzzing_parameter',
   'fuzzing_position',
+  'resolution',
+  'missing_since',
 ] as const;
 
 const AssetsQuery = AssetFilters.extend({
@@ -102,6 +104,8 @@ async function exportResultRows({ execute }: RestRequest, filter: FindingFilter)
       last_seen_at: wireTime(finding.lastSeenAt),
       check_verdict: finding.lastCheck.verdict.toLowerCase(),
       check_reason: finding.lastCheck.reason,
+      resolution: finding.resolution?.toLowerCase(),
+      missing_since: wireTime(finding.missingSince),
     }),
   );
   return csvFile('findings', pages, RESULT_COLUMNS);

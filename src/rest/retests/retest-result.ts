@@ -42,6 +42,8 @@ function asFinding(retest: RetestFragment): Finding {
     port: parseLocation(target)?.port ?? null,
     target,
     status: retest.finding?.status ?? (retest.verdict === 'NOT_REPRODUCED' ? 'FIXED' : 'OPEN'),
+    resolution: null,
+    missingSince: null,
     isRegression: false,
     labels: [],
     tags,

@@ -20,6 +20,8 @@ const AuditActionEnum = describedEnum<AuditAction>('AuditAction', 'What an entry
   SCOPE_REMOVED: 'Entries were removed from the scope.',
   FINDINGS_DELETED: 'Findings were deleted.',
   ASSETS_DELETED: 'Assets were deleted.',
+  ASSETS_RETIRED: 'Assets were retired.',
+  POLICY_SET: "The team's policy was changed.",
   SCANS_DELETED: 'Scans were deleted.',
   ENUMERATIONS_DELETED: 'Enumerations were deleted.',
   BACKUP_MADE: "An operator asked the server for a backup, which holds every team's data.",

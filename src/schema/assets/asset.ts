@@ -104,6 +104,11 @@ AssetType.implement({
       resolve: ({ port, services }) =>
         port ? servicesOf({ services: services as KnownService[] | null }) : [],
     }),
+    retiredAt: t.expose('retiredAt', {
+      type: 'DateTime',
+      nullable: true,
+      description: 'When a person retired it. Null once anything sees it again.',
+    }),
     missingSince: t.expose('missingSince', {
       type: 'DateTime',
       nullable: true,

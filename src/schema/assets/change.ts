@@ -18,6 +18,7 @@ const KindEnum = describedEnum<AssetChangeKind>('AssetChangeKind', 'What changed
   CNAMES: 'The names that it is an alias of, comma-separated.',
   SERVICES: 'Its transports, as in `tcp,udp (closed)`.',
   MISSING: 'It went missing. The value is its `missingSince`.',
+  RETIRED: 'It was retired, or seen again after that. The values are its `retiredAt`.',
   RETURNED: 'It was seen again after it had gone missing.',
 });
 

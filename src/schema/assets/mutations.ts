@@ -1,4 +1,5 @@
 import { deleteAssets, labelAssets } from '../../domain/assets/manage-assets.js';
+import { retireAssets } from '../../domain/findings/retirement.js';
 import { builder } from '../builder.js';
 import { AssetFilterInput } from '../filters/filters.js';
 import { LABEL_MODE_ARG, LABELS_ARG } from '../lists/inputs.js';
@@ -15,6 +16,24 @@ builder.mutationField('assetsLabel', (t) =>
       mode: t.arg(LABEL_MODE_ARG),
     },
     resolve: (_root, { filter, ...change }, { actor }) => attempt(() => labelAssets(actor, filter, change)),
+  }),
+);
+
+builder.mutationField('assetsRetire', (t) =>
+  t.field({
+    authScopes: { permission: 'triage' },
+    type: BulkChangePayload,
+    description:
+      'Retires assets, and closes their live findings as RETIRED. A new sighting undoes both. For members.',
+    args: {
+      filter: t.arg({
+        type: AssetFilterInput,
+        required: true,
+        description: 'Needs a condition that does not select everything.',
+      }),
+      reason: t.arg.string({ description: "Why, for the findings' histories." }),
+    },
+    resolve: (_root, { filter, reason }, { actor }) => attempt(() => retireAssets(actor, filter, { reason })),
   }),
 );
 

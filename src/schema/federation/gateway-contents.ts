@@ -11,6 +11,7 @@ export const COMPOSED = names(`
   Query.viewer Viewer User
 
   Query.asset Query.assets Query.assetBuckets Query.assetGroup Query.assetGroups Mutation.assetsLabel
+  Mutation.assetsRetire
   Asset AssetBucket AssetBucketPage AssetChange AssetGroup AssetService AutonomousSystem Certificate
 
   Query.vulnerability Query.vulnerabilities Query.vulnerabilityFacets Query.vulnerabilitySearchFields
@@ -32,7 +33,7 @@ export const COMPOSED = names(`
 
   Query.retest Query.retests Subscription.retestCompleted
   Mutation.findingRetest Mutation.findingsRetest Mutation.retestCreate
-  Retest RetestEvidence RetestTemplate
+  Retest RetestEvidence RetestTemplate Control
 
   Scan ScanSummary Enumeration EnumerationSummary
 
@@ -68,7 +69,8 @@ export const LEFT_OUT = names(`
   Query.feeds Mutation.feedImport Mutation.feedsSync
   Feed
 
-  Mutation.findingsImport Mutation.findingsDelete
+  Mutation.findingsImport Mutation.findingsDelete Query.policy Mutation.policySet
+  Policy
 
   Mutation.leaksImport Mutation.leaksDelete
 

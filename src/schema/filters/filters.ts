@@ -1,7 +1,7 @@
 // The two filters refer to each other, so they are declared together.
 import type { AssetFilter, FindingFilter } from '../../domain/filters/linked-filters.js';
 import { builder } from '../builder.js';
-import { AssetTypeEnum, FindingStatusEnum, SeverityEnum, VerdictEnum } from '../enums.js';
+import { AssetTypeEnum, FindingStatusEnum, ResolutionEnum, SeverityEnum, VerdictEnum } from '../enums.js';
 import { endpointFilterFields, FILTER_RULES, TimeRangeInput } from '../lists/inputs.js';
 
 export const FindingFilterInput = builder.inputRef<FindingFilter>('FindingFilter');
@@ -14,6 +14,8 @@ FindingFilterInput.implement({
     severities: t.field({ type: [SeverityEnum], description: 'Severities.' }),
     statuses: t.field({ type: [FindingStatusEnum], description: 'Statuses.' }),
     isLive: t.boolean({ description: 'Open, triaged or being fixed.' }),
+    resolutions: t.field({ type: [ResolutionEnum], description: 'Is fixed, in one of these ways.' }),
+    isMissing: t.boolean({ description: 'Has a `missingSince`.' }),
     verdicts: t.field({ type: [VerdictEnum], description: 'What the latest check showed.' }),
     templates: t.stringList({ description: "The template's id or its whole name, in any letter case." }),
     tags: t.stringList({ description: "The template's tags." }),
@@ -60,6 +62,7 @@ AssetFilterInput.implement({
     certificateExpiresWithinDays: t.int({
       description: 'Its certificate is valid now, and expires within this many days.',
     }),
+    isRetired: t.boolean({ description: 'Has a `retiredAt`.' }),
     hasTechnologies: t.boolean({ description: 'At least one technology was detected.' }),
     hasFavicon: t.boolean({ description: 'Has a favicon hash.' }),
     hasScreenshot: t.boolean({ description: 'A screenshot was taken.' }),

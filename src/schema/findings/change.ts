@@ -2,7 +2,7 @@ import type { ChangeKind } from '../../db/generated/prisma/client.js';
 import { findingChangesStream, HISTORY_LIST } from '../../domain/findings/history.js';
 import { notFound } from '../../primitives/errors.js';
 import { builder, optional } from '../builder.js';
-import { describedEnum } from '../enums.js';
+import { describedEnum, ResolutionEnum } from '../enums.js';
 import { defineConnection } from '../lists/connections.js';
 import { TimeRangeInput } from '../lists/inputs.js';
 import { findModels, loaderOf, loadModel } from '../loaders.js';
@@ -29,6 +29,11 @@ const ChangeType = builder.prismaObject('FindingChange', {
     to: t.exposeString('newValue', {
       nullable: true,
       description: 'The value after. Null if there is none.',
+    }),
+    resolution: t.expose('resolution', {
+      type: ResolutionEnum,
+      nullable: true,
+      description: 'Set where the status became, or stayed, fixed.',
     }),
     reason: t.exposeString('reason', {
       nullable: true,

@@ -18,7 +18,7 @@ import { isLive } from '../../primitives/vocabulary.js';
 import { AssetType, loadLinkedAsset } from '../assets/asset.js';
 import { builder, optional, type SchemaTypes } from '../builder.js';
 import type { Context } from '../context.js';
-import { FindingStatusEnum, SeverityEnum, VerdictEnum } from '../enums.js';
+import { FindingStatusEnum, ResolutionEnum, SeverityEnum, VerdictEnum } from '../enums.js';
 import { FindingFilterInput } from '../filters/filters.js';
 import { defineConnection, linkedConnection, lookup, rootConnection } from '../lists/connections.js';
 import { byId, linkLoader, loadAll, loadModel, subqueryLoader, UNCACHED } from '../loaders.js';
@@ -100,6 +100,16 @@ FindingType.implement({
     }),
     target: t.exposeString('target', { description: 'The input that was scanned.' }),
     status: t.expose('status', { type: FindingStatusEnum, description: 'Where it stands.' }),
+    resolution: t.expose('resolution', {
+      type: ResolutionEnum,
+      nullable: true,
+      description: 'How it was closed. Null unless it is fixed.',
+    }),
+    missingSince: t.expose('missingSince', {
+      type: 'DateTime',
+      nullable: true,
+      description: 'When a run of its series first lacked it. Null once anything sees it again.',
+    }),
     isLive: t.boolean({
       description: 'Open, triaged or being fixed.',
       resolve: ({ status }) => isLive(status),

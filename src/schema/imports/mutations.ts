@@ -1,6 +1,8 @@
-import { importAssets } from '../../domain/assets/import-assets.js';
 import { importFindings } from '../../domain/findings/import-findings.js';
+import type { SeriesPart } from '../../domain/imports/series.js';
+import { importAssets } from '../../domain/scans/import-assets.js';
 import { builder } from '../builder.js';
+import { describedEnum } from '../enums.js';
 import { loadModel } from '../loaders.js';
 import { attempt, payloadType } from '../payloads.js';
 import { ENCODING_ARGUMENT } from '../scalars.js';
@@ -13,6 +15,20 @@ export const ImportPayload = payloadType<{ id: string }>('ImportPayload', 'What 
     resolve: ({ id }, _args, context, info) => loadModel('ImportReceipt', id, context, info),
   }),
 }));
+
+const SERIES = {
+  description:
+    'The recurring job that this is the whole result of. What its earlier runs had and this lacks is marked missing.',
+};
+
+const SERIES_PART = {
+  type: describedEnum<SeriesPart>('SeriesPart', "When the run of an upload's series ends.", {
+    LAST: 'With this upload.',
+    MORE: 'With a later upload to the same run that is LAST. If none comes, the run marks nothing.',
+    CHUNK: 'After a quiet hour, or when the next run begins.',
+  }),
+  description: 'LAST by default.',
+};
 
 builder.mutationFields((t) => ({
   findingsImport: t.field({
@@ -27,6 +43,8 @@ builder.mutationFields((t) => ({
         description: 'JSON Lines, a JSON array, or an export of findings.',
       }),
       encoding: t.arg.string(ENCODING_ARGUMENT),
+      series: t.arg.string(SERIES),
+      seriesPart: t.arg(SERIES_PART),
       name: t.arg.string({ description: 'A name for the new scan.' }),
       scanId: t.arg.id({ description: 'Add to this scan instead of starting one.' }),
     },
@@ -45,6 +63,8 @@ builder.mutationFields((t) => ({
           'The output of httpx, naabu, subfinder, dnsx, tlsx, nmap or masscan, an export of assets, or a list of hosts or URLs.',
       }),
       encoding: t.arg.string(ENCODING_ARGUMENT),
+      series: t.arg.string(SERIES),
+      seriesPart: t.arg(SERIES_PART),
       name: t.arg.string({ description: 'A name for the new enumeration.' }),
       enumerationId: t.arg.id({ description: 'Add to this enumeration instead of starting one.' }),
       replace: t.arg.boolean({

@@ -59,6 +59,9 @@ export const ReceiptType = builder.prismaObject('ImportReceipt', {
     }),
     reopened: t.exposeInt('reopened', { description: 'Fixed findings that it made live again.' }),
     fixed: t.exposeInt('fixed', { description: 'Findings that it showed to be fixed.' }),
+    missing: t.exposeInt('missing', {
+      description: 'Findings or assets that it newly marked as missing from its series.',
+    }),
     newAssets: t.exposeInt('newAssets', { description: 'Assets that the team did not have before.' }),
     user: t.relation('user', { nullable: true, description: 'Whose key sent it. Null if no user did.' }),
     scan: t.relation(

@@ -6,6 +6,7 @@ import {
   STANDING_SCAN_ID,
 } from '../../domain/retests/retest-list.js';
 import { awaitRetest, finishedRetestsStream, oneRetestStream } from '../../domain/retests/retest-streams.js';
+import type { Control, ControlName } from '../../engine/check-types.js';
 import { readTemplateInTurn, type TemplateContent } from '../../importers/templates/read-template.js';
 import { notFound } from '../../primitives/errors.js';
 import { LIMITS } from '../../primitives/limits.js';
@@ -56,6 +57,32 @@ const StatusEnum = describedEnum<RetestStatus>('RetestStatus', 'How far a retest
   QUEUED: 'It waits for a free slot.',
   RUNNING: 'It is under way.',
   FINISHED: 'It has its verdict.',
+});
+
+const ControlNameEnum = describedEnum<ControlName>(
+  'ControlName',
+  'What must hold for a miss to prove a fix.',
+  {
+    CHECK_WORKS: "The template is the finding's own, and still matches its stored response.",
+    SAME_QUESTION: 'The request, its headers and the address are those of the match.',
+    APPLICATION_ANSWERED: 'The application answered, and not something in front of it.',
+    REPEATS: 'It missed each time, on new connections and at each address.',
+  },
+);
+
+const ControlOutcomeEnum = describedEnum<Control['outcome']>('ControlOutcome', 'What came of a control.', {
+  HELD: 'It holds.',
+  FAILED: 'It does not hold, so the miss proves nothing.',
+  SKIPPED: 'There was nothing to weigh it by, or another had failed.',
+});
+
+const ControlType = builder.objectRef<Control>('Control').implement({
+  description: 'One of the things that a miss is weighed by.',
+  fields: (t) => ({
+    name: t.expose('name', { type: ControlNameEnum, description: 'Which.' }),
+    outcome: t.expose('outcome', { type: ControlOutcomeEnum, description: 'What came of it.' }),
+    detail: t.exposeString('detail', { description: 'Why, and what to do if it failed.' }),
+  }),
 });
 
 const RAW = 'Credentials are masked. Null for viewers, and where there was none.';
@@ -127,6 +154,13 @@ RetestType.implement({
       nullable: true,
       description: 'Why, and what to do. Null for a match.',
     }),
+    controls: t.field({
+      type: [ControlType],
+      description:
+        'How its miss was weighed. Empty for a match, an unsupported template, and until it has finished.',
+      resolve: ({ controls }) => (controls ?? []) as unknown as Control[],
+    }),
+    isAutomatic: t.exposeBoolean('isAutomatic', { description: 'Verification started it, and no person.' }),
     completed: t.field({
       authScopes: { permission: 'read' },
       type: RetestType,
@@ -218,6 +252,7 @@ defineConnection(RETEST_LIST, {
     statuses: t.field({ type: [StatusEnum], description: 'Statuses.' }),
     verdicts: t.field({ type: [VerdictEnum], description: 'Verdicts.' }),
     isDecisive: t.boolean({ description: "It is a finding's own check." }),
+    isAutomatic: t.boolean({ description: 'Verification started it.' }),
     created: t.field({ type: TimeRangeInput, description: 'When it was asked for.' }),
   }),
   sortFields: { CREATED: 'When it was asked for.' },

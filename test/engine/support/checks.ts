@@ -1,6 +1,7 @@
 import { stringify } from 'yaml';
 import { createEgressGate, systemNetwork } from '../../../src/engine/egress.js';
 import { runCheck } from '../../../src/engine/run-check.js';
+import { readNucleiResult } from '../../../src/importers/findings/nuclei.js';
 import { parseScopeValue } from '../../../src/primitives/scope.js';
 import { deadServer, site } from './servers.js';
 
@@ -49,16 +50,48 @@ export const yaml = (template) =>
     ? template
     : stringify({ id: 'sample', info: { name: 'Sample', severity: 'low' }, ...template });
 
-export function check(template, target, { finding, allowIntrusive = false, signal, ...policy } = {}) {
+export function check(
+  template,
+  target,
+  { finding, library, allowIntrusive = false, isAutomatic, wouldClose, signal, ...policy } = {},
+) {
   const request = {
     source: yaml(template),
+    library,
     target,
-    finding: finding && { hadCredentials: false, ...finding },
+    finding,
     allowIntrusive,
+    isAutomatic,
+    wouldClose,
     signal,
   };
   return runCheck(request, egressWith(policy));
 }
+
+/** Retests a line of nuclei's output, masked as an import masks it. `library` is a source found by its id. */
+export function retestOf(result, { library, baseline, ...options } = {}) {
+  const { definition, target, matcherName, extractorName, path, evidence } = readNucleiResult(result);
+  const finding = {
+    templateId: definition.slug,
+    name: definition.name,
+    templatePath: definition.path,
+    matcherName,
+    extractorName,
+    path,
+    matchedAt: evidence.matchedAt,
+    ip: evidence.ip,
+    scannedPath: evidence.reportedPath,
+    evidenceRequest: evidence.request,
+    evidenceResponse: evidence.response,
+    curlCommand: evidence.curlCommand,
+    // Through JSON, as when it is stored.
+    baseline: baseline && JSON.parse(JSON.stringify(baseline)),
+  };
+  const source = library ?? Buffer.from(definition.encodedSource, 'base64').toString();
+  return check(source, target, { finding, library: library && {}, ...options });
+}
+
+export const failedControl = ({ controls }) => controls.find(({ outcome }) => outcome === 'FAILED')?.name;
 
 export const verdictOf = async (...request) => (await check(...request)).verdict;
 

@@ -6,7 +6,16 @@ import { distinct } from '../../primitives/text.js';
 import { later } from '../../primitives/time.js';
 import { type Actor, requirePermission } from '../access/actor.js';
 import type { Tx } from '../access/transaction.js';
-import { countOutcomes, type Counts, type Outcome } from '../imports/counts.js';
+import type { AssetReport } from '../assets/asset-state.js';
+import {
+  addToEnumeration,
+  emptyEnumeration,
+  refuseStandingEnumeration,
+} from '../assets/enumeration-members.js';
+import { ASSET_SERIES } from '../assets/missing-assets.js';
+import { recordSightings } from '../assets/record-sightings.js';
+import { undoRetirements } from '../findings/retirement.js';
+import { countOutcomes, type Counts, type Outcome, sumCounts } from '../imports/counts.js';
 import { createdRows, timeOf } from '../imports/fold.js';
 import {
   type Conclusion,
@@ -16,10 +25,6 @@ import {
   runFor,
   runImport,
 } from '../imports/run-import.js';
-import { ENUMERATION } from '../imports/runs.js';
-import type { AssetReport } from './asset-state.js';
-import { addToEnumeration, emptyEnumeration, refuseStandingEnumeration } from './enumeration-members.js';
-import { recordSightings } from './record-sightings.js';
 
 /** A record that names several assets counts as the weightiest thing that happened to one of them. */
 const OUTCOMES_BY_WEIGHT: Outcome[] = ['created', 'updated', 'unchanged'];
@@ -67,7 +72,9 @@ async function saveAssets(tx: Tx, records: AssetRecord[], ref: ImportRef, starte
       OUTCOMES_BY_WEIGHT.find((outcome) => reports.some((report) => outcomeOf.get(report) === outcome)) ??
       'skipped',
   );
-  return { ...countOutcomes(outcomes), newAssets: createdRows(folds).length };
+  return sumCounts(countOutcomes(outcomes), await undoRetirements(tx, folds, ref.receiptId), {
+    newAssets: createdRows(folds).length,
+  });
 }
 
 async function dropEarlierContents(
@@ -94,7 +101,7 @@ export async function importAssets(
   const startedAt = new Date();
   return runImport(actor, request, {
     kind: 'ASSETS',
-    run: await runFor(actor, ENUMERATION, request),
+    run: await runFor(actor, ASSET_SERIES, request),
     importer: assetImporter,
     save: (tx, records, ref) => saveAssets(tx, records, ref, startedAt),
     conclude: isReplacing && request.runId ? dropEarlierContents : undefined,

@@ -1,0 +1,46 @@
+import type { TeamDb } from '../../db/team-store.js';
+import { assessTemplate } from '../../engine/assess.js';
+import { excerpt } from '../../primitives/text.js';
+import { parseInTurn } from '../../primitives/threads.js';
+import { noTemplateReason } from './check-finding.js';
+import { sourcesOfDefinitions, type TemplateSource } from './template-sources.js';
+
+interface Runnable {
+  /** A person could have it retested. */
+  isRetestable: boolean;
+  /** Why Glacis must not run it by itself, if so. */
+  unattendedRefusal?: string;
+}
+
+async function assess({ slug, source, isFromUploadKey }: TemplateSource, teamId: string): Promise<Runnable> {
+  if (!source) return { isRetestable: false, unattendedRefusal: noTemplateReason(slug) };
+  const { problem, isIntrusive } = await parseInTurn(
+    'engine/assess',
+    assessTemplate,
+    source.toString(),
+    teamId,
+  );
+  if (problem) return { isRetestable: false, unattendedRefusal: problem.reason };
+  const cause = isIntrusive ? 'is tagged intrusive' : isFromUploadKey && 'came with an upload-only key';
+  return {
+    isRetestable: true,
+    unattendedRefusal: cause
+      ? `The template ${excerpt(slug)} ${cause}, so Glacis never runs it by itself. Retest the finding.`
+      : undefined,
+  };
+}
+
+/** The templates of these findings, by definition id. */
+export async function assessedSources(
+  db: TeamDb,
+  findings: Iterable<{ definitionId: string }>,
+): Promise<Map<string, TemplateSource & Runnable>> {
+  const templates = await sourcesOfDefinitions(
+    db,
+    Array.from(findings, ({ definitionId }) => definitionId),
+  );
+  const assessed = new Map<string, TemplateSource & Runnable>();
+  for (const [id, template] of templates)
+    assessed.set(id, { ...template, ...(await assess(template, db.teamId)) });
+  return assessed;
+}

@@ -1,0 +1,54 @@
+import type { Bytes } from '../bytes.js';
+import { renderSegments } from '../dsl/evaluate.js';
+import { checkedLength } from '../dsl/helper.js';
+import { parseText } from '../dsl/parse.js';
+import type { Marker } from '../dsl/syntax.js';
+import type { Environment } from '../dsl/values.js';
+import { type Bindings, environmentOf } from './bindings.js';
+
+export interface RenderInput {
+  texts: Bytes[];
+  bindings: Bindings;
+  /** The names whose values came from responses. */
+  fromResponses: ReadonlySet<string>;
+  /** Those of them that had several values. */
+  ambiguousNames: ReadonlySet<string>;
+}
+
+export interface RenderedTexts {
+  texts: Bytes[];
+  /** The values put in that are random, the time, or from a response. */
+  varying: Bytes[];
+  /** The first marker without a value. */
+  unresolved?: Bytes;
+  /** The first marker that could have had another. */
+  ambiguous?: Bytes;
+}
+
+function lacks(environment: Environment, marker: Marker): boolean {
+  return renderSegments([marker], environment).unresolved.length > 0;
+}
+
+export function renderTexts({ texts, bindings, fromResponses, ambiguousNames }: RenderInput): RenderedTexts {
+  const environment = environmentOf(bindings);
+  const constant = environmentOf(bindings, { names: fromResponses, chance: true });
+  const certain =
+    ambiguousNames.size > 0 && environmentOf(bindings, { names: ambiguousNames, chance: false });
+  const result: RenderedTexts = { texts: [], varying: [] };
+  const fill = (marker: Marker): Bytes => {
+    const { text, unresolved } = renderSegments([marker], environment);
+    if (unresolved.length > 0) result.unresolved ??= marker.source;
+    else if (certain && lacks(certain, marker)) result.ambiguous ??= marker.source;
+    if (unresolved.length === 0 && text !== '' && lacks(constant, marker)) result.varying.push(text);
+    return text;
+  };
+  for (const source of texts) {
+    let text = '';
+    for (const segment of parseText(source)) {
+      text += typeof segment === 'string' ? segment : fill(segment);
+      checkedLength(text.length);
+    }
+    result.texts.push(text);
+  }
+  return result;
+}
