@@ -124,7 +124,7 @@ export class Run {
     const { unresolved, ambiguous, ...rendered } = await offThread(
       'renderTexts',
       { texts, bindings, fromResponses, ambiguousNames: this.ambiguous },
-      this,
+      this.dialer,
     );
     if (unresolved && !bindings.allowsUnresolved) throw new UnresolvedMarker(unresolved);
     if (ambiguous) {
