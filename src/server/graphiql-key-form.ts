@@ -26,20 +26,22 @@ const FORM = /* HTML */ `
         }
         sessionStorage.setItem('glacis:key', key);
         form.remove();
+        // Without a stored query, GraphiQL opens an empty tab at the second visit.
+        localStorage['graphiql:query'] ??= options.defaultTabs[0].query;
         YogaGraphiQL.renderYogaGraphiQL(root, { ...options, additionalHeaders: headers });
       }
       form.onsubmit = (event) => {
         event.preventDefault();
         open(form.elements.key.value.trim());
       };
-      const kept = sessionStorage.getItem('glacis:key');
+      const kept = options.presetKey ?? sessionStorage.getItem('glacis:key');
       if (kept) open(kept);
       else form.hidden = false;
     }
   </script>
 `;
 
-/** Takes the page that `renderGraphiQL` gives. */
+/** Takes the page that `renderGraphiQL` gives. With a `presetKey` among its options, it asks nothing. */
 export function askForKeyFirst(page: string): string {
   return page
     .replace('YogaGraphiQL.renderYogaGraphiQL(', 'startWithKey(')

@@ -44,9 +44,9 @@ async function render(): Promise<{ html: string; gzipped: Buffer<ArrayBuffer> }>
     defaultEditorToolsVisibility: false,
     // A key typed into the Headers pane would otherwise be kept in the browser's storage.
     shouldPersistHeaders: false,
-    ...(demoKey && { additionalHeaders: { 'X-API-Key': demoKey } }),
+    ...(demoKey && { presetKey: demoKey }),
   });
-  const html = demoKey ? page : askForKeyFirst(page);
+  const html = askForKeyFirst(page);
   return { html, gzipped: await promisify(gzip)(html) };
 }
 
