@@ -25,7 +25,9 @@ export function createRestExecutor(): (
     const document = documents[name];
     if (!document) throw new Error(`No stored document is named ${name}.`);
     const run = (compiled[name] ??= compileDocument(document));
-    const { data, errors } = await run(createContext(actor), variables);
+    const context = createContext(actor);
+    const { data, errors } = await run(context, variables);
+    if (context.budget.refusal) throw context.budget.refusal;
     if (errors?.[0]) throw errors[0].originalError ?? errors[0];
     const payloads = Object.values(data ?? {}) as ({ userErrors?: UserErrorFragment[] } | null)[];
     const [refusal] = payloads.flatMap((payload) => payload?.userErrors ?? []);

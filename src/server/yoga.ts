@@ -20,6 +20,7 @@ import type { Actor } from '../domain/access/actor.js';
 import { codeOf, GlacisError } from '../primitives/errors.js';
 import { LIMITS } from '../primitives/limits.js';
 import { storableValue } from '../primitives/text.js';
+import { chargingDefaultResolver } from '../schema/answer-limit.js';
 import { type Context, createContext } from '../schema/context.js';
 import { isLarge, jsonResponse } from './json-response.js';
 import { refusalOfCost } from './operation-cost.js';
@@ -53,6 +54,7 @@ const limitNesting: Plugin = {
 
 const limitCost: Plugin<Context> = {
   onExecute({ args, setResultAndStopExecution }) {
+    Object.assign(args, { fieldResolver: chargingDefaultResolver });
     const tooCostly = refusalOfCost(args);
     if (tooCostly) setResultAndStopExecution({ errors: [toGraphQLError(tooCostly)] });
     return {
@@ -69,6 +71,7 @@ const limitCost: Plugin<Context> = {
     };
   },
   onSubscribe({ args, extendContext, setResultAndStopExecution }) {
+    Object.assign(args, { fieldResolver: chargingDefaultResolver });
     const tooCostly = refusalOfCost(args);
     if (tooCostly) setResultAndStopExecution({ errors: [toGraphQLError(tooCostly)] });
     // Each event gets limits of its own.
