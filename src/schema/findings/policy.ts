@@ -1,4 +1,5 @@
 import { loadPolicy, type Policy, setPolicy } from '../../domain/findings/policy.js';
+import { digestOf } from '../../primitives/ids.js';
 import { builder } from '../builder.js';
 import { attempt, payloadType } from '../payloads.js';
 
@@ -12,6 +13,10 @@ const CLOSE_AFTER_MISSED_SCANS =
 const PolicyType = builder.objectRef<Policy>('Policy').implement({
   description: "How a team's findings get closed.",
   fields: (t) => ({
+    id: t.id({
+      description: 'For a cache: a team has one policy.',
+      resolve: (_policy, _args, { actor }) => digestOf('Policy', actor.teamId),
+    }),
     isAutoVerify: t.exposeBoolean('isAutoVerify', { description: IS_AUTO_VERIFY }),
     goneAfterHours: t.exposeInt('goneAfterHours', { description: GONE_AFTER_HOURS }),
     closeAfterMissedScans: t.exposeInt('closeAfterMissedScans', {
