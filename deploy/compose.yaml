@@ -1,8 +1,17 @@
-# Untested: this has never been run. The first key is in `docker compose logs api`.
+# Put POSTGRES_PASSWORD and any settings in deploy/.env. The first key is in `docker compose logs api`.
 x-glacis: &glacis
   build: { context: .., dockerfile: deploy/Dockerfile }
+  env_file:
+    - { path: .env, required: false }
   environment:
-    DATABASE_URL: postgres://glacis:${POSTGRES_PASSWORD:?}@database/glacis
+    DATABASE_URL: postgres://glacis@database/glacis
+    # Apart from the address, where some characters would need encoding.
+    PGPASSWORD: ${POSTGRES_PASSWORD:?}
+    GLACIS_HOST: 0.0.0.0
+    GLACIS_PORT: '4000'
+    # These two may come from the shell instead.
+    GLACIS_ADMIN_KEY:
+    GLACIS_SECRET_KEY:
   depends_on:
     database: { condition: service_healthy }
   restart: unless-stopped

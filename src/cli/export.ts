@@ -5,6 +5,7 @@ import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { Argument, Option, type Command } from 'commander';
 import { codeOf } from '../primitives/errors.js';
+import { escapeControls } from '../primitives/terminal.js';
 import { connect } from './client.js';
 import { filterParameters } from './filters.js';
 import type { GlobalOptions } from './output.js';
@@ -17,10 +18,17 @@ interface ExportOptions extends GlobalOptions {
   output?: string;
 }
 
+/** A title is a stranger's text. Files and pipes get it as it is. */
+async function* forTerminal(content: Readable): AsyncIterable<string> {
+  for await (const text of content.setEncoding('utf8'))
+    yield escapeControls(String(text).replaceAll('\r', ''));
+}
+
 /** An export that breaks off leaves no half of a file, and spares an earlier one. */
 async function save(content: Readable, path: string): Promise<void> {
   const existing = await stat(path).catch(() => undefined);
-  if (existing && !existing.isFile()) return pipeline(content, createWriteStream(path));
+  if (existing && !existing.isFile())
+    return pipeline(existing.isCharacterDevice() ? forTerminal(content) : content, createWriteStream(path));
   const draft = `${path}.${process.pid}.part`;
   try {
     await pipeline(content, createWriteStream(draft, { mode: existing?.mode }));
@@ -42,7 +50,8 @@ async function exportRows(
   parameters.set('format', format ?? implied ?? (json ? 'jsonl' : 'csv'));
   const content = await (await connect(command)).download(`.${PATHS[what]}?${parameters.toString()}`);
   try {
-    await (output && output !== '-' ? save(content, output) : pipeline(content, process.stdout));
+    if (output && output !== '-') await save(content, output);
+    else await pipeline(process.stdout.isTTY ? forTerminal(content) : content, process.stdout);
   } catch (error) {
     if (codeOf(error) === 'ECONNRESET')
       throw new Error('The export broke off before its end.', { cause: error });

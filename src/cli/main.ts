@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import { packageVersion } from '../primitives/package-files.js';
+import { escapeControls } from '../primitives/terminal.js';
 import { addBackupCommand } from './backup.js';
 import { addDemoCommand } from './demo.js';
 import { addExportCommand } from './export.js';
@@ -23,6 +24,8 @@ const program = new Command('glacis')
   .version(packageVersion())
   .option('--json', 'print a machine-readable result')
   .option('--team <team>', 'the team to act in, by id or name')
+  // A mistake quotes an argument, which may be a file name that the shell filled in.
+  .configureOutput({ outputError: (text, write) => write(escapeControls(text)) })
   .configureHelp({ showGlobalOptions: true })
   .showHelpAfterError('Add --help to see the usage.');
 

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { messageOf } from '../primitives/errors.js';
+import { escapeControls } from '../primitives/terminal.js';
 
 export interface GlobalOptions {
   json?: boolean;
@@ -11,13 +12,6 @@ const CONTROLS = /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]+/gu;
 
 export function printable(text: string): string {
   return text.replaceAll(CONTROLS, ' ');
-}
-
-/** JSON itself escapes only the controls of ASCII. */
-function printableJson(value: unknown): string {
-  return JSON.stringify(value).replaceAll(CONTROLS, (controls) =>
-    controls.replaceAll(/./gs, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`),
-  );
 }
 
 export function warn(message: string): void {
@@ -57,6 +51,8 @@ export function tableWithRemarks(
 /** Prints the result as one line of JSON under `--json`, and else the lines for people. */
 export function report(command: Command, result: unknown, lines: string[]): void {
   console.log(
-    command.optsWithGlobals<GlobalOptions>().json ? printableJson(result) : lines.map(printable).join('\n'),
+    command.optsWithGlobals<GlobalOptions>().json
+      ? escapeControls(JSON.stringify(result))
+      : lines.map(printable).join('\n'),
   );
 }

@@ -1,6 +1,6 @@
 import { PrismaPg } from '@prisma/adapter-pg';
 import { Client, type Pool, type PoolConfig } from 'pg';
-import { GlacisError, messageOf } from '../primitives/errors.js';
+import { GlacisError } from '../primitives/errors.js';
 import { type Endpoint, normalizeHost } from '../primitives/hosts.js';
 import { LIMITS } from '../primitives/limits.js';
 import type { SecretKeys } from '../primitives/secrets.js';
@@ -11,7 +11,9 @@ import { PrismaClient } from './generated/prisma/client.js';
 import { migrateQueue } from './jobs.js';
 import { createReadPool } from './limited-reads.js';
 import { migrate } from './migrate.js';
+import { explainOpenFailure } from './open-failures.js';
 import { createPool } from './pool.js';
+import { watchReadiness } from './readiness.js';
 import { loadSecretKeys } from './secret-keys.js';
 import { SILENCE_MS } from './silent-sessions.js';
 import { type TeamStore, teamStores } from './team-store.js';
@@ -30,6 +32,8 @@ export interface Database {
   isEmbedded: boolean;
   /** Lends a pool on which one long transaction can read everything, and hold nobody up. */
   withSnapshotPool(work: (pool: Pool) => Promise<void>): Promise<void>;
+  /** Throws while the database is out of reach or takes no writes. */
+  requireReady(): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -45,12 +49,21 @@ const CONNECT_TIMEOUT_MS = 10_000;
 // The embedded database has one session, so a transaction may have to wait out another's long statement.
 const TRANSACTION_PATIENCE_MS = 120_000;
 
+/** `pg` takes these modes for verify-full, with a long warning. Saying so keeps that in its next version too. */
+function withExplicitSslMode(url: string): string {
+  if (/[?&]uselibpqcompat=true/.test(url)) return url;
+  return url.replace(/(?<=[?&]sslmode=)(?:prefer|require|verify-ca)(?=&|$)/, 'verify-full');
+}
+
 function serverBackend(url: string): Backend {
   return {
     config: {
-      connectionString: url,
+      connectionString: withExplicitSslMode(url),
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
       application_name: 'glacis',
+      // Otherwise a connection to a server that vanished in a failover would wait for ever.
+      keepAlive: true,
+      keepAliveInitialDelayMillis: CONNECT_TIMEOUT_MS,
     },
     // A server that stops taking a result would otherwise keep its transaction's locks.
     settings: `SET tcp_user_timeout = ${SILENCE_MS}`,
@@ -85,7 +98,10 @@ async function connect(
   } catch (error) {
     await close();
     if (error instanceof GlacisError) throw error;
-    throw new GlacisError('UNAVAILABLE', `Cannot open ${describeLocation(location)}: ${messageOf(error)}`);
+    throw new GlacisError(
+      'UNAVAILABLE',
+      `Cannot open ${describeLocation(location)}: ${explainOpenFailure(error)}`,
+    );
   }
 }
 
@@ -131,6 +147,7 @@ export async function openDatabase(
     isEmbedded,
     withSnapshotPool: (work) => (isEmbedded ? withCopy(pool, location.dataDir, work) : work(pool)),
     close: () => Promise.all([events.close(), readPool.end()]).then(close),
+    requireReady: watchReadiness(pool),
   };
 }
 
@@ -138,6 +155,6 @@ export async function openDatabase(
 export function endpointsOf(location: DatabaseLocation): Endpoint[] {
   if (!('url' in location)) return [];
   // The driver's own reading, since its query parameters and variables can move both.
-  const { host, port } = new Client({ connectionString: location.url });
+  const { host, port } = new Client({ connectionString: withExplicitSslMode(location.url) });
   return host.startsWith('/') ? [{ host: '0.0.0.0', port }] : [{ host: normalizeHost(host) ?? host, port }];
 }

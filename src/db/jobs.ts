@@ -17,6 +17,7 @@ export type JobKind =
   | 'execution-slice'
   | 'schedule'
   | 'webhook'
+  | 'summary'
   | 'feed-sync'
   | 'verify'
   | 'baseline'
@@ -80,5 +81,27 @@ export async function beat(pool: Pool, runnerIds: string[], areOthersDead = fals
        AND locked_by NOT IN (SELECT id FROM job_runner WHERE seen_at >= now() - $2::interval)
      HAVING count(*) > 0`,
     [runnerIds, areOthersDead ? '0' : DEAD_AFTER],
+  );
+}
+
+export async function listHeldJobs(pool: Pool, runnerIds: string[]): Promise<string[]> {
+  const { rows } = await pool.query<{ id: string }>(
+    'SELECT id FROM graphile_worker._private_jobs WHERE locked_by = ANY($1)',
+    [runnerIds],
+  );
+  return rows.map(({ id }) => id);
+}
+
+/** The queue itself can only free all of a runner's jobs at once. */
+export async function freeJobs(pool: Pool, ids: string[]): Promise<void> {
+  if (ids.length === 0) return;
+  await pool.query(
+    `WITH freed AS (
+       UPDATE graphile_worker._private_jobs SET locked_at = NULL, locked_by = NULL WHERE id = ANY($1) RETURNING job_queue_id
+     ), queues AS (
+       UPDATE graphile_worker._private_job_queues SET locked_at = NULL, locked_by = NULL
+       WHERE id IN (SELECT job_queue_id FROM freed))
+     SELECT pg_notify('jobs:insert', json_build_object('count', count(*))::text) FROM freed`,
+    [ids],
   );
 }

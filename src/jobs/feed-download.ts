@@ -1,11 +1,16 @@
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codeOf, GlacisError, invalidInput } from '../primitives/errors.js';
+import type { Headers, Response } from 'undici';
+import { codeOf, GlacisError } from '../primitives/errors.js';
 import { packageVersion } from '../primitives/package-files.js';
-import type { FeedAddress, SyncRun } from './feed-sync-run.js';
+import { storableText } from '../primitives/text.js';
+import { proxyOptions } from './feed-proxies.js';
+import type { FeedAddress, FeedSettings, SyncRun } from './feed-sync-run.js';
 
 const ATTEMPTS = 5;
 const LONGEST_WAIT_MS = 15 * 60_000;
+
+const MAX_MESSAGE_LENGTH = 200;
 
 export interface Download {
   /** True if the server says that the caller has this version already. Then there is no content. */
@@ -15,13 +20,28 @@ export interface Download {
 }
 
 /** Worth another attempt. Its code is what tells so, since an import wraps the errors of its content. */
-function unavailable(message: string): GlacisError {
+export function unavailable(message: string): GlacisError {
   return new GlacisError('UNAVAILABLE', message);
 }
 
 /** Only the code: the message of a failed `fetch` may quote the address or a header. */
 function causeOf(error: unknown): string {
-  return (error instanceof Error && codeOf(error.cause)) || 'network error';
+  if (!(error instanceof Error)) return 'network error';
+  const proxyStatus = /^Proxy (?:response|Authentication Required) \((\d+)\)/.exec(error.message)?.[1];
+  if (proxyStatus) return `the proxy answered ${proxyStatus}`;
+  return (error.cause instanceof Error ? undefined : codeOf(error)) ?? causeOf(error.cause);
+}
+
+/** NVD gives its reason in a header. */
+function describeRefusal(
+  { status, headers }: Response,
+  { setting }: FeedAddress,
+  { nvdKey }: FeedSettings,
+): string {
+  const message = headers.get('message');
+  if (!message) return `${setting} answered ${status}.`;
+  const shown = storableText(nvdKey ? message.replaceAll(nvdKey, '***') : message);
+  return `${setting} answered ${status}: ${shown.slice(0, MAX_MESSAGE_LENGTH).replace(/\.$/, '')}.`;
 }
 
 async function* contentOf(response: Response, { setting }: FeedAddress): AsyncIterable<Uint8Array> {
@@ -44,18 +64,21 @@ export async function download<Result>(
   headers: Record<string, string>,
   consume: (download: Download) => Promise<Result>,
 ): Promise<Result> {
+  // It is large, and most starts never need it.
+  const { EnvHttpProxyAgent, fetch } = await import('undici');
+  const proxies = proxyOptions(settings.proxyVariables);
   for (let attempt = 1; ; attempt += 1) {
     let waitMs = settings.pauseMs * 2 ** (attempt - 1);
-    const thisAttempt = new AbortController();
-    const abort = (): void => thisAttempt.abort();
     signal.throwIfAborted();
+    const dispatcher = new EnvHttpProxyAgent(proxies);
+    const abort = (): void => void dispatcher.destroy();
     signal.addEventListener('abort', abort);
     try {
       const response = await fetch(address.url, {
         headers: { 'User-Agent': `glacis/${packageVersion()}`, ...headers },
         // A redirect would take the key to wherever it points.
         redirect: 'apiKey' in headers ? 'manual' : 'follow',
-        signal: thisAttempt.signal,
+        dispatcher,
       }).catch((error: unknown) => {
         throw unavailable(`${address.setting} cannot be reached (${causeOf(error)}).`);
       });
@@ -65,10 +88,12 @@ export async function download<Result>(
         return await consume({ isUnchanged: status === 304, headers: response.headers, content });
       }
       waitMs = Math.max(waitMs, retryAfterMs(response.headers));
-      const refusal = `${address.setting} answered ${status}.`;
+      const refusal = describeRefusal(response, address, settings);
       // NVD throttles with 403, and answers a wrong key with 404.
       if ([403, 408, 429].includes(status) || status >= 500) throw unavailable(refusal);
-      throw invalidInput('apiKey' in headers ? `${refusal} Check it, and GLACIS_NVD_API_KEY.` : refusal);
+      const hint =
+        'apiKey' in headers && !response.headers.has('message') ? ' Check it, and GLACIS_NVD_API_KEY.' : '';
+      throw new GlacisError([404, 410].includes(status) ? 'NOT_FOUND' : 'INVALID_INPUT', refusal + hint);
     } catch (error) {
       if (codeOf(error) !== 'UNAVAILABLE' || attempt === ATTEMPTS || waitMs > LONGEST_WAIT_MS) throw error;
     } finally {
@@ -79,18 +104,14 @@ export async function download<Result>(
   }
 }
 
-export function downloadJson(
-  run: SyncRun,
-  address: FeedAddress,
-  headers: Record<string, string> = {},
-): Promise<unknown> {
-  return download(run, address, headers, ({ content }) =>
-    json(content).catch((error: unknown) => {
-      throw error instanceof GlacisError
-        ? error
-        : unavailable(`${address.setting} did not answer with whole JSON.`);
-    }),
-  );
+export function readJson({ content }: Download, { setting }: FeedAddress): Promise<unknown> {
+  return json(content).catch((error: unknown) => {
+    throw error instanceof GlacisError ? error : unavailable(`${setting} did not answer with whole JSON.`);
+  });
+}
+
+export function downloadJson(run: SyncRun, address: FeedAddress): Promise<unknown> {
+  return download(run, address, {}, (answer) => readJson(answer, address));
 }
 
 export async function* asJsonLines(

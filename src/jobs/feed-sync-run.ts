@@ -1,6 +1,7 @@
 import type { Actor } from '../domain/access/actor.js';
 import type { SyncedFeed } from '../domain/feeds/sync-requests.js';
 import type { JsonObject } from '../primitives/text.js';
+import type { ProxyVariables } from './feed-proxies.js';
 
 /** Errors name the setting and never the address, which may hold a mirror's token. */
 export interface FeedAddress {
@@ -15,6 +16,7 @@ export interface FeedSettings {
   nvdKey?: string;
   /** Between two requests to NVD, and before the first retry of any request. */
   pauseMs: number;
+  proxyVariables: ProxyVariables;
 }
 
 /** One sync of one feed. */
@@ -27,6 +29,8 @@ export interface SyncRun {
   cursor: JsonObject;
   /** Call it once all that the cursor covers is stored. */
   save(cursor: JsonObject, message?: string): Promise<void>;
+  /** What its summary should add. */
+  notes: string[];
 }
 
 /** Gives the receipts of what it loaded. */

@@ -1,4 +1,4 @@
-import { isConnectionFailure } from '../db/failures.js';
+import { isOutage } from '../db/failures.js';
 import type { Prisma } from '../db/generated/prisma/client.js';
 import { asJson } from '../db/team-prisma.js';
 import type { TeamStore } from '../db/team-store.js';
@@ -51,17 +51,15 @@ export async function syncFeed(
     settings,
     address,
     signal,
+    notes: [],
     cursor: saved.source === source ? saved : {},
     save: (cursor, syncMessage) => note({ syncCursor: asJson({ ...cursor, source }), syncMessage }),
   };
   try {
-    await note({
-      ...ended,
-      syncMessage: await summaryOf(actor, await SYNCS[kind](run)),
-      syncedAt: new Date(),
-    });
+    const summary = await summaryOf(actor, await SYNCS[kind](run));
+    await note({ ...ended, syncMessage: [summary, ...run.notes].join(' '), syncedAt: new Date() });
   } catch (err) {
-    if (signal.aborted || isConnectionFailure(err)) throw err;
+    if (signal.aborted || isOutage(err)) throw err;
     log.warn({ err, feed: kind }, 'a feed could not be synced');
     await note({ ...ended, lastError: err instanceof GlacisError ? err.message : INTERNAL_ERROR_MESSAGE });
   }

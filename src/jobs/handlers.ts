@@ -4,6 +4,7 @@ import type { TeamStore } from '../db/team-store.js';
 import { systemActor } from '../domain/access/actor.js';
 import { requestDueSyncs, SYNCED_FEEDS, type SyncedFeed } from '../domain/feeds/sync-requests.js';
 import { rekeyForTemplate } from '../domain/findings/rekey-findings.js';
+import { deleteUnusedDefinitions } from '../domain/findings/unused-definitions.js';
 import { failInterruptedImports } from '../domain/imports/write-receipts.js';
 import { isPaused } from '../domain/network/pause.js';
 import { runRetest } from '../domain/retests/run-retest.js';
@@ -12,9 +13,16 @@ import { verifyAllDue, verifyDueFindings } from '../domain/retests/verification.
 import { fireDueSchedules, fireSchedule } from '../domain/scans/fire-schedules.js';
 import { endQuietRuns } from '../domain/scans/quiet-runs.js';
 import { runSlice } from '../domain/scans/run-slice.js';
+import { storeMissingSummaries, summarizeRun } from '../domain/scans/run-summaries.js';
 import { deliver } from '../domain/webhooks/deliver.js';
 import type { FeedSettings } from './feed-sync-run.js';
 import { syncFeed } from './feed-sync.js';
+import type { Lifetimes } from './prune.js';
+
+export interface JobSettings {
+  feeds: FeedSettings;
+  lifetimes: Lifetimes;
+}
 
 export interface Job {
   database: Database;
@@ -53,6 +61,7 @@ export function jobHandlers(
     schedule: { lane: 'timed', run: ({ store, id }) => fireSchedule(store, id, new Date()) },
     webhook: { lane: 'timed', run: ({ store, id, signal }) => deliver(store, id, signal) },
     'rekey-findings': { lane: 'bulk', run: ({ database, id }) => rekeyForTemplate(database, id) },
+    summary: { lane: 'bulk', run: ({ store, id }) => summarizeRun(store, id) },
     'feed-sync': {
       lane: 'timed',
       run: ({ store, id, signal }) => syncFeed(store, id as SyncedFeed, feeds, signal),
@@ -63,6 +72,8 @@ export function jobHandlers(
 /** Runs at each start and once a minute, on one server. A rule that goes by the clock belongs here. */
 export async function sweep(database: Database, feeds: FeedSettings): Promise<void> {
   await failInterruptedImports(database, false);
+  await deleteUnusedDefinitions(database);
+  await storeMissingSummaries(database);
   if (await isPaused(database)) return;
   await fireDueSchedules(database, new Date());
   await endQuietRuns(database, new Date());

@@ -1,68 +1,67 @@
-import { EventEmitter } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { EventEmitter, setMaxListeners } from 'node:events';
 import { run, type RunnerOptions, type Task, type TaskList, type WorkerEvents } from 'graphile-worker';
 import type { Database } from '../db/database.js';
-import { retryDuringOutage } from '../db/failures.js';
+import { ignoreWriteRefusal, retryDuringOutage } from '../db/failures.js';
 import { beat, type JobPayload, queueOptions } from '../db/jobs.js';
-import { log } from '../primitives/log.js';
-import type { FeedSettings } from './feed-sync-run.js';
-import { type Job, jobHandlers, type Lane, OUTGOING_JOBS, sweep } from './handlers.js';
+import { type Job, jobHandlers, type JobSettings, type Lane, OUTGOING_JOBS, sweep } from './handlers.js';
+import { keepBeating, watchRunners } from './heartbeat.js';
+import { prune } from './prune.js';
+import { queuePool } from './queue-pool.js';
+
+const CRONTAB = `
+* * * * * sweep ?jobKey=sweep&max=3
+17 * * * * prune ?jobKey=prune&max=3`;
 
 /** New jobs are announced. Polling only finds those whose time, or whose retry, has come. */
 const LANES: Record<Lane, RunnerOptions> = {
   single: { concurrency: 8, pollInterval: 15_000, parsedCronItems: [] },
   bulk: { concurrency: 16, pollInterval: 15_000, parsedCronItems: [] },
-  timed: { concurrency: 8, pollInterval: 4000, crontab: '* * * * * sweep ?jobKey=sweep&max=3' },
+  timed: { concurrency: 8, pollInterval: 4000, crontab: CRONTAB },
 };
-
-const HEARTBEAT_MS = 5000;
 
 function toTask(database: Database, handle: (job: Job) => Promise<void>): Task {
   return (payload, { job, abortSignal: signal }) => {
     const { teamId, id } = payload as JobPayload;
-    let attempt = job.attempts;
-    // Failing now would not do: the queue could not record that either, and would leave the job locked.
+    let isRepeat = false;
     return retryDuringOutage(async () => {
-      // Only once the database is back does it count as another attempt.
-      if (attempt > job.attempts) await database.pool.query('SELECT 1');
-      return handle({ database, store: database.storeOf(teamId), id, attempt: attempt++, signal });
+      // A check is not sent again while its result could not be stored.
+      if (isRepeat) await database.requireReady();
+      // Outages are not the job's fault, so any number of them counts as one more attempt.
+      const attempt = job.attempts + Number(isRepeat);
+      isRepeat = true;
+      return handle({ database, store: database.storeOf(teamId), id, attempt, signal });
     }, signal);
   };
-}
-
-/** This alone is no job, since it is what frees the jobs of a server that has died. */
-async function keepBeating({ pool }: Database, runnerIds: string[], signal: AbortSignal): Promise<void> {
-  while (!signal.aborted) {
-    await beat(pool, runnerIds).catch((err: unknown) => log.warn({ err }, 'the heartbeat failed'));
-    await sleep(HEARTBEAT_MS, undefined, { signal }).catch(() => {});
-  }
 }
 
 /** Returns what stops them. */
 export async function startRunners(
   database: Database,
-  feeds: FeedSettings,
+  { feeds, lifetimes }: JobSettings,
   isPaused: boolean,
 ): Promise<() => Promise<void>> {
   // No other process can be using an embedded database, so whatever is locked in it was a dead one's.
-  if (database.isEmbedded) await beat(database.pool, [], true);
+  if (database.isEmbedded) await beat(database.pool, [], true).catch(ignoreWriteRefusal);
 
   const tasks: Record<Lane, TaskList> = {
     single: {},
     bulk: {},
     timed: {
       sweep: (_payload, { abortSignal }) => retryDuringOutage(() => sweep(database, feeds), abortSignal),
+      prune: (_payload, { abortSignal }) =>
+        retryDuringOutage(() => prune(database, lifetimes, abortSignal), abortSignal),
     },
   };
   for (const [kind, handler] of Object.entries(jobHandlers(feeds)))
     if (!isPaused || !OUTGOING_JOBS.has(kind))
       tasks[handler.lane][kind] = toTask(database, (job) => handler.run(job));
 
-  const runnerIds: string[] = [];
+  const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal);
   const events = new EventEmitter() as WorkerEvents;
-  events.on('pool:create', ({ workerPool }) => runnerIds.push(workerPool.id));
+  const watched = watchRunners(events);
   const options = {
-    ...queueOptions(database.pool),
+    ...queueOptions(queuePool(database.pool, stopping.signal)),
     events,
     noHandleSignals: true,
     gracefulShutdownAbortTimeout: 1000,
@@ -70,10 +69,11 @@ export async function startRunners(
   const runners = await Promise.all(
     (Object.keys(LANES) as Lane[]).map((lane) => run({ ...options, ...LANES[lane] }, tasks[lane])),
   );
-  await runners[0]?.addJob('sweep', {}, { jobKey: 'sweep', maxAttempts: 3 });
+  // Not awaited, since a full disk would hold up the start. If it fails, the cron makes up for it.
+  for (const task of ['sweep', 'prune'])
+    runners[0]?.addJob(task, {}, { jobKey: task, maxAttempts: 3 }).catch(() => {});
 
-  const stopping = new AbortController();
-  const beating = keepBeating(database, runnerIds, stopping.signal);
+  const beating = keepBeating(database.pool, watched, stopping.signal);
   return async () => {
     stopping.abort();
     await Promise.all([beating, ...runners.map((runner) => runner.stop())]);

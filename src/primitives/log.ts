@@ -1,5 +1,6 @@
 import { pino, type Logger } from 'pino';
 import { codeOf } from './errors.js';
+import { escapeControls } from './terminal.js';
 
 /** Only these parts of an error are logged: drivers attach whole rows and connection settings to theirs. */
 function describeError(error: unknown): Record<string, string | undefined> {
@@ -7,7 +8,10 @@ function describeError(error: unknown): Record<string, string | undefined> {
   return { type: error.name, code: codeOf(error), message: error.message, stack: error.stack };
 }
 
+// A log that cannot be written, as on a full disk, must not end the process.
+process.stderr.on('error', () => {});
+
 export const log: Logger = pino(
-  { level: 'warn', base: null, serializers: { err: describeError } },
+  { level: 'warn', base: null, serializers: { err: describeError }, hooks: { streamWrite: escapeControls } },
   process.stderr,
 );

@@ -80,7 +80,7 @@ export function createApp(
   app.get('/', (c) => c.redirect('/graphql'));
   app.get('/healthz', (c) => c.json({ status: 'ok' }));
   app.get('/readyz', async (c) => {
-    await database.pool.query('SELECT 1');
+    await database.requireReady();
     return c.json({ status: 'ok' });
   });
   app.get('/openapi.json', (c) => c.json((openApi ??= buildOpenApi(ROUTES))));

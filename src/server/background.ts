@@ -27,6 +27,6 @@ export async function startWorker(
   const database = await openDatabase(settings.database, onLost);
   await encryptStoredSecrets(database);
   guardEgress(settings, settings);
-  const stop = await startJobs(database, settings.feeds);
+  const stop = await startJobs(database, settings);
   return { isPaused: await isPaused(database), close: () => stop().then(() => database.close()) };
 }

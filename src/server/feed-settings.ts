@@ -39,6 +39,12 @@ export const FeedEnvironment = z.object({
   GLACIS_CVE_LIST_URL: Address,
   GLACIS_CVE_CHANGES_URL: Address,
   GLACIS_TEMPLATES_URL: Address,
+  http_proxy: z.string().optional(),
+  HTTP_PROXY: z.string().optional(),
+  https_proxy: z.string().optional(),
+  HTTPS_PROXY: z.string().optional(),
+  no_proxy: z.string().optional(),
+  NO_PROXY: z.string().optional(),
 });
 
 export function toFeedSettings(given: z.output<typeof FeedEnvironment>): FeedSettings {
@@ -52,6 +58,11 @@ export function toFeedSettings(given: z.output<typeof FeedEnvironment>): FeedSet
     isDaily: given.GLACIS_FEED_SYNC === 'daily',
     pauseMs: given.GLACIS_FEED_PAUSE_MS,
     nvdKey: given.GLACIS_NVD_API_KEY,
+    proxyVariables: {
+      HTTP_PROXY: given.http_proxy ?? given.HTTP_PROXY,
+      HTTPS_PROXY: given.https_proxy ?? given.HTTPS_PROXY,
+      NO_PROXY: given.no_proxy ?? given.NO_PROXY,
+    },
     addresses: {
       KEV: address('GLACIS_KEV_URL'),
       EPSS: address('GLACIS_EPSS_URL'),

@@ -1,5 +1,5 @@
 import { GraphQLError } from 'graphql';
-import { isAfterShutdown, isConnectionFailure } from '../db/failures.js';
+import { isAfterShutdown, toOutageError } from '../db/failures.js';
 import { GlacisError, INTERNAL_ERROR_MESSAGE } from '../primitives/errors.js';
 import { log } from '../primitives/log.js';
 
@@ -18,9 +18,7 @@ export function toPublicError(error: unknown, requestId?: string): GlacisError {
   if (!(error instanceof Error && logged.has(error)))
     log.error({ err: error, requestId }, 'a request failed');
   if (error instanceof Error) logged.add(error);
-  return isConnectionFailure(error)
-    ? new GlacisError('UNAVAILABLE', 'The database cannot be reached. Try again shortly.')
-    : new GlacisError('INTERNAL', INTERNAL_ERROR_MESSAGE);
+  return toOutageError(error) ?? new GlacisError('INTERNAL', INTERNAL_ERROR_MESSAGE);
 }
 
 export function toGraphQLError(error: unknown): GraphQLError {

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer, IncomingMessage, type RequestListener, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { type Database, openDatabase } from '../db/database.js';
+import { toOutageError } from '../db/failures.js';
 import { codeOf, GlacisError, messageOf } from '../primitives/errors.js';
 import { formatEndpoint } from '../primitives/hosts.js';
 import { LIMITS } from '../primitives/limits.js';
@@ -111,6 +112,6 @@ export async function startServer(
   } catch (error) {
     await drain(server);
     await opened?.close();
-    throw error;
+    throw toOutageError(error) ?? error;
   }
 }

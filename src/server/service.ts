@@ -2,6 +2,7 @@ import type { RequestListener, Server, ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import type { Database } from '../db/database.js';
+import { ignoreWriteRefusal } from '../db/failures.js';
 import { setUpInstance } from '../domain/access/first-operator.js';
 import { failInterruptedImports } from '../domain/imports/write-receipts.js';
 import { isPaused } from '../domain/network/pause.js';
@@ -34,7 +35,7 @@ export async function startService(
 ): Promise<Service> {
   await encryptStoredSecrets(database);
   await finishUpgrades(database);
-  await failInterruptedImports(database, database.isEmbedded);
+  await failInterruptedImports(database, database.isEmbedded).catch(ignoreWriteRefusal);
   const { address: host, port } = server.address() as AddressInfo;
   guardEgress(settings, { host, port });
   const withdrawReplica = await registerReplica(database, { host, port });
@@ -42,7 +43,7 @@ export async function startService(
   const limitRate = createRateLimit(database, settings.rateLimit);
   const listener = getRequestListener(createApp(database, handlerAt, limitRate, settings.wireNaming).fetch);
   const firstKey = await setUpInstance(database, settings);
-  const stopJobs = runsJobs ? await startJobs(database, settings.feeds) : undefined;
+  const stopJobs = runsJobs ? await startJobs(database, settings) : undefined;
 
   const webSockets = serveWebSockets(server, database, handlerAt, limitRate);
   const eventStreams = new Set<ServerResponse>();

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { z } from 'zod';
 import type { DatabaseLocation } from '../db/database.js';
 import type { FirstStart } from '../domain/access/first-operator.js';
-import type { FeedSettings } from '../jobs/feed-sync-run.js';
+import type { JobSettings } from '../jobs/handlers.js';
 import { invalidInput, messageOf } from '../primitives/errors.js';
 import { isAddress, parseLocation } from '../primitives/hosts.js';
 import { parseScopeValue } from '../primitives/scope.js';
@@ -10,7 +10,7 @@ import { splitList } from '../primitives/text.js';
 import type { WireNaming } from '../rest/wire-names.js';
 import { FeedEnvironment, toFeedSettings } from './feed-settings.js';
 
-export interface Settings extends FirstStart {
+export interface Settings extends FirstStart, JobSettings {
   host: string;
   port: number;
   database: DatabaseLocation;
@@ -19,10 +19,14 @@ export interface Settings extends FirstStart {
   /** Requests a minute for each key. 0 is no limit. */
   rateLimit: number;
   logLevel: 'info' | 'warn' | 'error';
-  feeds: FeedSettings;
 }
 
 const PORT_ERROR = 'must be a port from 0 to 65535';
+
+const Lifetime = z
+  .string()
+  .regex(/^(?:[1-9]\d{0,4}|forever)$/i, 'must be a number of days from 1, or forever')
+  .transform((days) => Number(days) || undefined);
 
 // No message quotes its value: some of these are secrets.
 const Environment = z.object({
@@ -38,7 +42,7 @@ const Environment = z.object({
     .string()
     .refine(
       (url) => /^postgres(?:ql)?:\/\//.test(url) && URL.canParse(url),
-      'must look like postgres://user:password@host:5432/database',
+      'must look like postgres://user:password@host:5432/database. Percent-encode a password that has / ? # or %, or give it in PGPASSWORD',
     )
     .optional(),
   GLACIS_ADMIN_KEY: z
@@ -87,6 +91,9 @@ const Environment = z.object({
     .toLowerCase()
     .pipe(z.enum(['info', 'warn', 'error'], 'must be info, warn or error'))
     .default('warn'),
+  GLACIS_KEEP_DELIVERIES_DAYS: Lifetime.prefault('30'),
+  GLACIS_KEEP_RETESTS_DAYS: Lifetime.prefault('forever'),
+  GLACIS_KEEP_SCAN_LINKS_DAYS: Lifetime.prefault('forever'),
   ...FeedEnvironment.shape,
 });
 
@@ -113,5 +120,10 @@ export function readSettings(environment: NodeJS.ProcessEnv): Settings {
     rateLimit: data.GLACIS_RATE_LIMIT,
     logLevel: data.GLACIS_LOG_LEVEL,
     feeds: toFeedSettings(data),
+    lifetimes: {
+      deliveries: data.GLACIS_KEEP_DELIVERIES_DAYS,
+      retests: data.GLACIS_KEEP_RETESTS_DAYS,
+      scanLinks: data.GLACIS_KEEP_SCAN_LINKS_DAYS,
+    },
   };
 }

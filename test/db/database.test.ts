@@ -1,5 +1,6 @@
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { openDatabase } from '../../src/db/database.js';
+import { toOutageError } from '../../src/db/failures.js';
 import { inTransaction } from '../../src/db/pool.js';
 import { sql, TEAM } from '../../src/db/sql.js';
 import { createBudget } from '../../src/primitives/budget.js';
@@ -77,6 +78,49 @@ test('a transaction that has ended runs no more statements', async () => {
   const tx = await database.storeOf('one').write(async (own) => own);
   await expect(tx.query(sql`SELECT ${TEAM}::text`)).rejects.toThrow('The transaction is over.');
 });
+
+const addEntry = (tx) => tx.prisma.scopeEntry.create({ data: { value: 'outage.example', kind: 'DOMAIN' } });
+
+test.each([
+  ['53100', 'disk is full'],
+  ['25006', 'read-only'],
+  ['57P01', 'cannot be reached'],
+  ['53300', 'cannot be reached'],
+  ['22012', 'no outage'],
+])('the error %s means the same from a statement, from Prisma and from a commit', async (code, meaning) => {
+  const store = database.storeOf('one');
+  onTestFinished(() => database.pool.query('DROP FUNCTION fail CASCADE'));
+  await database.pool.query(`
+    CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'no' USING ERRCODE = '${code}'; END $$;
+    CREATE TRIGGER at_once BEFORE DELETE ON scope_entry EXECUTE FUNCTION fail();
+    CREATE CONSTRAINT TRIGGER at_commit AFTER INSERT ON scope_entry INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION fail()`);
+  for (const work of [
+    (tx) => tx.query(sql`DELETE FROM scope_entry WHERE team_id = ${TEAM}`),
+    (tx) => tx.prisma.scopeEntry.deleteMany(),
+    addEntry,
+  ]) {
+    const error = await store.write(work).catch((cause) => cause);
+    expect(error).toBeInstanceOf(Error);
+    expect(toOutageError(error)?.message ?? 'no outage').toContain(meaning);
+  }
+});
+
+test.runIf(POSTGRES_URL)(
+  'a transaction whose connection is lost fails as an outage, and the next one works',
+  async () => {
+    const store = database.storeOf('one');
+    for (const next of [addEntry, (tx) => tx.query(sql`SELECT ${TEAM}::text`), () => {}]) {
+      const writing = store.write(async (tx) => {
+        await addEntry(tx);
+        const [{ pid }] = await tx.query(sql`SELECT pg_backend_pid() AS pid, ${TEAM}::text`);
+        await database.pool.query('SELECT pg_terminate_backend($1, 10000)', [pid]);
+        await next(tx);
+      });
+      expect(toOutageError(await writing.catch((error) => error))?.message).toContain('cannot be reached');
+    }
+    expect(await store.write(addEntry)).toMatchObject({ value: 'outage.example' });
+  },
+);
 
 test('a database from a newer release is refused', async () => {
   const location = readSettings(await newDatabase()).database;

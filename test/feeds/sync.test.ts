@@ -89,7 +89,12 @@ test('later NVD syncs ask only for changes, in windows of at most 120 days', asy
     Date.parse(query.lastModStartDate),
     Date.parse(query.lastModEndDate),
   ]);
-  expect(windows.map(([from, to]) => Math.round((to - from) / DAY_MS))).toEqual([120, 120, 60]);
+  // The first window is empty, which is believed only after several answers.
+  expect(windows.map(([from, to]) => Math.round((to - from) / DAY_MS))).toEqual([
+    ...Array(5).fill(120),
+    120,
+    60,
+  ]);
   for (const [index, [from]] of windows.entries())
     expect(from).toBeLessThanOrEqual(windows[index - 1]?.[1] ?? since);
 });
@@ -101,6 +106,66 @@ test('no record is missed when the window shrinks between two pages', async () =
   feeds.routes['/nvd'] = nvdApi(recent.slice(1));
   await sync('NVD');
   expect((await operator.get('/v2/vulnerability/search?q=cve_id:CVE-2098-*')).total).toBe(4);
+});
+
+const emptyPage = nvdApi([]);
+const setCursor = (kind, cursor) =>
+  server.database.pool.query(
+    `UPDATE feed SET sync_cursor = jsonb_build_object('source', sync_cursor->'source') || $2 WHERE kind = $1`,
+    [kind, cursor],
+  );
+
+/** Has NVD hold six new records, and returns what counts those that are loaded. */
+function sixRecords(year) {
+  const lastModified = new Date(Date.now() - DAY_MS).toISOString();
+  feeds.routes['/nvd'] = nvdApi(
+    [1, 2, 3, 4, 5, 6].map((n) => nvdRecord(`CVE-${year}-000${n}`, { lastModified })),
+  );
+  return async () => (await operator.get(`/v2/vulnerability/search?q=cve_id:CVE-${year}-*`)).total;
+}
+
+test.each([
+  { year: 2080, of: 'everything', pagesBefore: 0, cursor: {} },
+  { year: 2081, of: 'everything', pagesBefore: 1, cursor: {} },
+  { year: 2082, of: 'a window', pagesBefore: 1, cursor: { since: Date.now() - 2 * DAY_MS } },
+])(
+  'a false empty page of $of, after $pagesBefore others, is asked for again, and never ends the list',
+  async ({ year, pagesBefore, cursor }) => {
+    for (const [offset, emptyCount, lastError] of [
+      [0, 1, null],
+      [5, 5, expect.stringContaining('empty page')],
+    ]) {
+      const countLoaded = sixRecords(year + offset);
+      await setCursor('NVD', cursor);
+      feeds.mishaps = [
+        ...Array(pagesBefore).fill(feeds.routes['/nvd']),
+        ...Array(emptyCount).fill(emptyPage),
+      ];
+      expect(await sync('NVD')).toMatchObject({ lastError });
+      if (lastError) await sync('NVD');
+      expect(await countLoaded()).toBe(6);
+    }
+  },
+);
+
+test('a window that NVD gives as empty is covered again by the next sync', async () => {
+  const countLoaded = sixRecords(2070);
+  await setCursor('NVD', { since: Date.now() - 2 * DAY_MS });
+  feeds.mishaps = [emptyPage];
+  await sync('NVD');
+  await sync('NVD');
+  expect(await countLoaded()).toBe(6);
+});
+
+test("NVD's page size is followed, and its reason for a refusal is shown", async () => {
+  const countLoaded = sixRecords(2071);
+  await setCursor('NVD', {});
+  feeds.mishaps = [failing(404, { message: 'resultsPerPage parameter cannot exceed 500.' })];
+  await sync('NVD');
+  expect(feeds.requests.map(({ query }) => query.resultsPerPage)).toEqual(['2000', '500', '500', '500']);
+  expect(await countLoaded()).toBe(6);
+  feeds.mishaps = [failing(404, { message: `Invalid apiKey ${NVD_KEY}.` })];
+  expect((await sync('NVD')).lastError).toBe('GLACIS_NVD_URL answered 404: Invalid apiKey ***.');
 });
 
 test('the NVD key follows no redirect and is in no error', async () => {
@@ -177,6 +242,33 @@ test('the CVE list comes whole once, then by its change log while that reaches b
     'deltaLog.json',
     'list.tar.gz',
   ]);
+});
+
+test('a record that the CVE list lacks holds up no other, and is asked for until it is there', async () => {
+  const [late, present] = ['CVE-2097-20001', 'CVE-2097-20002'];
+  const serveRecord = (id) =>
+    (feeds.routes[`/cves/2097/20xxx/${id}.json`] = file(JSON.stringify(cveRecord(id))));
+  const serveLog = (...ids) =>
+    (feeds.routes['/cves/deltaLog.json'] = file(
+      JSON.stringify([
+        { fetchTime: new Date(), new: ids.map((cveId) => ({ cveId })) },
+        { fetchTime: new Date(0) },
+      ]),
+    ));
+  const lacking = { lastError: null, syncMessage: expect.stringContaining(`lacks 1 record, like ${late}`) };
+  serveLog(late, present);
+  serveRecord(present);
+  expect(await sync('CVE_LIST')).toMatchObject(lacking);
+  expect(await recordOf(operator, present)).toMatchObject({ cve_id: present });
+  serveLog();
+  expect(await sync('CVE_LIST')).toMatchObject(lacking);
+  serveRecord(late);
+  expect(await sync('CVE_LIST')).toMatchObject({ syncMessage: expect.not.stringContaining('lacks') });
+  expect(await recordOf(operator, late)).toMatchObject({ cve_id: late });
+
+  await setCursor('CVE_LIST', { since: Date.now(), missing: { 'CVE-2097-20003': Date.now() - 8 * DAY_MS } });
+  await sync('CVE_LIST');
+  expect(feeds.requests.at(-1).path).toBe('/list.tar.gz');
 });
 
 const onlyKev = () => ({

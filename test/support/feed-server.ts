@@ -19,6 +19,8 @@ export async function serveFeeds() {
   return Object.assign(feeds, {
     settings: {
       GLACIS_FEED_PAUSE_MS: '1',
+      // Whoever runs the tests may have a proxy.
+      no_proxy: '*',
       GLACIS_KEV_URL: `${base}/kev.json`,
       GLACIS_EPSS_URL: `${base}/epss.csv.gz`,
       GLACIS_NVD_URL: `${base}/nvd`,

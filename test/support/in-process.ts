@@ -1,3 +1,4 @@
+import { vi } from 'vitest';
 import { startServer } from '../../src/server/server.js';
 import { readSettings } from '../../src/server/settings.js';
 import { newDatabase } from './instances.js';
@@ -37,6 +38,18 @@ export async function serveInProcess(env = {}, { runsJobs = false } = {}) {
       statementCount = 0;
       await work();
       return statementCount;
+    },
+    /** Holds back the reply to the nth read from now until the work is done. Returns what calls it off. */
+    afterStatements(count, work) {
+      const pool = Object(server.database.readPool);
+      const query = pool.query.bind(pool);
+      const spy = vi.spyOn(pool, 'query').mockImplementation(async (...args) => {
+        const isTheOne = --count === 0;
+        const result = await query(...args);
+        if (isTheOne) await work();
+        return result;
+      });
+      return () => spy.mockRestore();
     },
     /** From now on, every statement that is given this value fails. */
     failStatementsWith(value) {

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { createServer } from 'node:net';
 import { fileURLToPath } from 'node:url';
 
 export const projectPath = (path = '') => fileURLToPath(new URL(`../../${path}`, import.meta.url));
@@ -59,4 +60,13 @@ export async function serve(env, { command = GLACIS, cwd = projectPath(), args =
       return ended;
     },
   };
+}
+
+/** For a program that cannot pick one itself. */
+export async function freePort() {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address();
+  await once(server.close(), 'close');
+  return port;
 }

@@ -1,10 +1,29 @@
-import { closeSync, existsSync, fsyncSync, openSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  fstatSync,
+  fsyncSync,
+  openSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+} from 'node:fs';
 import { join, resolve } from 'node:path';
 import { PGlite } from '@electric-sql/pglite';
+import { isDiskFull } from './disk-guard.js';
 
-/** The parts of Emscripten's file layer, inside PGlite, that the fsync hook needs. */
+/** The parts of Emscripten's file layer, inside PGlite, that the hooks below need. */
 interface NodeFileSystem {
-  stream_ops: { fsync?: (stream: { nfd?: number; node: unknown }) => number };
+  stream_ops: {
+    fsync?: (stream: { nfd?: number; node: unknown }) => number;
+    write: (
+      stream: { nfd: number; path: string },
+      bytes: unknown,
+      offset: number,
+      length: number,
+      position: number,
+    ) => number;
+  };
   realPath(node: unknown): string;
   tryFSOperation(operation: () => void): void;
 }
@@ -41,6 +60,26 @@ function connectFsync(database: PGlite): void {
   };
 }
 
+/** Neither a temporary file nor one of a table's maps, which a read may have to write too. */
+const TABLE_FILE = /\/base\/\d+\/[\d.]+$/;
+
+/** Fails a transaction that reaches the disk's reserve on its way, however large its statement is. */
+function limitTableGrowth(database: PGlite, folder: string): void {
+  const files = database.Module.NODEFS as unknown as NodeFileSystem;
+  const { write } = files.stream_ops;
+  files.stream_ops.write = (stream, bytes, offset, length, position) => {
+    files.tryFSOperation(() => {
+      if (
+        TABLE_FILE.test(stream.path) &&
+        isDiskFull(folder) &&
+        position + length > fstatSync(stream.nfd).size
+      )
+        throw Object.assign(new Error('The disk is full.'), { code: 'ENOSPC' });
+    });
+    return write(stream, bytes, offset, length, position);
+  };
+}
+
 /** Builds the cluster beside its final place, so that a crash never leaves half of one there. */
 async function createCluster(dataDir: string, clusterDir: string): Promise<void> {
   const draftDir = `${clusterDir}.draft`;
@@ -60,6 +99,7 @@ export async function openDurablePGlite(dataDir: string): Promise<PGlite> {
   connectFsync(database);
   // A crash during a backup leaves its slot, which would keep the log for ever.
   await database.exec('SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots');
+  limitTableGrowth(database, dataDir);
   return database;
 }
 

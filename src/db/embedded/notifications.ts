@@ -1,4 +1,5 @@
 const NOTIFICATION = 'A'.charCodeAt(0);
+const ERROR = 'E'.charCodeAt(0);
 const COMMAND_COMPLETE = 'C'.charCodeAt(0);
 
 export interface SortedReply {
@@ -6,6 +7,8 @@ export interface SortedReply {
   own: Uint8Array[];
   notifications: Uint8Array[];
   hasStartedListening: boolean;
+  /** The message of an error that the database does not survive. */
+  panic?: string;
 }
 
 /** All connections share one session, so notifications come back mixed into the reply to whoever committed. */
@@ -21,6 +24,9 @@ export function sortReply(bytes: Uint8Array): SortedReply {
       ownFrom = end;
     } else if (reply[start] === COMMAND_COMPLETE) {
       sorted.hasStartedListening ||= reply.toString('latin1', start + 5, end - 1) === 'LISTEN';
+    } else if (reply[start] === ERROR) {
+      const fields = reply.toString('utf8', start + 5, end).split('\0');
+      if (fields.includes('VPANIC')) sorted.panic = fields.find((field) => field.startsWith('M'))?.slice(1);
     }
   }
   sorted.own.push(reply.subarray(ownFrom));

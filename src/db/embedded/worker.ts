@@ -1,6 +1,8 @@
 import { parentPort, workerData } from 'node:worker_threads';
+import { codeOf } from '../../primitives/errors.js';
 import { LIMITS } from '../../primitives/limits.js';
 import { acceptCancellations, setCancelled } from './cancellation.js';
+import { createDiskGuard, isDiskFull } from './disk-guard.js';
 import { openCopy, openDurablePGlite } from './durable-pglite.js';
 import { createMaintenance, MAINTENANCE_INTERVAL_MS } from './maintenance.js';
 import { transferable, type WorkerReply, type WorkerRequest, type WorkerSettings } from './messages.js';
@@ -12,6 +14,7 @@ const port = parentPort;
 const { dataDir, readStartedAt, isCopy } = workerData as WorkerSettings;
 const database = await (isCopy ? openCopy : openDurablePGlite)(dataDir);
 acceptCancellations(database, readStartedAt);
+const guardDisk = createDiskGuard(database, dataDir);
 const maintain = createMaintenance(database);
 
 type Task = WorkerRequest | { type: 'maintain' };
@@ -50,11 +53,14 @@ async function collectReply(
 }
 
 async function execute(connection: number, request: Uint8Array, isLimited: boolean): Promise<void> {
+  if (sessionOwner === undefined) await guardDisk();
   const bytes = await collectReply(request, isLimited);
   if (!bytes) return reply({ type: 'oversize', connection });
   // A reply ends with the session's state: "I" is idle, outside any transaction.
   sessionOwner = bytes.at(-1) === 'I'.charCodeAt(0) ? undefined : connection;
-  const { own, notifications, hasStartedListening } = sortReply(bytes);
+  const { own, notifications, hasStartedListening, panic } = sortReply(bytes);
+  // PostgreSQL would start again at this point. PGlite would go on, and fail every statement.
+  if (panic) throw new Error(`The embedded database has stopped: ${panic}. What was acknowledged is safe.`);
   if (hasStartedListening) listeners.add(connection);
   send(connection, notifications.length > 0 ? transferable(own) : bytes);
   // Each listener picks out its own channels.
@@ -72,7 +78,11 @@ async function perform(task: Task): Promise<void> {
       await database.exec('ROLLBACK');
       return;
     case 'maintain':
-      return maintain();
+      if (isDiskFull(dataDir)) return;
+      return maintain().catch((error: unknown) => {
+        // The disk filled up meanwhile. A later round makes up for it.
+        if (codeOf(error) !== '53100') throw error;
+      });
     case 'stop':
       clearInterval(maintenanceTimer);
       port.off('message', enqueue);

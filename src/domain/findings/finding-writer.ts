@@ -12,6 +12,7 @@ import type { FindingFilter } from '../filters/linked-filters.js';
 import type { Counts } from '../imports/counts.js';
 import { announceFindingEvents } from '../webhooks/announce.js';
 import { logEntriesOf, type LogEntry, type Revision, type StoredFinding } from './finding-log.js';
+import { markUnusedDefinitions } from './unused-definitions.js';
 import { requestVerification } from './verification-jobs.js';
 
 export const FINDING_FIELDS: Sql = selectList('f', fieldsOf('Finding'));
@@ -93,7 +94,7 @@ export const deleteFindings = transactional(async (tx, filter: FindingFilter): P
     tx,
     sql`DELETE FROM finding f WHERE ${await findingsToChange(tx, filter)} RETURNING 1`,
   );
-  await tx.prisma.definition.deleteMany({ where: { findings: { none: {} } } });
+  await markUnusedDefinitions(tx);
   await recordAudit(tx, 'FINDINGS_DELETED', { filter, count });
   return count;
 });

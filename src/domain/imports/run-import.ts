@@ -1,6 +1,8 @@
 // Every import goes this way: bytes to records, records to batches, and each batch to one transaction that
 // also counts it in the receipt. So a receipt is true whenever the process dies.
+import { toOutageError } from '../../db/failures.js';
 import type { ImportKind, ImportReceipt } from '../../db/generated/prisma/client.js';
+import { enqueue } from '../../db/jobs.js';
 import { asJson } from '../../db/team-prisma.js';
 import type { Entry, Importer } from '../../importers/entries.js';
 import { requireEncoding } from '../../importers/framing/decode.js';
@@ -67,6 +69,7 @@ export interface ImportPlan<Record> {
 }
 
 const FIRST_STATISTICS_AT = 1000;
+const LARGE_RUN_RECORDS = 1000;
 const MAX_WARNING_LENGTH = 1000;
 
 /** The scan or enumeration that a request adds to, or else a new one. */
@@ -150,6 +153,9 @@ async function conclude<Record>(
   if (run) await setRunStatus(tx, run, 'FINISHED');
   const counts = sumCounts(own, ofSeries);
   const warning = [ended.receipt.warning, own.note, ofSeries.note].filter(Boolean).join(' ') || null;
+  // Other runs wait for the sweep: a small one is quick to add up, and one that comes in parts may go on.
+  if (run?.newName !== undefined && ended.receipt.read >= LARGE_RUN_RECORDS)
+    await enqueue(tx, 'summary', [run.id]);
   return addToReceipt(tx, ended.receiptId, counts, { status: 'FINISHED', finishedAt: tx.now, warning });
 }
 
@@ -205,11 +211,10 @@ export async function runImport<Record>(
       throw error;
     }
     const isForCaller = error instanceof GlacisError;
-    await failImport(
-      onBehalfOf(actor),
-      receiptId,
-      isForCaller ? error.message : INTERNAL_ERROR_MESSAGE,
-    ).catch((err: unknown) => log.error({ err, receiptId }, 'a failed import could not be marked so'));
+    const reason = (isForCaller ? error : toOutageError(error))?.message ?? INTERNAL_ERROR_MESSAGE;
+    await failImport(onBehalfOf(actor), receiptId, reason).catch((err: unknown) =>
+      log.error({ err, receiptId }, 'a failed import could not be marked so'),
+    );
     if (!isForCaller || committed.read === 0) throw error;
     const kept = `Receipt ${receiptId} covers the ${plural(committed.read, 'record')} before that. Importing again is safe.`;
     throw new GlacisError(error.code, `${error.message} ${kept}`, error.param);

@@ -75,7 +75,7 @@ export async function failInterruptedImports(database: Database, areAllDead: boo
     await failImport(
       systemActor(database.storeOf(teamId), userId),
       id,
-      'The server stopped before the import finished. Importing the file again is safe.',
+      'The server stopped, or its database failed, before the import finished. Importing the file again is safe.',
     );
   }
 }

@@ -1,6 +1,7 @@
 // Each server says where it listens, so that every process can refuse to check any of them.
 import { networkInterfaces } from 'node:os';
 import type { Database } from '../../db/database.js';
+import { ignoreWriteRefusal } from '../../db/failures.js';
 import type { TeamReader } from '../../db/team-prisma.js';
 import type { Endpoint } from '../../primitives/hosts.js';
 import { newId } from '../../primitives/ids.js';
@@ -35,7 +36,7 @@ export async function registerReplica(
     await prisma.replica.deleteMany({ where: { seenAt: { lt: oldestValid() } } });
   }
   const warn = (err: unknown): void => log.warn({ err }, "this server's address could not be recorded");
-  await renew();
+  await renew().catch(ignoreWriteRefusal);
   const timer = setInterval(() => void renew().catch(warn), RENEW_EVERY_MS).unref();
   return async () => {
     clearInterval(timer);

@@ -1,6 +1,6 @@
 import { batched } from '../../db/batching.js';
 import { fieldsOf, selectList } from '../../db/bulk-rows.js';
-import { isConnectionFailure } from '../../db/failures.js';
+import { isOutage } from '../../db/failures.js';
 import type { Retest } from '../../db/generated/prisma/client.js';
 import { empty, type Sql, sql, TEAM } from '../../db/sql.js';
 import type { TeamStore } from '../../db/team-store.js';
@@ -90,7 +90,7 @@ export async function runRetest(
     await finish(result);
   } catch (err) {
     // The job goes on after the restart, or once the database is back.
-    if (signal.aborted || isConnectionFailure(err)) throw err;
+    if (signal.aborted || isOutage(err)) throw err;
     log.error({ err, retestId: id }, 'a retest failed');
     await finish(unsent('INCONCLUSIVE', INTERNAL_ERROR_MESSAGE));
   }

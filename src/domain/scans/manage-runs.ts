@@ -22,6 +22,7 @@ async function deleteRuns(tx: Tx, kind: RunKind, ids: string[]): Promise<void> {
   await tx.prisma.importReceipt.updateMany({ where: { [link]: { in: ids } }, data: { [link]: null } });
   const { count } = await runsOf(tx.prisma, kind).deleteMany({ where: { id: { in: ids } } });
   if (count < ids.length) throw notFound(kind.table);
+  await tx.prisma.runSummary.deleteMany({ where: { runId: { in: ids } } });
   await recordAudit(tx, kind === SCAN ? 'SCANS_DELETED' : 'ENUMERATIONS_DELETED', { ids });
   // An execution under way hears this, finds itself gone, and stops.
   await publish(tx, 'scan', ...ids);

@@ -1,7 +1,6 @@
 import type { TeamStore } from '../../db/team-store.js';
 import { findKnowledge } from '../../domain/filters/knowledge.js';
 import { type DefinitionRow, findDefinitions } from '../../domain/findings/finding-rows.js';
-import { notFound } from '../../primitives/errors.js';
 import { builder, optional } from '../builder.js';
 import type { Context } from '../context.js';
 import { byId, loader } from '../loaders.js';
@@ -13,14 +12,14 @@ const loadSource = loader(
   ),
 );
 
-/** A definition goes with its last finding, which may have been deleted a moment ago. */
+/** A definition outlasts its last finding by longer than an operation takes. */
 function definitionLoader<Row extends { id: string }>(
   find: (store: TeamStore, ids: string[]) => Promise<Row[]>,
 ): (context: Context, finding: { definitionId: string }) => Promise<Row> {
   const load = loader(byId(find));
   return async (context, { definitionId }) => {
     const row = await load(context, definitionId);
-    if (!row) throw notFound('finding any more');
+    if (!row) throw new Error(`The definition ${definitionId} is gone.`);
     return row;
   };
 }
