@@ -2,12 +2,17 @@
 import { createReadStream, readFileSync } from 'node:fs';
 import { createGunzip, gunzipSync } from 'node:zlib';
 import { extract } from 'tar-stream';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { setUpEgress } from '../../src/domain/network/egress.js';
 import { assessTemplate } from '../../src/engine/assess.js';
 import { createEgressGate } from '../../src/engine/egress.js';
 import { runCheck } from '../../src/engine/run-check.js';
-import { fakeNetwork, retestOf, scopeOf } from '../engine/support/checks.js';
+import { fakeNetwork, loopbackNetwork, retestOf, scopeOf } from '../engine/support/checks.js';
+import { newTeam } from '../support/client.js';
 import { corpusPath } from '../support/corpus.js';
+import { serveInProcess } from '../support/in-process.js';
+import { allowLoopback } from '../support/practice.js';
+import { pluck } from '../support/records.js';
 import { replayServers } from '../support/replay-server.js';
 
 const HOST = 'target.example.test';
@@ -55,7 +60,7 @@ test('most templates are runnable, and none calls an unreachable target fixed or
   expect(new Set(network.dialled.map((place) => place.split(':')[0]))).toEqual(new Set([ADDRESS, RESOLVER]));
 });
 
-test('real results stay open while they are served as recorded, and close once they are taken away', async () => {
+async function recordedResults() {
   const recorded = String(gunzipSync(readFileSync(corpusPath('scanners/nuclei/own-3.10-loopback.jsonl.gz'))))
     .trim()
     .split('\n')
@@ -66,6 +71,11 @@ test('real results stay open while they are served as recorded, and close once t
     const id = /^id: *(\S+)/m.exec(source)?.[1];
     if (ids.has(id)) library.set(id, source);
   }
+  return { recorded, library };
+}
+
+test('real results stay open while they are served as recorded, and close once they are taken away', async () => {
+  const { recorded, library } = await recordedResults();
   const { results, takeAway } = await replayServers(recorded);
   const hasOwnSource = (result) =>
     assessTemplate(String(Buffer.from(result['template-encoded'] ?? '', 'base64'))).id ===
@@ -107,4 +117,36 @@ test('real results stay open while they are served as recorded, and close once t
     const unproven = otherThan('NOT_REPRODUCED', retests);
     expect(unproven.length / results.length, unproven.join('\n')).toBeLessThanOrEqual(0.02);
   }
+});
+
+test('the same holds for their findings, through the server', async () => {
+  const { recorded, library } = await recordedResults();
+  const { results, takeAway } = await replayServers(recorded);
+  const server = await serveInProcess({}, { runsJobs: true });
+  onTestFinished(() => server.close());
+  setUpEgress({ forbidden: [], gate: createEgressGate({ network: loopbackNetwork() }) });
+  const team = await newTeam(server);
+  await allowLoopback(team);
+  await team.importFindings(results);
+  for (const source of library.values()) await team.rest('POST', '/v1/import/templates', source);
+  const ids = pluck(await team.findings('id'), 'id');
+  async function openAfterRetests() {
+    await team.graphql(
+      'mutation ($ids: [ID!]) { findingsRetest(filter: {ids: $ids}, options: {allowIntrusive: true}) { retestCount } }',
+      { ids },
+    );
+    await expect
+      .poll(() => team.graphql('{ retests(filter: {statuses: [QUEUED, RUNNING]}) { totalCount } }'), {
+        timeout: 240_000,
+        interval: 500,
+      })
+      .toEqual({ totalCount: 0 });
+    return team.findings('templateSlug lastCheck { reason }', { ids, isLive: true });
+  }
+
+  expect(await openAfterRetests()).toHaveLength(ids.length);
+  takeAway();
+  const unproven = await openAfterRetests();
+  console.log({ findings: ids.length, unproven: unproven.length });
+  expect(unproven.length / ids.length, JSON.stringify(unproven, null, 1)).toBeLessThanOrEqual(0.02);
 });

@@ -205,16 +205,17 @@ export async function runImport<Record>(
     );
     return receiptId;
   } catch (error) {
+    const logFailure = (err: unknown): void =>
+      log.error({ err, receiptId }, 'a failed import could not be marked so');
     if (!committed) {
       // The run that this was to add to now lacks a part.
-      if (run && run.newName === undefined) await write(actor, (tx) => markBroken(tx, run));
+      if (run && run.newName === undefined)
+        await write(onBehalfOf(actor), (tx) => markBroken(tx, run)).catch(logFailure);
       throw error;
     }
     const isForCaller = error instanceof GlacisError;
     const reason = (isForCaller ? error : toOutageError(error))?.message ?? INTERNAL_ERROR_MESSAGE;
-    await failImport(onBehalfOf(actor), receiptId, reason).catch((err: unknown) =>
-      log.error({ err, receiptId }, 'a failed import could not be marked so'),
-    );
+    await failImport(onBehalfOf(actor), receiptId, reason).catch(logFailure);
     if (!isForCaller || committed.read === 0) throw error;
     const kept = `Receipt ${receiptId} covers the ${plural(committed.read, 'record')} before that. Importing again is safe.`;
     throw new GlacisError(error.code, `${error.message} ${kept}`, error.param);
