@@ -78,6 +78,18 @@ export const FALSE_FIXES = [
     },
   ]),
   {
+    name: 'an unknown page with a short reference in its title',
+    after: (_request, turn) => page(`Vorgang ${turn} abgelehnt`),
+    needsBaseline: true,
+    control: ANSWERED,
+  },
+  {
+    name: 'an unknown 404 on every path, each time with another title',
+    after: (_request, turn) => page(`Vorgang ${'x'.repeat(turn + 1)}`, 404),
+    needsBaseline: true,
+    control: ANSWERED,
+  },
+  {
     name: 'a page without a title on every path',
     after: everywhere({ body: 'no' }),
     needsBaseline: true,

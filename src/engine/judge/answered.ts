@@ -118,8 +118,11 @@ function isUsual({ evidence }: Setting, { status }: Page): boolean {
   return isOrdinary(status) || status === evidence?.status;
 }
 
+/** Two answers of "not found" say the same, whatever their titles. */
 function isAnsweredAlike({ page, isPartial, stage }: Answer, look: Look): boolean {
-  return isPartial && !page.title ? page.status === look[stage].status : isAlike(page, look[stage]);
+  return isNotFound(page.status) || (isPartial && !page.title)
+    ? page.status === look[stage].status
+    : isAlike(page, look[stage]);
 }
 
 function catchAllDoubt({ url }: Setting, page: Page, otherName: string, before: Page | undefined): string {

@@ -59,11 +59,11 @@ export function storedPageOf(response: string | undefined): Page | undefined {
   return stored && pageOf(stored);
 }
 
+/** In a title even a short number is a count or a reference, and tells no two pages apart. */
 function titleKey({ title }: Page): string {
-  return withoutNumbers((title ?? '').replaceAll(/\s+/g, ' ').trim().toLowerCase()).slice(
-    0,
-    MAX_TEXT_LENGTH / 2,
-  );
+  return withoutNumbers((title ?? '').replaceAll(/\s+/g, ' ').trim().toLowerCase())
+    .replaceAll(/\d+/g, '0')
+    .slice(0, MAX_TEXT_LENGTH / 2);
 }
 
 function destinationOf({ location }: Page): string | undefined {
