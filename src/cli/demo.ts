@@ -2,9 +2,10 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Command } from 'commander';
+import { packagePath } from '../primitives/package-files.js';
 import { fillDemo } from './demo-data.js';
 import { exitWith } from './output.js';
-import { closeOnSignal } from './serve.js';
+import { closeOnSignal, shellWord } from './serve.js';
 
 async function demo(): Promise<void> {
   const [{ readSettings }, { startServer }, { startPracticeSite }, { presetGraphiql }] = await Promise.all([
@@ -33,7 +34,16 @@ async function demo(): Promise<void> {
       `Practice site, which you can fix and expose again: ${site.url}`,
       `Its key, which GraphiQL has already: ${key}`,
       '',
-      'Run the Retest tab, fix the site, and run it again. Ctrl-C ends the demo and deletes its data.',
+      "Run GraphiQL's Retest tab after each of these steps on the practice site:",
+      '  1. Change nothing. The finding is still present.',
+      '  2. Press "Put it behind a firewall". The retest is inconclusive and says why, and the finding stays open.',
+      '  3. Press "Take the firewall away", then "Fix it". The finding is fixed.',
+      '',
+      'Or retest from a second terminal:',
+      `  export GLACIS_URL=${server.url} GLACIS_API_KEY=${key}`,
+      `  node ${shellWord(packagePath('dist/cli/main.js'))} retest templates=practice-debug-page`,
+      '',
+      'Ctrl-C ends the demo and deletes its data.',
     ].join('\n'),
   );
   closeOnSignal(() => site.close().then(() => server.close()));

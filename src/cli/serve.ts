@@ -5,7 +5,7 @@ import type { RunningServer } from '../server/server.js';
 import { exitWith } from './output.js';
 import { PAUSE_NOTICE } from './resume.js';
 
-function shellWord(text: string): string {
+export function shellWord(text: string): string {
   return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
 }
 

@@ -46,6 +46,26 @@ test('every example answers on the demo, which ignores real settings and leaves 
     .poll(() => events)
     .toMatchObject([{ data: { retestCompleted: { verdict: 'STILL_PRESENT' } } }]);
 
+  // The steps that the demo prints, by the site's own buttons.
+  async function retestAfter(...labels) {
+    for (const label of labels) {
+      const home = await (await fetch(demo.siteUrl)).text();
+      const [, action] = new RegExp(`action="([^"]+)"><p><button>${label}<`).exec(home);
+      await (await fetch(demo.siteUrl + action, { method: 'POST' })).text();
+    }
+    const [{ completed }] = (await client.graphql(example('retest.graphql'))).retests;
+    return completed;
+  }
+  expect(await retestAfter('Put it behind a firewall')).toMatchObject({
+    verdict: 'INCONCLUSIVE',
+    reason: expect.stringContaining('firewall'),
+    finding: { status: 'OPEN' },
+  });
+  expect(await retestAfter('Take the firewall away', 'Fix it')).toMatchObject({
+    verdict: 'NOT_REPRODUCED',
+    finding: { status: 'FIXED' },
+  });
+
   expect(await demo.stop()).toMatchObject({ code: 0, stderr: '' });
   expect(readdirSync(temporary)).toEqual([]);
 });
