@@ -8,6 +8,8 @@ export interface Finding {
   id: string;
   severity: string;
   status: string;
+  resolution: string | null;
+  missingSince: string | null;
   isLive: boolean;
   name: string;
   matcherName: string | null;
@@ -18,7 +20,7 @@ export interface Finding {
   lastCheck: { verdict: string; reason: string | null };
 }
 
-export const FINDING_FIELDS = `id severity priority status isLive name templateSlug matcherName extractorName
+export const FINDING_FIELDS = `id severity priority status resolution missingSince isLive name templateSlug matcherName extractorName
   host port path lastSeenAt lastCheck { verdict reason at }`;
 
 interface FindingPage {
@@ -54,8 +56,8 @@ function clipped(text: string): string {
   return text.length > MAX_CELL_LENGTH ? `${text.slice(0, MAX_CELL_LENGTH - 1).toWellFormed()}…` : text;
 }
 
-export function statusCell({ status }: Finding): string {
-  return status.toLowerCase();
+export function statusCell({ status, resolution }: Finding): string {
+  return (resolution ? `${status} (${resolution})` : status).toLowerCase();
 }
 
 /** One template can have several findings at a place, which only these names tell apart. */

@@ -24,7 +24,7 @@ function doubtOf({ isLive, lastCheck: { verdict, reason } }: Finding): string | 
 
 function findingTable(findings: Finding[]): string[] {
   return tableWithRemarks(
-    ['ID', 'SEVERITY', 'STATUS', 'NAME', 'PLACE'],
+    ['ID', 'SEVERITY', 'STATUS', 'NAME', 'PLACE', 'MISSING SINCE'],
     findings.map((finding) => ({
       cells: [
         finding.id,
@@ -32,6 +32,7 @@ function findingTable(findings: Finding[]): string[] {
         statusCell(finding),
         nameCell(finding),
         placeCell(finding),
+        finding.missingSince?.slice(0, 10) ?? '',
       ],
       remark: doubtOf(finding),
     })),

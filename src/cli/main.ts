@@ -10,6 +10,7 @@ import { addFindingsCommand } from './findings.js';
 import { addImportCommand } from './import.js';
 import { addKeyCommand } from './key.js';
 import { exitWith } from './output.js';
+import { addPolicyCommand } from './policy.js';
 import { addRestoreCommand } from './restore.js';
 import { addResumeCommand } from './resume.js';
 import { addRetestCommand } from './retest.js';
@@ -41,6 +42,7 @@ for (const addCommand of [
   addTeamCommand,
   addKeyCommand,
   addScopeCommand,
+  addPolicyCommand,
   addBackupCommand,
   addRestoreCommand,
   addResumeCommand,

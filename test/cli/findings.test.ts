@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from 'vitest';
-import { newTeam } from '../support/client.js';
-import { hosts, match, miss, pluck } from '../support/records.js';
+import { newTeam, toLines } from '../support/client.js';
+import { day, hosts, match, miss, pluck } from '../support/records.js';
 
 let team;
 
@@ -26,16 +26,28 @@ test('lists the most severe first, and says why a check settled nothing', async 
   const { code, stdout, stderr } = await team.cli(['findings']);
   expect([code, stderr]).toEqual([0, '']);
   expect(cellsOf(stdout)).toEqual([
-    ['ID', 'SEVERITY', 'STATUS', 'NAME', 'PLACE'],
+    ['ID', 'SEVERITY', 'STATUS', 'NAME', 'PLACE', 'MISSING SINCE'],
     [b, 'critical', 'open', 'Git config [core]', 'b.example.com:443/.git/config'],
     [a, 'medium', 'open', 'Git config', 'a.example.com:443/.git/config'],
-    [c, 'medium', 'fixed', 'Git config', 'c.example.org:443/.git/config'],
+    [c, 'medium', 'fixed (scanned)', 'Git config', 'c.example.org:443/.git/config'],
     [d, 'medium', 'open', 'Git config', 'd.example.org:443/.git/config'],
     [expect.stringMatching(/^inconclusive: .*timeout/)],
   ]);
 });
 
+test('shows since when a finding is missing from its series', async () => {
+  const other = await newTeam();
+  const importRun = (records) => other.rest('POST', '/v1/scans/import?series=weekly', toLines(records));
+  await importRun([match('a.example.com'), match('b.example.com')]);
+  await importRun([match('a.example.com', { timestamp: day(8) })]);
+  const [{ id, missingSince }] = await other.findings('id missingSince', { hosts: ['b.example.com'] });
+  expect(cellsOf((await other.cli(['findings', 'is_missing=true'])).stdout).slice(1)).toEqual([
+    [id, 'medium', 'open', 'Git config', 'b.example.com:443/.git/config', missingSince.slice(0, 10)],
+  ]);
+});
+
 test.each([
+  ['resolution=scanned', 1],
   ['vuln_status=LIVE domain=example.org', 1],
   ['host=a.example.com host=https://c.example.org', 2],
   ['severity=low,info', 0],

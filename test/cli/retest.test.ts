@@ -54,7 +54,7 @@ test('waits for all that a filter selects, and gives each reason', async () => {
     expect.stringMatching(/^ID +VERDICT +STATUS +NAME +PLACE$/),
     expect.stringMatching(`^${slowId} +inconclusive +open `),
     expect.stringMatching(/^ {2}.*503/),
-    expect.stringMatching(`^${id} +not reproduced +fixed`),
+    expect.stringMatching(`^${id} +not reproduced +fixed \\(retested\\) `),
     expect.stringMatching(/^ {2}\S/),
     'Retested 2 findings: 1 inconclusive, 1 not reproduced.',
   ]);
