@@ -1,5 +1,7 @@
+// The first round of masking. Evidence gets its digest after it, so a change here makes every stored piece look new.
 import { invalidInput } from '../primitives/errors.js';
 import { isJsonObject, type JsonObject } from '../primitives/text.js';
+import { looksRandom } from './credential-signs.js';
 
 export const MASK = '***MASKED***';
 
@@ -9,7 +11,8 @@ const SECRET_HEADER = String.raw`(?:[\w-]{0,40}(?:authorization|api[-_]?key|toke
 const HEADER_LINE = new RegExp(String.raw`^(${SECRET_HEADER}[ \t]*:[ \t]*)(\S.*(?:\r?\n[ \t]+\S.*)*)`, 'gim');
 // The cookie's name and attributes stay, since findings about cookie flags need them.
 const SET_COOKIE_LINE = /^(set-cookie2?[ \t]*:[ \t]*(?:[^=;\r\n]*=)?)([^;\r\n]+)/gim;
-const RESPONSE_HEAD = /^HTTP\/\d.*(?:\r?\n.+){1,1000}/gm;
+// Starting at fixed text lets the matcher skip through a long body.
+export const RESPONSE_HEAD: RegExp = /HTTP\/(?<=^HTTP\/)\d.*(?:\r?\n.+){1,1000}/gm;
 
 // In a shell word a quote is written '\'' or \". Matching up to the closing quote must step over both.
 const SINGLE_QUOTED = String.raw`[^']*(?:'(?:\\'|"'")'[^']*)*`;
@@ -26,14 +29,27 @@ const CURL_SECRETS = [
 const SHORTEST_ECHO = 12;
 const MOST_ECHOES = 20;
 
-export function maskUrlPassword(text: string): string {
-  return text.includes('@')
-    ? text.replaceAll(/(:\/\/[^\s/?#:']{0,256}:)[^\s/?#']{1,1024}@/g, `$1${MASK}@`)
-    : text;
+export function maskUrlPassword(text: string, found?: string[]): string {
+  if (!text.includes('@')) return text;
+  return text.replaceAll(
+    /(:\/\/[^\s/?#:']{0,256}:)([^\s/?#']{1,1024})@/g,
+    (_whole, start: string, password: string) => {
+      found?.push(password);
+      return `${start}${MASK}@`;
+    },
+  );
 }
 
-function maskHeaders(head: string): string {
-  return head.replaceAll(HEADER_LINE, `$1${MASK}`).replaceAll(SET_COOKIE_LINE, `$1${MASK}`);
+function maskHeaders(head: string, found: string[]): string {
+  const mask = (_whole: string, name: string, value: string): string => {
+    found.push(value);
+    return name + MASK;
+  };
+  return head
+    .replaceAll(HEADER_LINE, mask)
+    .replaceAll(SET_COOKIE_LINE, (whole, name: string, value: string) =>
+      looksRandom(value) ? mask(whole, name, value) : name + MASK,
+    );
 }
 
 function maskValue(value: unknown, mask: (text: string) => string): unknown {
@@ -55,21 +71,26 @@ export interface Exchange {
   extractedResults?: string[];
   error?: string;
   details?: JsonObject;
+  /** What the first round took out, for `maskEvidence` to find the echoes of. It is never stored. */
+  secrets?: string[];
 }
 
 function maskParts({ request, response, curlCommand, extractedResults, error, details }: Exchange): Exchange {
+  const found: string[] = [];
   const secrets = new Set<string>();
   const maskSent = (_whole: string, name: string, value: string): string => {
+    found.push(value);
     // A page that repeats a credential often leaves out "Bearer" or the cookie's name.
     for (const part of value.split(/[\s;]+/, MOST_ECHOES)) secrets.add(part.replace(/^[^=]*=(?=[^=])/, ''));
     return name + MASK;
   };
 
-  const maskedRequest = request && maskUrlPassword(request.replaceAll(HEADER_LINE, maskSent));
+  const maskedRequest = request && maskUrlPassword(request.replaceAll(HEADER_LINE, maskSent), found);
   const maskedCommand =
     curlCommand &&
     maskUrlPassword(
       CURL_SECRETS.reduce((command, pattern) => command.replaceAll(pattern, maskSent), curlCommand),
+      found,
     );
 
   const echoes = [...secrets].filter((secret) => secret.length >= SHORTEST_ECHO).slice(0, MOST_ECHOES);
@@ -77,12 +98,13 @@ function maskParts({ request, response, curlCommand, extractedResults, error, de
     echoes.reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
   return {
     request: maskedRequest,
-    response: response && maskEchoes(response.replaceAll(RESPONSE_HEAD, maskHeaders)),
+    response: response && maskEchoes(response.replaceAll(RESPONSE_HEAD, (head) => maskHeaders(head, found))),
     curlCommand: maskedCommand,
     extractedResults: extractedResults?.map(maskEchoes),
     error: error && maskEchoes(maskUrlPassword(error)),
     // An out-of-band interaction is a raw exchange of its own.
-    details: details && maskWithin(details, (text) => maskEchoes(maskUrlPassword(maskHeaders(text)))),
+    details: details && maskWithin(details, (text) => maskEchoes(maskUrlPassword(maskHeaders(text, [])))),
+    secrets: found,
   };
 }
 

@@ -31,6 +31,8 @@ const INTENDED = {
     /^Case (38|40) findings.nodes.\d.(fingerprint|port|path|asset.id)/,
     /^Case (38 assets.(nodes:|totalCount: 4 → 5)|4[02] assets.nodes.0.liveFindingCount)/,
     /^Case 46 findings.nodes.\d.(cveIds|epssScore|priority|vulnerabilities|definition.cweIds)/,
+    // A session's id is masked.
+    /^Case 40 findings.nodes.\d.evidence.0.matchedAt: .* → .*;jsessionid=\*\*\*MASKED/,
   ],
 };
 

@@ -174,7 +174,7 @@ test('no credential survives masking', () =>
       fc.string({ unit: fc.constantFrom('a', ' ', "'", '"', '=', ';', '$', '\\') }),
       (header, filler) => {
         const value = `x${filler}SECRET`;
-        const masked = maskExchange({
+        const { secrets: _secrets, ...masked } = maskExchange({
           request: `GET / HTTP/1.1\r\n${header}: ${value}\r\nAccept: text/html\r\n\r\n`,
           curlCommand: `curl -H '${header}: ${value.replaceAll("'", String.raw`'\''`)}' -H 'Accept: text/html'`,
         });

@@ -172,7 +172,14 @@ test('a template from an upload-only key runs when a member asks, and never on a
   const target = await site({});
   const uploader = await team.withKey({ access: 'UPLOAD' });
   await uploadTemplates(uploader, template('uploaded'));
-  const imported = (await uploader.importFindings([practiceMatch(target.url)])).id;
+  const imported = (
+    await uploader.importFindings([
+      practiceMatch(target.url, {
+        'template-id': 'sent',
+        'template-encoded': Buffer.from(template('sent')).toString('base64'),
+      }),
+    ])
+  ).id;
   const planned = await startScan(team, {
     templates: ['uploaded'],
     targets: [target.url],

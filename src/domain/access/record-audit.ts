@@ -22,6 +22,7 @@ export type AuditAction =
   | 'POLICY_SET'
   | 'SCANS_DELETED'
   | 'ENUMERATIONS_DELETED'
+  | 'SOURCE_ACCEPTED'
   | 'BACKUP_MADE'
   | 'INSTANCE_RESUMED';
 

@@ -22,7 +22,8 @@ export function unsent(verdict: Verdict, reason: string): CheckResult {
 }
 
 export function noTemplateReason(slug: string): string {
-  const advice = 'Load it with `glacis import templates`, with --public for the public library.';
+  const advice =
+    'Load it with `glacis import templates`, with --public for the public library, or accept what an upload-only key sent with `sourceAccept`.';
   return `The scanner did not include the template ${excerpt(slug)}, and none with that id is loaded. ${advice}`;
 }
 

@@ -1,6 +1,7 @@
 import type { Prisma } from '../../db/generated/prisma/client.js';
 import type { TeamDb } from '../../db/team-store.js';
 import { distinct } from '../../primitives/text.js';
+import { firstVersion, loadVersions, type Version, vouchedSource } from './upload-key-sources.js';
 
 export interface TemplateSource {
   slug: string;
@@ -14,15 +15,16 @@ export interface TemplateSource {
   isFromUploadKey: boolean;
 }
 
-/** The team's own come first. */
+/** The team's own come first, then the public ones, and last what an upload-only key brought. */
 async function findInLibrary(
   { prisma }: TeamDb,
   where: Prisma.TemplateWhereInput,
-): Promise<(TemplateSource & { key: string })[]> {
+): Promise<(TemplateSource & { key: string; createdAt: Date })[]> {
   const templates = await prisma.template.findMany({
-    where,
+    where: { ...where, isAwaitingAcceptance: false },
     select: {
       key: true,
+      createdAt: true,
       slug: true,
       source: true,
       directory: true,
@@ -30,7 +32,7 @@ async function findInLibrary(
       metadata: true,
       isFromUploadKey: true,
     },
-    orderBy: { teamId: { sort: 'asc', nulls: 'last' } },
+    orderBy: [{ isFromUploadKey: 'asc' }, { teamId: { sort: 'asc', nulls: 'last' } }],
   });
   return templates.map(({ source, directory, filename, ...template }) => ({
     ...template,
@@ -39,33 +41,52 @@ async function findInLibrary(
   }));
 }
 
-/** By definition id: the template that the scanner sent along, else the team's, else the public one. */
+/**
+ * By definition id: the template that the scanner sent along, else the team's, else the public one. What an
+ * upload-only key sent comes after all that anybody else brought.
+ */
 export async function sourcesOfDefinitions(
   store: TeamDb,
   definitionIds: readonly string[],
 ): Promise<Map<string, TemplateSource>> {
   const definitions = await store.prisma.definition.findMany({
     where: { id: { in: distinct(definitionIds) } },
-    select: { id: true, slug: true, path: true, url: true, encodedSource: true, isFromUploadKey: true },
+    select: {
+      id: true,
+      slug: true,
+      path: true,
+      url: true,
+      encodedSource: true,
+      isFromUploadKey: true,
+      createdAt: true,
+    },
   });
-  const keys = definitions
-    .filter(({ encodedSource }) => !encodedSource)
-    .map(({ slug }) => slug.toLowerCase());
-  const library = keys.length > 0 ? await findInLibrary(store, { key: { in: distinct(keys) } }) : [];
+  const keysOf = (some: typeof definitions): string[] => distinct(some.map(({ slug }) => slug.toLowerCase()));
+  const keys = keysOf(
+    definitions.filter(({ encodedSource, isFromUploadKey }) => !encodedSource || isFromUploadKey),
+  );
+  const library = keys.length > 0 ? await findInLibrary(store, { key: { in: keys } }) : [];
+  const versionsByKey = await loadVersions(
+    store,
+    keysOf(definitions.filter(({ isFromUploadKey }) => isFromUploadKey)),
+  );
+
+  function sourceOf(own: Version): Pick<TemplateSource, 'source' | 'metadata' | 'isFromUploadKey'> {
+    const versions = own.isFromUploadKey ? (versionsByKey.get(own.slug.toLowerCase()) ?? []) : [own];
+    const vouched = vouchedSource(own, versions);
+    if (vouched) return { source: Buffer.from(vouched, 'base64'), isFromUploadKey: false };
+    const loaded = library.find(({ key }) => key === own.slug.toLowerCase());
+    const first = firstVersion(own, versions);
+    if (first?.encodedSource && (!loaded || (loaded.isFromUploadKey && first.createdAt < loaded.createdAt)))
+      return { source: Buffer.from(first.encodedSource, 'base64'), isFromUploadKey: true };
+    return {
+      source: loaded?.source,
+      metadata: loaded?.metadata,
+      isFromUploadKey: loaded?.isFromUploadKey ?? false,
+    };
+  }
   return new Map(
-    definitions.map(({ id, encodedSource, ...definition }): [string, TemplateSource] => {
-      if (encodedSource) return [id, { ...definition, source: Buffer.from(encodedSource, 'base64') }];
-      const stored = library.find(({ key }) => key === definition.slug.toLowerCase());
-      return [
-        id,
-        {
-          ...definition,
-          source: stored?.source,
-          metadata: stored?.metadata,
-          isFromUploadKey: stored?.isFromUploadKey ?? false,
-        },
-      ];
-    }),
+    definitions.map(({ id, path, url, ...own }) => [id, { slug: own.slug, path, url, ...sourceOf(own) }]),
   );
 }
 

@@ -73,7 +73,7 @@ export function withTime(match: PreparedMatch, now: Date): DatedMatch {
   return Object.assign(match, timeOf(match.record.seenAt, now));
 }
 
-function describe({ record, checkKey, definitionId }: DatedMatch): Description {
+function describe({ record, evidence: { maskText }, checkKey, definitionId }: DatedMatch): Description {
   return {
     checkKey,
     definitionId,
@@ -82,14 +82,14 @@ function describe({ record, checkKey, definitionId }: DatedMatch): Description {
     severity: record.severity,
     matcherName: record.matcherName ?? null,
     extractorName: record.extractorName ?? null,
-    path: record.path ?? null,
-    target: record.target,
+    path: record.path === undefined ? null : maskText(record.path),
+    target: maskText(record.target),
   };
 }
 
 /** One literal: an object this wide that is put together from parts is several times slower to copy. */
 export function newFinding(
-  { record, fingerprint, matchKey, checkKey, definitionId, at }: DatedMatch,
+  { record, evidence, fingerprint, matchKey, checkKey, definitionId, at }: DatedMatch,
   { teamId, now }: Tx,
 ): FindingRow {
   return {
@@ -106,7 +106,7 @@ export function newFinding(
     fuzzingPosition: record.fuzzingPosition ?? null,
     host: record.host,
     port: record.port ?? NO_PORT,
-    target: record.target,
+    target: evidence.maskText(record.target),
     status: 'OPEN',
     resolution: null,
     isRegression: false,

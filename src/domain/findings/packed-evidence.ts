@@ -1,24 +1,44 @@
 import type { RowOf } from '../../db/bulk-rows.js';
 import type { EvidenceRecord } from '../../importers/findings/finding-record.js';
+import { maskEvidence } from '../../importers/mask-evidence.js';
 import { digestOfBytes } from '../../primitives/ids.js';
 
 /** Evidence as it waits to be stored. Its exchange is outside the heap, where the collector need not copy it. */
 export interface PackedEvidence {
   digest: string;
   columns: RowOf<'Evidence'>;
+  /** Masks the same credentials in other text, like the finding's target. */
+  maskText: (text: string) => string;
 }
 
-export function packEvidence({ request, response, curlCommand, ...facts }: EvidenceRecord): PackedEvidence {
-  const parts = [request, response, curlCommand];
-  const lengths = parts.map((part) => (part === undefined ? null : Buffer.byteLength(part)));
-  const exchange = Buffer.allocUnsafe(lengths.reduce<number>((sum, length) => sum + (length ?? 0), 0));
+type Part = string | undefined;
+
+function toBytes(parts: Part[]): { whole: Buffer; pieces: (Buffer | null)[] } {
+  const whole = Buffer.allocUnsafe(parts.reduce((sum, part = '') => sum + Buffer.byteLength(part), 0));
   let end = 0;
-  const [sent, received, command] = parts.map((part) =>
-    part === undefined ? null : exchange.subarray(end, (end += exchange.write(part, end))),
+  const pieces = parts.map((part) =>
+    part === undefined ? null : whole.subarray(end, (end += whole.write(part, end))),
   );
-  const digest = digestOfBytes(JSON.stringify([facts, lengths]), exchange);
+  return { whole, pieces };
+}
+
+export function packEvidence(evidence: EvidenceRecord): PackedEvidence {
+  const { request, response, curlCommand, secrets: _secrets, ...facts } = evidence;
+  const given = toBytes([request, response, curlCommand]);
+  const digest = digestOfBytes(
+    JSON.stringify([facts, given.pieces.map((piece) => piece?.length)]),
+    given.whole,
+  );
+
+  const { masked, maskText } = maskEvidence(evidence);
+  const isSame =
+    masked.request === request && masked.response === response && masked.curlCommand === curlCommand;
+  const [sent, received, command] = (
+    isSame ? given : toBytes([masked.request, masked.response, masked.curlCommand])
+  ).pieces;
   return {
     digest,
-    columns: Object.assign(facts, { digest, request: sent, response: received, curlCommand: command }),
+    columns: Object.assign(masked, { digest, request: sent, response: received, curlCommand: command }),
+    maskText,
   };
 }

@@ -1,6 +1,7 @@
 // What follows from the checks that Glacis makes of findings itself, in retests and scans alike.
 import type { EvidenceOrigin } from '../../db/generated/prisma/client.js';
 import type { CheckResult } from '../../engine/check-types.js';
+import { maskUrls } from '../../importers/mask-parameters.js';
 import { groupBy } from '../../primitives/collections.js';
 import { parseLocation } from '../../primitives/hosts.js';
 import { storableText } from '../../primitives/text.js';
@@ -43,7 +44,12 @@ function matchesElsewhere({ finding, result, at }: Placed): PreparedMatch[] {
   return result.otherHits
     .map((hit) => toMatchRecord(hit, { ...location, text: target }, { definition, severity }, at))
     .filter(({ path = null }) => path !== finding.path)
-    .map((record) => ({ ...prepareMatch(record), definitionId, hasStoredDefinition: true }));
+    .map((record) => ({
+      ...prepareMatch(record),
+      checkKey: finding.checkKey,
+      definitionId,
+      hasStoredDefinition: true,
+    }));
 }
 
 async function recordHitsElsewhere(
@@ -84,7 +90,7 @@ async function toFindingChecks(tx: Tx, checks: Placed[]): Promise<FindingCheck[]
       retestId,
       at,
       verdict: result.verdict,
-      reason: result.reason === undefined ? null : storableText(result.reason),
+      reason: result.reason === undefined ? null : maskUrls(storableText(result.reason)),
       evidence: result.verdict === 'STILL_PRESENT' && hit ? toEvidence(hit) : undefined,
       isUnrepeated: facts?.wouldClose === false,
       absence: result.absence && { goneAfterMs, wasEverReached: wasReached(endpointOf(check)) },

@@ -3,6 +3,7 @@ import { dequal as isEqual } from 'dequal';
 import type { Database } from '../../db/database.js';
 import { sql, type Sql, TEAM } from '../../db/sql.js';
 import { impliedPort, placeMatch } from '../../importers/findings/match-place.js';
+import { MASK } from '../../importers/mask-credentials.js';
 import { groupBy, indexBy } from '../../primitives/collections.js';
 import { NO_PORT, parseLocation } from '../../primitives/hosts.js';
 import { digestOf } from '../../primitives/ids.js';
@@ -15,7 +16,7 @@ import { recordSightings } from '../assets/record-sightings.js';
 import { findingsForTemplate } from '../filters/knowledge.js';
 import type { Revision, StoredFinding } from './finding-log.js';
 import { FINDING_FIELDS, saveFindings } from './finding-writer.js';
-import { checkKeyOf, type FindingKeys, keysOf } from './identity.js';
+import { checkKeyOf, type FindingKeys, keysOf, placeOf } from './identity.js';
 import { loadPathPatterns, type PatternsByTemplate } from './template-patterns.js';
 import { byStanding, mergeTwins } from './twins.js';
 
@@ -33,7 +34,14 @@ export async function fingerprintHolders(tx: Tx, fingerprints: string[]): Promis
 function withKeys(finding: StoredFinding, patterns: PatternsByTemplate): StoredFinding {
   const identity = { ...finding, tool: 'nuclei', definition: { slug: finding.templateSlug } };
   const { matchKey, fingerprint } = keysOf(identity, patterns.get(finding.templateSlug.toLowerCase()));
-  const rekeyed = { ...finding, matchKey, checkKey: checkKeyOf(identity) };
+  // Keys are made from what was sent, which masked text no longer tells. A URL's password is no part of them.
+  if (placeOf(identity, []).includes(MASK)) return finding;
+  const isTargetMasked = finding.target.replace(`:${MASK}@`, '').includes(MASK);
+  const rekeyed = {
+    ...finding,
+    matchKey,
+    checkKey: isTargetMasked ? finding.checkKey : checkKeyOf(identity),
+  };
   return matchKey === finding.matchKey ? rekeyed : { ...rekeyed, fingerprint };
 }
 

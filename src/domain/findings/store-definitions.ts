@@ -14,7 +14,12 @@ export async function storeDefinitions(tx: Tx, matches: readonly DatedMatch[]): 
     SELECT id FROM definition
     WHERE team_id = ${TEAM} AND id = ANY(${[...unstored.keys()]}::uuid[]) AND (${isFromUploadKey} OR NOT is_from_upload_key)`);
   for (const { id } of stored) unstored.delete(id);
-  const rows = [...unstored].map(([id, { record }]) => ({ ...record.definition, id, isFromUploadKey }));
+  const rows = [...unstored].map(([id, { record }]) => ({
+    ...record.definition,
+    id,
+    isFromUploadKey,
+    createdAt: tx.now,
+  }));
   // Once a member has brought the very same template, it is vouched for.
   await insertRows(tx, 'Definition', rows, {
     ending: sql`ON CONFLICT (team_id, id) DO UPDATE SET is_from_upload_key = FALSE`,

@@ -5,6 +5,8 @@ import type { Retest } from '../../db/generated/prisma/client.js';
 import { sql, TEAM } from '../../db/sql.js';
 import type { TeamStore } from '../../db/team-store.js';
 import { asText } from '../../importers/fields.js';
+import { maskEvidence } from '../../importers/mask-evidence.js';
+import { maskUrls } from '../../importers/mask-parameters.js';
 import { groupBy } from '../../primitives/collections.js';
 import { storableText } from '../../primitives/text.js';
 import { systemActor } from '../access/actor.js';
@@ -28,14 +30,18 @@ function toOutcome(retest: Retest, run: RetestRun): Outcome {
   const { result, at } = run;
   const hit = result.verdict === 'STILL_PRESENT' ? result.hits[0] : undefined;
   const exchange = hit ?? result.lastExchange;
-  const shown = exchange && toEvidence(exchange);
+  const { masked: shown, maskText = maskUrls } = (exchange && maskEvidence(toEvidence(exchange))) ?? {};
   const bytesOf = (text: string | undefined): Buffer | undefined =>
     text === undefined ? undefined : Buffer.from(text);
   const columns: RowOf<'Retest'> = {
     status: 'FINISHED',
+    target: maskText(retest.target),
     verdict: result.verdict,
-    reason: result.reason === undefined ? null : storableText(result.reason),
-    controls: result.controls.map((control) => ({ ...control, detail: storableText(control.detail) })),
+    reason: result.reason === undefined ? null : maskText(storableText(result.reason)),
+    controls: result.controls.map((control) => ({
+      ...control,
+      detail: maskText(storableText(control.detail)),
+    })),
     requestCount: result.requestCount,
     durationMs: Date.now() - at.getTime(),
     proxyUrl: null,

@@ -4,6 +4,7 @@ import type { Finding } from '../../db/generated/prisma/client.js';
 import { sql } from '../../db/sql.js';
 import type { TeamDb } from '../../db/team-store.js';
 import { maskUrlPassword } from '../../importers/mask-credentials.js';
+import { maskUrls } from '../../importers/mask-parameters.js';
 import { readTemplateInTurn } from '../../importers/templates/read-template.js';
 import type { Optional } from '../../primitives/collections.js';
 import { GlacisError, invalidInput, notFound } from '../../primitives/errors.js';
@@ -117,7 +118,7 @@ async function givenTemplate(
   if (found) return found;
   throw new GlacisError(
     'INVALID_TEMPLATE',
-    `No template ${excerpt(maskUrlPassword(reference))} is loaded, and Glacis fetches none. Upload it, or send its source.`,
+    `No template ${excerpt(maskUrls(reference))} is loaded, and Glacis fetches none. Upload it, or send its source.`,
     'template',
   );
 }
@@ -153,7 +154,9 @@ export async function requestRetest(
   if (!template) throw invalidInput("Give a template: its source, or a loaded one's id.", 'template');
 
   const isDecisive =
-    own !== undefined && isSameTarget(target, own.target) && isOwnTemplate(template, own.template);
+    own !== undefined &&
+    isSameTarget(maskUrls(target), maskUrls(own.target)) &&
+    isOwnTemplate(template, own.template);
   const plan: PlannedRetest = { ...route, ...own, target, template, isDecisive, allowsIntrusive };
   const refusal = await (await egressFor(actor.store, plan)).refusalOf(target);
   if (refusal) throw new GlacisError('OUT_OF_SCOPE', refusal);

@@ -116,8 +116,8 @@ export async function createScan(
       'templates',
       MAX_TEMPLATE_NAMES,
     ),
-    excludedTargets: cleanList(selection.excludedTargets, 'excludedTargets', MAX_EXCLUSIONS).map(
-      maskUrlPassword,
+    excludedTargets: cleanList(selection.excludedTargets, 'excludedTargets', MAX_EXCLUSIONS).map((text) =>
+      maskUrlPassword(text),
     ),
     targets: cleanList(selection.targets, 'targets', LIMITS.filterValues).map(requireTarget),
     enumerationIds: cleanList(selection.enumerationIds, 'enumerationIds', MAX_ENUMERATIONS),

@@ -1,5 +1,5 @@
 import { type Egress, Refusal } from '../../engine/egress.js';
-import { maskUrlPassword } from '../../importers/mask-credentials.js';
+import { maskUrls } from '../../importers/mask-parameters.js';
 import { invalidInput } from '../../primitives/errors.js';
 import {
   formatEndpoint,
@@ -26,7 +26,7 @@ function exclusionOf(text: string): IsExcluded {
   const excluded = /^[\d.]+\/\d+$/.test(text) ? undefined : parseLocation(text.replace(/^\*?\./, ''));
   if (!excluded) {
     throw invalidInput(
-      `${excerpt(maskUrlPassword(text))} is not a URL, host:port, host, *.domain or range.`,
+      `${excerpt(maskUrls(text))} is not a URL, host:port, host, *.domain or range.`,
       'excludedTargets',
     );
   }

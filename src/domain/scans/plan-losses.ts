@@ -2,7 +2,7 @@
 import { visibleRows } from '../../db/shared-tables.js';
 import { sql } from '../../db/sql.js';
 import type { TeamDb } from '../../db/team-store.js';
-import { maskUrlPassword } from '../../importers/mask-credentials.js';
+import { maskUrls } from '../../importers/mask-parameters.js';
 import { invalidInput, notFound } from '../../primitives/errors.js';
 import { distinct, excerpt, isJsonObject, lowerCased } from '../../primitives/text.js';
 import { loadSavedFilters, withGroups } from '../filters/saved-filters.js';
@@ -44,7 +44,7 @@ async function unknownTemplates(db: TeamDb, { templates }: Plan): Promise<string
 export async function refuseUnknownNames(db: TeamDb, plan: Plan): Promise<void> {
   if ((await unknownSets(db, plan)).length > 0) throw notFound('enumeration or group');
   const [name] = await unknownTemplates(db, plan);
-  if (name) throw invalidInput(`No template ${excerpt(maskUrlPassword(name))} is loaded.`, 'templates');
+  if (name) throw invalidInput(`No template ${excerpt(maskUrls(name))} is loaded.`, 'templates');
 }
 
 /** In a saved plan, it has been deleted. The rest still runs, so that one deletion does not leave all else unscanned. */

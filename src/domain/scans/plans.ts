@@ -45,21 +45,24 @@ export function namedBy(references: readonly string[]): Sql {
   ]);
 }
 
-/** Unattended, it leaves out what an upload-only key brought. */
+/** What an upload-only key brought is left out if it runs unattended, has changed, or would stand in for a public template. */
 export async function templateIdsOf(db: TeamDb, plan: Plan, isUnattended: boolean): Promise<string[]> {
   const [inScope = sql`FALSE`, ...narrowing] = templateConditions(plan.templateFilter ?? {});
   if (plan.templates?.length) narrowing.push(namedBy(plan.templates));
   if (narrowing.length === 0 && plan.cveId) narrowing.push(sql`t.cve_ids @> ARRAY[${plan.cveId}::text]`);
   if (narrowing.length === 0)
     throw invalidInput('Say which templates to run: by name, by a search or by a CVE.', 'templates');
-  // Otherwise such a key could take a public check out of a schedule, by uploading one with its id.
-  const isRestored = sql`${isUnattended && plan.templateFilter?.scope !== 'PRIVATE'} AND t.team_id IS NULL
+  const takesPublic = plan.templateFilter?.scope !== 'PRIVATE';
+  const isRestored = sql`${takesPublic} AND t.team_id IS NULL
     AND t.key IN (SELECT key FROM template WHERE team_id = ${TEAM} AND is_from_upload_key)`;
   const templates = await db.query<{ id: string }>(sql`
     SELECT t.id FROM template t WHERE (t.team_id = ${TEAM} OR t.team_id IS NULL) AND ${allOf([anyOf([inScope, isRestored]), ...narrowing])}
-    AND NOT (t.is_from_upload_key AND ${isUnattended}) ORDER BY t.key`);
+    AND NOT (t.is_from_upload_key AND (${isUnattended} OR t.is_awaiting_acceptance
+      OR ${takesPublic} AND EXISTS (SELECT FROM template p WHERE p.team_id IS NULL AND p.key = t.key))) ORDER BY t.key`);
   if (templates.length > 0) return templates.map(({ id }) => id);
-  const exception = isUnattended ? ' One that an upload-only key brought never runs on a schedule.' : '';
+  const exception = isUnattended
+    ? ' One that an upload-only key brought never runs on a schedule.'
+    : ' One that an upload-only key has changed needs `sourceAccept`.';
   throw invalidInput(`No loaded template is selected.${exception}`, 'templates');
 }
 

@@ -14,7 +14,7 @@ import { statusOf } from '../../engine/protocols/dns-text.js';
 import { msFromNow, SocketReader } from '../../engine/socket-reader.js';
 import type { AssetFacts } from '../../importers/assets/asset-record.js';
 import { readAddresses, readCertificate, readNames } from '../../importers/assets/shared-fields.js';
-import { maskUrlPassword } from '../../importers/mask-credentials.js';
+import { maskUrls } from '../../importers/mask-parameters.js';
 import type { Optional } from '../../primitives/collections.js';
 import { messageOf } from '../../primitives/errors.js';
 import { formatEndpoint, isAddress, NO_PORT } from '../../primitives/hosts.js';
@@ -105,7 +105,7 @@ async function probePage(socket: Socket, origin: Origin): Promise<Facts> {
     title: shown(title) ?? (isWholePage ? null : undefined),
     contentLength: isWholePage ? bytes.length : undefined,
     webserver: header('server'),
-    redirectLocation: location && maskUrlPassword(location),
+    redirectLocation: location && maskUrls(location),
   };
 }
 

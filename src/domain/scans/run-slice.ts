@@ -4,6 +4,7 @@ import { setMaxListeners } from 'node:events';
 import { publish } from '../../db/events.js';
 import type { Execution } from '../../db/generated/prisma/client.js';
 import type { TeamStore } from '../../db/team-store.js';
+import { maskUrls } from '../../importers/mask-parameters.js';
 import { GlacisError } from '../../primitives/errors.js';
 import { distinct, storableText } from '../../primitives/text.js';
 import { systemActor } from '../access/actor.js';
@@ -75,7 +76,7 @@ async function commit(
   outcomes: CheckOutcome[],
 ): Promise<void> {
   const { id, receiptId } = execution;
-  const problems = outcomes.flatMap(({ problem }) => (problem ? [storableText(problem)] : []));
+  const problems = outcomes.flatMap(({ problem }) => (problem ? [maskUrls(storableText(problem))] : []));
   const doneCount = execution.doneCount + outcomes.length;
   const { count } = await tx.prisma.execution.updateMany({
     where: { id, status: 'RUNNING', doneCount: execution.doneCount },

@@ -22,7 +22,11 @@ import type { Slice, SliceWorker } from './slice.js';
 function loadTemplates({ store, execution, checks }: Slice): Promise<Template[]> {
   const ids = distinct(checks.flatMap(({ templateId }) => templateId ?? []));
   return store.prisma.template.findMany({
-    where: { id: { in: ids }, ...(execution.isScheduled && { isFromUploadKey: false }) },
+    where: {
+      id: { in: ids },
+      isAwaitingAcceptance: false,
+      ...(execution.isScheduled && { isFromUploadKey: false }),
+    },
   });
 }
 

@@ -4,6 +4,7 @@ import { asFreeForm } from '../../importers/fields.js';
 import {
   EXPECTED_TEMPLATES,
   type FileOutcome,
+  type ProtectedDigests,
   readTemplateFiles,
   type Refusal,
   templateImporter,
@@ -40,10 +41,23 @@ function load(actor: Actor, request: TemplateImport, importer: Importer<Template
   });
 }
 
+async function protectedFrom({ store, teamId, credential }: Actor): Promise<ProtectedDigests | undefined> {
+  if (credential.access !== 'UPLOAD') return undefined;
+  const templates = await store.prisma.template.findMany({
+    where: { teamId, isFromUploadKey: false },
+    select: { key: true, digest: true },
+  });
+  return new Map(templates.map(({ key, digest }) => [key, digest]));
+}
+
 /** One file or an archive. Templates that it lacks are kept. Returns the receipt's id. */
-export function importTemplates(actor: Actor, request: TemplateImport): Promise<string> {
+export async function importTemplates(actor: Actor, request: TemplateImport): Promise<string> {
   if (request.isPublic) requirePermission(actor, 'operate');
-  return load(actor, request, templateImporter(request.filename ?? '', request.isPublic ?? false));
+  return load(
+    actor,
+    request,
+    templateImporter(request.filename ?? '', request.isPublic ?? false, await protectedFrom(actor)),
+  );
 }
 
 export type UploadedFile = { source: AsyncIterable<Uint8Array> } & Optional<{
@@ -59,13 +73,16 @@ export interface UploadResult {
   refusals: Refusal[];
 }
 
-export function readUploads(uploads: UploadedFile[]): AsyncIterable<FileOutcome> {
+export function readUploads(
+  uploads: UploadedFile[],
+  protectedDigests?: ProtectedDigests,
+): AsyncIterable<FileOutcome> {
   const files = uploads.map(({ source, directory, filename, aiMeta }) => ({
     path: directory ? `${directory.replace(/\/$/, '')}/${filename ?? ''}` : (filename ?? ''),
     bytes: source,
     aiMeta: asFreeForm(aiMeta),
   }));
-  return readTemplateFiles(files, { isPublic: false, isAlone: () => true });
+  return readTemplateFiles(files, { isPublic: false, isAlone: () => true, protectedDigests });
 }
 
 /** Stores files as the team's own templates, and accounts for each. */
@@ -85,7 +102,7 @@ export async function uploadTemplates(actor: Actor, uploads: UploadedFile[]): Pr
     {
       expects: EXPECTED_TEMPLATES,
       async *read() {
-        for await (const outcome of readUploads(uploads)) {
+        for await (const outcome of readUploads(uploads, await protectedFrom(actor))) {
           if (outcome.kind === 'TEMPLATE') keys.push(outcome.record.slug.toLowerCase());
           else refusals.push(outcome);
           yield [toEntry(outcome)];

@@ -23,6 +23,7 @@ const COMPARED = {
   release: true,
   aiMeta: true,
   isFromUploadKey: true,
+  isAwaitingAcceptance: true,
 } as const;
 const KEPT_ON_UPDATE = new Set(['id', 'teamId', 'createdAt']);
 
@@ -32,6 +33,7 @@ type TemplateRow = RowOf<'Template'>;
 function toRow({ actor, now }: Tx, record: TemplateRecord, stored: Stored | undefined): TemplateRow {
   const { slug, name, description, tags, authors, vendor, product, cveIds } = record;
   const isSameSource = stored?.digest === record.digest;
+  const isFromUploadKey = actor.credential.access === 'UPLOAD';
   return {
     ...record,
     // A file sent by itself says nothing of where it belongs.
@@ -43,7 +45,9 @@ function toRow({ actor, now }: Tx, record: TemplateRecord, stored: Stored | unde
     filename: record.filename ?? stored?.filename ?? undefined,
     release: (isSameSource && stored.release) || record.release,
     aiMeta: record.aiMeta ?? (isSameSource ? asFreeForm(stored.aiMeta) : undefined),
-    isFromUploadKey: actor.credential.access === 'UPLOAD' && (!isSameSource || stored.isFromUploadKey),
+    isFromUploadKey,
+    isAwaitingAcceptance:
+      isFromUploadKey && stored !== undefined && (!isSameSource || stored.isAwaitingAcceptance),
     key: slug.toLowerCase(),
     nameWords: searchableWords([slug, name]),
     words: searchableWords([slug, name, description, vendor, product, ...tags, ...authors, ...cveIds]),
@@ -75,7 +79,9 @@ export async function storeTemplates(tx: Tx, records: TemplateRecord[], isPublic
   const steps = records.map((record) => {
     const before = storedByKey.get(record.slug.toLowerCase());
     const row = toRow(tx, record, before);
-    return { row, outcome: outcomeOf(row, before) };
+    // A member's template is not even moved, since scans select by folder.
+    const isKept = row.isFromUploadKey && before?.isFromUploadKey === false;
+    return { row, outcome: isKept ? 'unchanged' : outcomeOf(row, before) };
   });
   await insertRows(
     tx,

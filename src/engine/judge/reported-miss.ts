@@ -6,10 +6,16 @@ import { withoutQuery } from '../http/paths.js';
 import { parseTarget } from '../target.js';
 import { failed, held, judgementOf, skipped } from './controls.js';
 import { isOrdinary, productOf, storedPageOf } from './pages.js';
-import { comparable } from './place.js';
+import { comparable, isSameButFor } from './place.js';
 import { credentialsDoubt, ownAddressOf } from './same-question.js';
 import { newSign } from './signs.js';
-import { CLIENT_HEADER, isMasked, scanHeadersOf, storedRequestOf } from './stored-exchange.js';
+import {
+  CLIENT_HEADER,
+  isMasked,
+  lackingParameters,
+  scanHeadersOf,
+  storedRequestOf,
+} from './stored-exchange.js';
 
 export interface ReportedMiss {
   protocol?: string;
@@ -48,6 +54,7 @@ function headerDoubt({ request, curlCommand }: ReportedMiss, finding: RetestedFi
     ([name]) => !CLIENT_HEADER.test(name) && !sent.includes(name.toLowerCase()),
   );
   const masked = lacking.filter(([, value]) => isMasked(value)).map(([name]) => name);
+  masked.push(...lackingParameters(finding, fromText(request ?? curlCommand ?? '')));
   if (masked.length > 0) return credentialsDoubt(masked);
   const name = (request ?? curlCommand) && lacking[0]?.[0];
   return name
@@ -63,7 +70,8 @@ function placeDoubt({ request }: ReportedMiss, finding: RetestedFinding): string
     finding.path && fromText(finding.path),
   ].filter((path) => path !== undefined);
   const key = (path: string): string => comparable(path).replaceAll(RANDOM_RUN, '');
-  if (!asked || own.length === 0 || own.some((path) => key(path) === key(asked))) return undefined;
+  if (!asked || own.length === 0 || own.some((path) => isSameButFor(['***MASKED***'], key(path), key(asked))))
+    return undefined;
   return `The line is about ${excerpt(toText(withoutQuery(asked)))}, which is not where the finding was made. ${RETEST}`;
 }
 

@@ -17,6 +17,7 @@ import {
   CLIENT_HEADER,
   isAltered,
   isMasked,
+  lackingParameters,
   scanHeadersOf,
   type StoredRequest,
   storedRequestOf,
@@ -34,6 +35,10 @@ export function credentialsDoubt(names: string[]): string {
   return `The finding was made with credentials${list} that this check lacked, ${SCAN_WITH_CREDENTIALS}`;
 }
 
+function isOwnEvidence({ curlCommand = '' }: RetestedFinding): boolean {
+  return curlCommand.startsWith('curl --path-as-is --globoff');
+}
+
 function headerDoubt({ run: { finding, target }, session }: Attempt): string | undefined {
   if (target.hasLogin || isMasked(inputOf(target)))
     return `The target's URL holds credentials, which Glacis does not send, ${SCAN_WITH_CREDENTIALS}`;
@@ -42,12 +47,13 @@ function headerDoubt({ run: { finding, target }, session }: Attempt): string | u
     session.visits.flatMap(({ request }) => request.headers.map(([name]) => name.toLowerCase())),
   );
   if (session.cookies.hasLogin) supplied.add('cookie');
-  const lacking = masked.filter((name) => !supplied.has(name.toLowerCase()));
-  if (
-    lacking.length > 0 ||
-    (masked.length === 0 && isMasked(finding?.evidenceRequest ?? finding?.curlCommand ?? ''))
-  )
-    return credentialsDoubt(lacking);
+  const asked = session.visits.map(({ request }) => `${request.path}\n${request.body}`).join('\n');
+  const lacking = [
+    ...masked.filter((name) => !supplied.has(name.toLowerCase())),
+    // In Glacis's own evidence, a token came from the template or from a redirect.
+    ...(finding && !isOwnEvidence(finding) ? lackingParameters(finding, asked) : []),
+  ];
+  if (lacking.length > 0) return credentialsDoubt(lacking);
   const override = overrides.find((name) => !supplied.has(name.toLowerCase()));
   return (
     override &&
@@ -98,8 +104,7 @@ function requestDoubt({ run, session: { chains, visits } }: Attempt): string | u
   const path = excerpt(toText(withoutQuery(stored.path)));
   const headers = scanHeadersOf({ evidenceRequest: finding.evidenceRequest }, false);
   // Glacis's own evidence is the hop that matched, and a fix may have changed or removed the redirect to it.
-  const mayBeLaterHop =
-    followsRedirects(template) && finding.curlCommand?.startsWith('curl --path-as-is --globoff');
+  const mayBeLaterHop = followsRedirects(template) && isOwnEvidence(finding);
   const differences = chains
     .flatMap((chain) => chain.visits[0]?.request ?? [])
     .filter((request) => isAtPath(request, stored.path))

@@ -1,4 +1,5 @@
 // Reads the request, response and curl command that a scanner recorded.
+import { distinct } from '../../primitives/text.js';
 import { type Bytes, fromText } from '../bytes.js';
 import type { RetestedFinding } from '../check-types.js';
 import { headerValues, type HttpResponse } from '../http/message.js';
@@ -92,4 +93,18 @@ export function scanHeadersOf(recorded: Recorded, mayHaveRedirected: boolean): P
   return [...byName.values()].filter(
     ([name, value]) => HEADER_NAME.test(name) && !TRANSPORT_HEADER.test(name) && !value.includes('\r'),
   );
+}
+
+/** The word before each mask in a request's URL and body, as far as `sent` lacks it. A session in the path comes from the site. */
+export function lackingParameters(recorded: Recorded, sent: Bytes): string[] {
+  const stored = storedRequestOf(recorded);
+  const text = stored
+    ? `${stored.path}\n${stored.body}`
+    : (recorded.curlCommand ?? '').replaceAll(/(?:-H|--header) +(?:'[^']*'|"[^"]*"|\S+)/g, '');
+  const names = [...text.matchAll(/\*\*\*(?<=(?<![;\w-])([\w-]{1,80})[^\w*]{1,12}\*\*\*)/g)].map(
+    ([, name = '']) => name,
+  );
+  return distinct(names)
+    .slice(0, MAX_HEADERS)
+    .filter((name) => !sent.includes(name));
 }

@@ -5,7 +5,7 @@ import { excerpt } from '../../primitives/text.js';
 import { ForeignRecordError } from '../entries.js';
 import { asPort } from '../fields.js';
 import { columnName } from '../framing/table.js';
-import { maskUrlPassword } from '../mask-credentials.js';
+import { maskUrls } from '../mask-parameters.js';
 import type { AssetRecord, Sighting } from './asset-record.js';
 
 const MAX_ROW_LENGTH = 100_000;
@@ -24,7 +24,7 @@ export function columnKind(cell: string): 'host' | 'name' | 'address' | undefine
 }
 
 function refuse(text: string, problem: string): never {
-  throw new ForeignRecordError(`${excerpt(maskUrlPassword(text))} ${problem}`);
+  throw new ForeignRecordError(`${excerpt(maskUrls(text))} ${problem}`);
 }
 
 /** A host, `host:port` or URL. A bare word is one only where `isSurelyHost`. */

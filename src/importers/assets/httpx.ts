@@ -11,7 +11,7 @@ import {
   asText,
   asTimestamp,
 } from '../fields.js';
-import { maskUrlPassword } from '../mask-credentials.js';
+import { maskUrls } from '../mask-parameters.js';
 import type { AssetRecord } from './asset-record.js';
 import {
   detailsWithout,
@@ -39,7 +39,7 @@ function withUnderscores(line: JsonObject): JsonObject {
 
 function maskedUrl(value: unknown): string | undefined {
   const url = asText(value);
-  return url && maskUrlPassword(url);
+  return url && maskUrls(url);
 }
 
 export function readHttpx(line: JsonObject): AssetRecord | undefined {

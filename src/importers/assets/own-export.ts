@@ -12,7 +12,7 @@ import {
   asTimestamp,
   asWords,
 } from '../fields.js';
-import { maskUrlPassword } from '../mask-credentials.js';
+import { maskUrls } from '../mask-parameters.js';
 import type { AssetFacts, AssetRecord, Service, Sighting } from './asset-record.js';
 import {
   detailsWithout,
@@ -43,7 +43,7 @@ function readFacts(asset: JsonObject): AssetFacts {
     title: asText(asset.title),
     webserver: asText(asset.webserver),
     method: asText(asset.method),
-    redirectLocation: redirectLocation && maskUrlPassword(redirectLocation),
+    redirectLocation: redirectLocation && maskUrls(redirectLocation),
     technologies: asList(asset.technologies, asText),
     technologyDetails: asFreeForm(asset.technology_details),
     cpes: asList(asset.cpes, asText),

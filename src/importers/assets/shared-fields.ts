@@ -5,7 +5,8 @@ import { distinct, excerpt, type JsonObject } from '../../primitives/text.js';
 import { parseTimestamp } from '../../primitives/time.js';
 import { memberNamed } from '../../primitives/vocabulary.js';
 import { asAddress, asBoolean, asFreeForm, asList, asObject, asText, omitKeys } from '../fields.js';
-import { maskUrlPassword, maskWithin } from '../mask-credentials.js';
+import { maskWithin } from '../mask-credentials.js';
+import { maskUrls } from '../mask-parameters.js';
 import {
   type AssetFacts,
   type AutonomousSystem,
@@ -20,7 +21,7 @@ export function requireLocation(...values: unknown[]): Location {
   const text = values.map(asText).find((value) => value !== undefined);
   if (text === undefined) throw invalidInput('no field names a host');
   const location = parseLocation(text);
-  if (!location) throw invalidInput(`${excerpt(maskUrlPassword(text))} is not a host or a URL`);
+  if (!location) throw invalidInput(`${excerpt(maskUrls(text))} is not a host or a URL`);
   return location;
 }
 
@@ -101,6 +102,6 @@ export function detailsWithout(...keys: string[]): (record: JsonObject) => JsonO
   const omitted = new Set(['timestamp', ...keys.flatMap((list) => list.split(' '))]);
   return (record) => {
     const details = asFreeForm(omitKeys(record, omitted));
-    return details && maskWithin(details, maskUrlPassword);
+    return details && maskWithin(details, maskUrls);
   };
 }

@@ -28,7 +28,7 @@ export interface DefinitionRecord {
   encodedSource?: string;
 }
 
-/** Credentials are already masked. */
+/** It has been through `maskExchange`, and goes through `maskEvidence` before it is stored. */
 export interface EvidenceRecord {
   matchedAt?: string;
   reportedHost?: string;
@@ -41,6 +41,7 @@ export interface EvidenceRecord {
   request?: string;
   response?: string;
   curlCommand?: string;
+  secrets?: string[];
 }
 
 /** By tracker name. */

@@ -1,8 +1,9 @@
 import { invalidInput } from '../../primitives/errors.js';
-import { formatEndpoint, parseLocation, type Location } from '../../primitives/hosts.js';
+import { formatEndpoint, type Location, parseLocation } from '../../primitives/hosts.js';
 import { excerpt, type JsonObject } from '../../primitives/text.js';
 import { asPort, asText } from '../fields.js';
 import { maskUrlPassword } from '../mask-credentials.js';
+import { maskUrls } from '../mask-parameters.js';
 
 /** Current nuclei splits its input over `host`, `port` and `scheme`. Older versions leave it whole in `host`. */
 function completeTarget(text: string, location: Location, result: JsonObject): string {
@@ -37,5 +38,5 @@ export function readTarget(
     const target = completeTarget(text, written, result);
     return { target: maskUrlPassword(target), scanned: parseLocation(target) ?? written };
   }
-  throw invalidInput(`the target ${excerpt(maskUrlPassword(candidates[0]))} is not a host or a URL`);
+  throw invalidInput(`the target ${excerpt(maskUrls(candidates[0]))} is not a host or a URL`);
 }

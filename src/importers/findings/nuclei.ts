@@ -15,6 +15,7 @@ import {
   omitKeys,
 } from '../fields.js';
 import { maskExchange, maskUrlPassword } from '../mask-credentials.js';
+import { maskEvidence } from '../mask-evidence.js';
 import type { EvidenceRecord, FindingRecord, Tickets } from './finding-record.js';
 import { impliedPort, placeMatch } from './match-place.js';
 import { readDefinition } from './nuclei-definition.js';
@@ -118,7 +119,7 @@ export function readNucleiResult(result: JsonObject, define = readDefinition): F
     return {
       ...check,
       isMatch: false,
-      error: error && maskUrlPassword(error),
+      error: error && maskEvidence(maskExchange({ error, request: asVerbatim(result.request) })).masked.error,
       ip: asAddress(result.ip),
       request: asVerbatim(result.request),
       curlCommand: asVerbatim(result['curl-command']),

@@ -25,6 +25,9 @@ export interface Refusal {
   reason: string;
 }
 
+/** The sources that this upload may not replace, by template id in lower case. */
+export type ProtectedDigests = ReadonlyMap<string, string>;
+
 export type FileOutcome = { kind: 'TEMPLATE'; record: TemplateRecord } | Refusal;
 
 async function readFile({ bytes }: TemplateFile, encoding?: string): Promise<Reading> {
@@ -68,7 +71,13 @@ export async function* readTemplateFiles(
     isPublic,
     isAlone,
     encoding,
-  }: { isPublic: boolean; encoding?: string; isAlone: (file: TemplateFile) => boolean },
+    protectedDigests,
+  }: {
+    isPublic: boolean;
+    protectedDigests?: ProtectedDigests;
+    encoding?: string;
+    isAlone: (file: TemplateFile) => boolean;
+  },
 ): AsyncIterable<FileOutcome> {
   const filesByKey = new Map<string, string>();
   let fileCount = 0;
@@ -89,7 +98,10 @@ export async function* readTemplateFiles(
     }
     const { content } = reading;
     const earlier = filesByKey.get(content.slug.toLowerCase());
-    if (earlier === undefined) {
+    if ((protectedDigests?.get(content.slug.toLowerCase()) ?? content.digest) !== content.digest) {
+      const reason = `an upload-only key cannot replace the template ${excerpt(content.slug)}, which a member has loaded`;
+      yield { kind: 'INVALID', file: path, line: 1, reason };
+    } else if (earlier === undefined) {
       filesByKey.set(content.slug.toLowerCase(), path);
       yield {
         kind: 'TEMPLATE',
@@ -117,7 +129,11 @@ export function toEntry(outcome: FileOutcome): Entry<TemplateRecord> {
 
 export const EXPECTED_TEMPLATES = 'nuclei templates in YAML, or a zip or tar.gz of them';
 
-export function templateImporter(filename: string, isPublic: boolean): Importer<TemplateRecord> {
+export function templateImporter(
+  filename: string,
+  isPublic: boolean,
+  protectedDigests?: ProtectedDigests,
+): Importer<TemplateRecord> {
   return {
     expects: EXPECTED_TEMPLATES,
     async *read(bytes, encoding) {
@@ -129,7 +145,12 @@ export function templateImporter(filename: string, isPublic: boolean): Importer<
         line: 1,
         reason: 'it holds no files',
       };
-      for await (const outcome of readTemplateFiles(files, { isPublic, isAlone, encoding })) {
+      for await (const outcome of readTemplateFiles(files, {
+        isPublic,
+        isAlone,
+        encoding,
+        protectedDigests,
+      })) {
         passedOver = passedOver && outcome.kind === 'NOT_A_TEMPLATE' ? outcome : undefined;
         yield [toEntry(outcome)];
       }

@@ -24,6 +24,7 @@ const AuditActionEnum = describedEnum<AuditAction>('AuditAction', 'What an entry
   POLICY_SET: "The team's policy was changed.",
   SCANS_DELETED: 'Scans were deleted.',
   ENUMERATIONS_DELETED: 'Enumerations were deleted.',
+  SOURCE_ACCEPTED: 'A member accepted a template source that an upload-only key had sent.',
   BACKUP_MADE: "An operator asked the server for a backup, which holds every team's data.",
   INSTANCE_RESUMED: 'An operator resumed the outgoing work of a restored instance.',
 });

@@ -63,7 +63,7 @@ export const LEFT_OUT = names(`
   Mutation.assetGroupCreate Mutation.assetGroupUpdate Mutation.assetGroupDelete
 
   Query.sharedTemplate Query.templateShares Mutation.templatesImport Mutation.templatesUpload Mutation.templateDelete
-  Mutation.templateShare Mutation.templateShareUpdate Mutation.templateShareRevoke
+  Mutation.templateShare Mutation.templateShareUpdate Mutation.templateShareRevoke Mutation.sourceAccept
   TemplateRefusal TemplateShare
 
   Query.feeds Mutation.feedImport Mutation.feedsSync

@@ -7,6 +7,7 @@ import {
 } from '../../domain/retests/retest-list.js';
 import { awaitRetest, finishedRetestsStream, oneRetestStream } from '../../domain/retests/retest-streams.js';
 import type { Control, ControlName } from '../../engine/check-types.js';
+import { maskUrls } from '../../importers/mask-parameters.js';
 import { readTemplateInTurn, type TemplateContent } from '../../importers/templates/read-template.js';
 import { notFound } from '../../primitives/errors.js';
 import { LIMITS } from '../../primitives/limits.js';
@@ -179,7 +180,10 @@ RetestType.implement({
     isDecisive: t.exposeBoolean('isDecisive', {
       description: "Its template and target are the finding's own, so it moves the finding's status.",
     }),
-    target: t.exposeString('target', { description: 'What it checks.' }),
+    target: t.string({
+      description: 'What it checks. Credentials are masked.',
+      resolve: ({ target }) => maskUrls(target),
+    }),
     templateSlug: t.exposeString('templateSlug', { description: "The id in the template's YAML." }),
     templatePath: t.exposeString('templatePath', {
       nullable: true,

@@ -86,6 +86,10 @@ TemplateType.implement({
       type: 'JSONObject',
       ...optional('How it was written, as its uploader said.'),
     }),
+    isAwaitingAcceptance: t.exposeBoolean('isAwaitingAcceptance', {
+      description:
+        'An upload-only key has changed it. It does not run until `sourceAccept` is given its digest.',
+    }),
     digest: t.exposeString('digest', { description: 'The SHA-256 of its source.' }),
     source: t.string({
       description: 'Its YAML, exactly as loaded.',

@@ -2,6 +2,7 @@ import { stringify } from 'yaml';
 import { createEgressGate, systemNetwork } from '../../../src/engine/egress.js';
 import { runCheck } from '../../../src/engine/run-check.js';
 import { readNucleiResult } from '../../../src/importers/findings/nuclei.js';
+import { maskEvidence } from '../../../src/importers/mask-evidence.js';
 import { parseScopeValue } from '../../../src/primitives/scope.js';
 import { deadServer, site } from './servers.js';
 
@@ -70,7 +71,8 @@ export function check(
 
 /** Retests a line of nuclei's output, masked as an import masks it. `library` is a source found by its id. */
 export function retestOf(result, { library, baseline, ...options } = {}) {
-  const { definition, target, matcherName, extractorName, path, evidence } = readNucleiResult(result);
+  const { definition, target, matcherName, extractorName, path, evidence: read } = readNucleiResult(result);
+  const evidence = maskEvidence(read).masked;
   const finding = {
     templateId: definition.slug,
     name: definition.name,
@@ -87,7 +89,7 @@ export function retestOf(result, { library, baseline, ...options } = {}) {
     // Through JSON, as when it is stored.
     baseline: baseline && JSON.parse(JSON.stringify(baseline)),
   };
-  const source = library ?? Buffer.from(definition.encodedSource, 'base64').toString();
+  const source = library ?? Buffer.from(result['template-encoded'], 'base64').toString();
   return check(source, target, { finding, library: library && {}, ...options });
 }
 
