@@ -5,7 +5,7 @@ import { GlacisError } from '../primitives/errors.js';
 import { SECRET_KEY_BYTES, type SecretKeys } from '../primitives/secrets.js';
 import type { DatabaseLocation } from './database.js';
 
-export function keyFileIn(dataDir: string): string {
+function keyFileIn(dataDir: string): string {
   return join(dataDir, 'secret.key');
 }
 

@@ -13,16 +13,16 @@ import { connectThrough, greet } from './egress/socks.js';
 import { startTls, type TlsOptions } from './egress/tls.js';
 import { CHECK_LIMITS } from './limits.js';
 
-export { type Network, parseProxyUrl, type ProxyAddress, Refusal, systemNetwork };
+export { type Network, parseProxyUrl, Refusal, systemNetwork };
 
-export interface EgressPolicy extends ScopeRules {
+interface EgressPolicy extends ScopeRules {
   teamId?: string;
   proxy?: { url: string; isTunnel: boolean };
   /** The operator's resolver for dns checks, as `host[:port]`. Without it, the system's. */
   dnsServer?: string;
 }
 
-export interface ConnectRequest {
+interface ConnectRequest {
   host: string;
   port: number;
   tls?: TlsOptions;

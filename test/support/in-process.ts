@@ -43,6 +43,7 @@ export async function serveInProcess(env = {}, { runsJobs = false } = {}) {
     afterStatements(count, work) {
       const pool = Object(server.database.readPool);
       const query = pool.query.bind(pool);
+      // oxlint-disable-next-line typescript/no-misused-promises -- the spy is typed by the overload that takes a callback
       const spy = vi.spyOn(pool, 'query').mockImplementation(async (...args) => {
         const isTheOne = --count === 0;
         const result = await query(...args);

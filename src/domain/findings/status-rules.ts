@@ -40,7 +40,7 @@ export interface Check {
  */
 export const ONE_ATTEMPT_MS = 60 * 60 * 1000;
 
-export const CHECKS_FOR_GONE = 3;
+const CHECKS_FOR_GONE = 3;
 
 export const NO_FIX = { resolution: null, fixedByScanId: null, statusBeforeFix: null } as const;
 

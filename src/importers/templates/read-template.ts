@@ -77,6 +77,7 @@ function readContent(yaml: Yaml, template: JsonObject, source: Buffer): Template
   };
 }
 
+/** @public A worker thread calls it by name. */
 export function readTemplate(bytes: Uint8Array): Reading {
   const source = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   const text = source.toString();

@@ -12,7 +12,7 @@ import { builder } from '../builder.js';
 import { attempt, payloadType } from '../payloads.js';
 import { RoleEnum, UserType } from './user.js';
 
-export const TeamType = builder.prismaObject('Team', {
+const TeamType = builder.prismaObject('Team', {
   description: 'Owns assets, findings and everything else. No team sees the rows of another.',
   fields: (t) => ({
     id: t.exposeID('id', { description: 'What `X-Team-Id` takes.' }),

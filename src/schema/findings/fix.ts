@@ -10,7 +10,7 @@ import { oncePerField } from '../loaders.js';
 import { loadDefinition } from './definition.js';
 import { addKnowledgeFields } from './finding.js';
 
-export const FixType = builder.objectRef<Fix>('Fix').implement({
+const FixType = builder.objectRef<Fix>('Fix').implement({
   description:
     'The live findings that have one cause, which is their template. The most urgent of them describes it.',
   fields: (t) => ({

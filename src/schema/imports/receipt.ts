@@ -29,7 +29,7 @@ const RejectionType = builder.objectRef<Rejection>('Rejection').implement({
   }),
 });
 
-export const ReceiptType = builder.prismaObject('ImportReceipt', {
+const ReceiptType = builder.prismaObject('ImportReceipt', {
   description:
     'What became of each record of one upload: `read = created + updated + unchanged + skipped + rejectedCount`.',
   fields: (t) => ({

@@ -11,7 +11,7 @@ import {
 import { builder } from '../builder.js';
 import { attempt, DeletePayload, payloadType } from '../payloads.js';
 
-export const TunnelType = builder.prismaObject('Tunnel', {
+const TunnelType = builder.prismaObject('Tunnel', {
   description: 'A named SOCKS5 proxy, through which retests reach a private network.',
   fields: (t) => ({
     id: t.exposeID('id', { description: 'Opaque.' }),

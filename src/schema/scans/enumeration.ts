@@ -27,7 +27,7 @@ const SummaryType = builder.objectRef<Partial<EnumerationSummary>>('EnumerationS
   }),
 });
 
-export const EnumerationType = builder.prismaObject('Enumeration', {
+const EnumerationType = builder.prismaObject('Enumeration', {
   description: 'One run of discovery tools. An asset can be in several.',
   fields: (t) => ({
     isStanding: t.exposeBoolean('isStanding', { description: STANDING }),

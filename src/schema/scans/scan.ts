@@ -40,7 +40,7 @@ const ScanSummaryType = builder.objectRef<Partial<ScanSummary>>('ScanSummary').i
   }),
 });
 
-export const ScanType = builder.prismaObject('Scan', {
+const ScanType = builder.prismaObject('Scan', {
   description: 'One run of a scanner. It may arrive in several uploads.',
   fields: (t) => ({
     isImported: t.boolean({

@@ -33,7 +33,7 @@ export const ScheduleInput = builder.inputRef<ScheduleRequest>('ScheduleInput').
   }),
 });
 
-export const ScheduleType = builder.prismaObject('Schedule', {
+const ScheduleType = builder.prismaObject('Schedule', {
   description: 'When a scan runs again, or an enumeration is refreshed.',
   fields: (t) => ({
     id: t.exposeID('id', { description: 'Opaque.' }),
