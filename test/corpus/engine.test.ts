@@ -146,7 +146,8 @@ test('the same holds for their findings, through the server', async () => {
 
   expect(await openAfterRetests()).toHaveLength(ids.length);
   // With a baseline, a root that had a page and is now a 404 like every other path is rightly doubted.
- takeAway({ hasHome: true }); const unproven = await openAfterRetests();
+  takeAway({ hasHome: true });
+  const unproven = await openAfterRetests();
   console.log({ findings: ids.length, unproven: unproven.length });
   expect(unproven.length / ids.length, JSON.stringify(unproven, null, 1)).toBeLessThanOrEqual(0.02);
 });
