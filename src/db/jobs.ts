@@ -44,7 +44,7 @@ export async function enqueue(
   await tx.query(sql`
     SELECT count(*) FROM graphile_worker.add_jobs(ARRAY(
       SELECT (${kind}::text, json_build_object('teamId', ${TEAM}::text, 'id', id), ${isSerial ? kind : null}::text, ${runAt}::timestamptz,
-        NULL, ${isUnique ? `${kind} ` : null}::text || id, ${priority}::smallint, NULL)::graphile_worker.job_spec
+        NULL, ${isUnique ? `${kind} ` : null}::text || id, ${priority}::smallint, ARRAY[${TEAM}::text])::graphile_worker.job_spec
       FROM unnest(${ids}::text[]) id))`);
 }
 

@@ -15,7 +15,8 @@ export function queuePool(pool: Pool, stopping: AbortSignal): Pool {
     });
   return {
     query,
-    options: pool.options,
+    // It warns of more slots than connections, but a job holds none while it waits for its target.
+    options: { ...pool.options, max: Infinity },
     listeners: pool.listeners.bind(pool),
     // Only its listener passes a callback. That needs a real connection, and reconnects by itself.
     connect: (onConnected?: Parameters<Pool['connect']>[0]) =>

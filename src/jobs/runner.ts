@@ -7,16 +7,21 @@ import { type Job, jobHandlers, type JobSettings, type Lane, OUTGOING_JOBS, swee
 import { keepBeating, watchRunners } from './heartbeat.js';
 import { prune } from './prune.js';
 import { queuePool } from './queue-pool.js';
+import { teamShares } from './team-shares.js';
 
 const CRONTAB = `
 * * * * * sweep ?jobKey=sweep&max=3
 17 * * * * prune ?jobKey=prune&max=3`;
 
+const SLOTS_PER_TEAM: Record<Lane, number> = { single: 8, bulk: 16, timed: 8 };
+/** What is left in each lane while one team has all of its own. */
+const SPARE_SLOTS = 4;
+
 /** New jobs are announced. Polling only finds those whose time, or whose retry, has come. */
 const LANES: Record<Lane, RunnerOptions> = {
-  single: { concurrency: 8, pollInterval: 15_000, parsedCronItems: [] },
-  bulk: { concurrency: 16, pollInterval: 15_000, parsedCronItems: [] },
-  timed: { concurrency: 8, pollInterval: 4000, crontab: CRONTAB },
+  single: { pollInterval: 15_000, parsedCronItems: [] },
+  bulk: { pollInterval: 15_000, parsedCronItems: [] },
+  timed: { pollInterval: 4000, crontab: CRONTAB },
 };
 
 function toTask(database: Database, handle: (job: Job) => Promise<void>): Task {
@@ -52,9 +57,11 @@ export async function startRunners(
         retryDuringOutage(() => prune(database, lifetimes, abortSignal), abortSignal),
     },
   };
+  const { single, bulk, timed } = SLOTS_PER_TEAM;
+  const shares = { single: teamShares(single), bulk: teamShares(bulk), timed: teamShares(timed) };
   for (const [kind, handler] of Object.entries(jobHandlers(feeds)))
     if (!isPaused || !OUTGOING_JOBS.has(kind))
-      tasks[handler.lane][kind] = toTask(database, (job) => handler.run(job));
+      tasks[handler.lane][kind] = shares[handler.lane].within(toTask(database, (job) => handler.run(job)));
 
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
@@ -67,7 +74,17 @@ export async function startRunners(
     gracefulShutdownAbortTimeout: 1000,
   };
   const runners = await Promise.all(
-    (Object.keys(LANES) as Lane[]).map((lane) => run({ ...options, ...LANES[lane] }, tasks[lane])),
+    (Object.keys(LANES) as Lane[]).map((lane) =>
+      run(
+        {
+          ...options,
+          ...LANES[lane],
+          concurrency: SLOTS_PER_TEAM[lane] + SPARE_SLOTS,
+          forbiddenFlags: shares[lane].forbiddenFlags,
+        },
+        tasks[lane],
+      ),
+    ),
   );
   // Not awaited, since a full disk would hold up the start. If it fails, the cron makes up for it.
   for (const task of ['sweep', 'prune'])
