@@ -90,6 +90,12 @@ export const FALSE_FIXES = [
     control: ANSWERED,
   },
   {
+    name: 'an unknown page with a new word in each title',
+    after: (_request, turn) => page(`Vorgang ${'x'.repeat(turn + 1)} abgelehnt`),
+    needsBaseline: true,
+    control: ANSWERED,
+  },
+  {
     name: 'a page without a title on every path',
     after: everywhere({ body: 'no' }),
     needsBaseline: true,

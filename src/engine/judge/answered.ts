@@ -135,6 +135,18 @@ function catchAllDoubt({ url }: Setting, page: Page, otherName: string, before: 
   return `${url} answered ${describe(page)}, and so does ${otherName}${history}. One page may be standing in for the whole site. ${advice}`;
 }
 
+/** A block page may put a new reference in its title each time, so that no two answers are alike. */
+async function isUnderChangingPage(
+  { site, origin, baseline }: Setting,
+  { page, stage }: Answer,
+  root: Look,
+): Promise<boolean> {
+  if (!baseline || !page.title || page.status !== root[stage].status) return false;
+  if (isAlike(baseline, root.first) || isAlike(baseline, root.last)) return false;
+  const madeUp = (await site.lookAtMadeUpPath(origin))[stage];
+  return madeUp.status === page.status && !isAlike(page, madeUp);
+}
+
 async function rootDoubt(
   setting: Setting,
   answer: Answer,
@@ -163,6 +175,8 @@ async function rootDoubt(
     const isKnown = baseline ? isAlike(baseline, root.first) || isAlike(baseline, root.last) : !isAutomatic;
     return isKnown ? undefined : catchAllDoubt(setting, page, 'the root', baseline);
   }
+  if (await isUnderChangingPage(setting, answer, root))
+    return catchAllDoubt(setting, page, 'every path, under changing titles', baseline);
   // The baseline is the host's root, and says nothing of a base path.
   const isUnknown = isAutomatic && !isNotFound(page.status) && isAnsweredAlike(answer, home);
   return isUnknown && !(setting.evidence && isAlike(page, setting.evidence))
