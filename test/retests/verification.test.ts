@@ -134,7 +134,12 @@ test("it never runs an intrusive template or an upload-only key's, and keeps to 
     '$1tags: intrusive\n$1severity:',
   );
   await weekly(await team.withKey({ access: 'UPLOAD' }), [practiceMatch(uploaded.url)]);
-  await weekly(team, [practiceMatch(intrusive.url, { 'template-encoded': base64(source) })]);
+  await weekly(team, [
+    practiceMatch(intrusive.url, {
+      'template-id': 'other',
+      'template-encoded': base64(source.replace(/^id: .*/m, 'id: other')),
+    }),
+  ]);
   await weekly(team, []);
   expect((await stateOf(team, intrusive)).lastCheck.reason).toContain('intrusive');
   expect((await stateOf(team, uploaded)).lastCheck.reason).toContain('upload-only');
