@@ -165,7 +165,7 @@ test('a page of 10,000 references works, with a list under each', async () => {
 test('one command starts the demo behind it, and ends both', async () => {
   const demo = launchExample({ GLACIS_PORT: '0' }, '--demo');
   onTestFinished(() => void demo.child.kill());
-  const greeting = await outputWith(demo, 'GLACIS_API_KEY=');
+  const greeting = await outputWith(demo, '/graphql GLACIS_API_KEY=');
   const [, gatewayUrl, key] = /GATEWAY=(\S+)\/graphql GLACIS_API_KEY=(\S+)/.exec(greeting);
   const retest = readFileSync(projectPath('graphql/examples/retest.graphql'), 'utf8').replace(
     'isRegression',
