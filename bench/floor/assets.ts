@@ -19,6 +19,7 @@ function rowsOf(team: string, ids: string): string {
       (SELECT count(*)::int FROM finding f
        WHERE f.team_id = '${team}' AND f.host = a.host AND f.port = a.port AND ${IS_LIVE}) AS vulnerabilities,
       a.title, a.technologies, a.webserver, a.method, a.first_seen_at >= now() - interval '7 days' AS is_new,
+      nullif(a.scheme, CASE a.port WHEN 80 THEN 'http' WHEN 443 THEN 'https' END) AS scheme,
       lower(a.type::text) AS type, a.screenshot_path, a.favicon, a.chain_status_codes, a.domain AS domain_name,
       ${flags.join(', ')}, left(a.tls->>'notAfter', 19) || 'Z' AS tls_not_after,
       a.tls->>'subjectCommonName' AS tls_subject_cn, coalesce(a.tls->'subjectAlternativeNames', '[]') AS tls_subject_an,

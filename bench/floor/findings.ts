@@ -22,6 +22,7 @@ interface Row extends Record<string, unknown> {
 function rowsOf(team: string, ids: string): string {
   return `
     SELECT f.id, replace(f.fingerprint::text, '-', '') AS hash, lower(f.status::text) AS status, f.target, f.port,
+      lower(f.resolution::text) AS resolution,
       f.check_verdict <> 'NOT_REPRODUCED' AS matches, f.template_slug, f.name, lower(f.severity::text) AS severity,
       f.is_regression, f.labels, f.tickets->'jira' AS ticket, ${wireTime('f.first_seen_at')} AS first_seen,
       ${wireTime('f.updated_at')} AS updated, ${wireTime('f.last_seen_at')} AS last_seen,
@@ -64,6 +65,7 @@ function toRecord(row: Row, scanId: string | undefined): object {
     vuln_id: row.id,
     vuln_hash: row.hash,
     vuln_status: row.status,
+    resolution: row.resolution,
     matcher_status: row.matches,
     scan_id: scanId ?? row.scan_id,
     target: row.target,
