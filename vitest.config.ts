@@ -4,9 +4,17 @@ import { SHORT_LIVED } from './test/support/processes.js';
 /** These need no shared server. */
 const UNIT_TESTS = 'test/{engine,importers,primitives}/**/*.test.ts';
 
+/** Patterns, separated by spaces. Vitest's own --exclude does not reach a project that has a list of its own. */
+const LEFT_OUT = process.env.TEST_EXCLUDE?.split(' ') ?? [];
+
 const withServer = (name: string, include: string, exclude: string[] = []) => ({
   extends: true as const,
-  test: { name, include: [include], exclude, globalSetup: ['test/support/global-setup.ts'] },
+  test: {
+    name,
+    include: [include],
+    exclude: [...exclude, ...LEFT_OUT],
+    globalSetup: ['test/support/global-setup.ts'],
+  },
 });
 
 export default defineConfig({

@@ -27,6 +27,8 @@ const LANES: Record<Lane, RunnerOptions> = {
 function toTask(database: Database, handle: (job: Job) => Promise<void>): Task {
   return (payload, { job, abortSignal: signal }) => {
     const { teamId, id } = payload as JobPayload;
+    // All jobs of a lane share it.
+    setMaxListeners(0, signal);
     let isRepeat = false;
     return retryDuringOutage(async () => {
       // A check is not sent again while its result could not be stored.
