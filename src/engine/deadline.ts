@@ -8,6 +8,8 @@ export async function withDeadline<Result>(
 ): Promise<Result> {
   parent?.throwIfAborted();
   const controller = new AbortController();
+  // A socket stops listening only once it has closed, so quick requests pile up.
+  setMaxListeners(0, controller.signal);
   const timer = setTimeout(
     () => controller.abort(typeof reason === 'string' ? new Doubt(reason) : reason()),
     ms,

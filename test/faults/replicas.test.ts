@@ -55,7 +55,8 @@ describe.runIf(POSTGRES_URL)('on PostgreSQL', () => {
     await doomed.ended;
     target.release();
     expect(await heard()).toEqual([FIXED_ONCE, FIXED_ONCE]);
-    expect(target.requests).toHaveLength(2);
+    // The killed run, and then one retest: three runs and a look at the root.
+    expect(target.requests).toHaveLength(5);
   });
 
   test.runIf(process.env.TEST_PG_CTL)(
