@@ -36,3 +36,6 @@ export async function countRows(db: TeamSql, statement: Sql): Promise<number> {
   );
   return row?.count ?? 0;
 }
+
+/** A time as milliseconds since 1970, for JSON. */
+export const inMs = (time: Sql): Sql => sql`(date_part('epoch', ${time}) * 1000)::bigint`;

@@ -11,6 +11,7 @@ import { indexBy, type Optional } from '../../primitives/collections.js';
 import { type Endpoint, formatEndpoint, isAddress, NO_PORT } from '../../primitives/hosts.js';
 import { newId } from '../../primitives/ids.js';
 import { distinct, type JsonObject, lowerCased, withoutVersion } from '../../primitives/text.js';
+import { HOUR_MS } from '../../primitives/time.js';
 import type { AssetType } from '../../primitives/vocabulary.js';
 
 interface Dated {
@@ -28,7 +29,7 @@ export type AssetReport = DatedSighting | DatedAbsence;
 /** In milliseconds: when each field was last reported, so that files merge alike in any order. */
 export type FieldTimes = Record<string, number>;
 
-const ONE_RUN_MS = 6 * 60 * 60 * 1000;
+const ONE_RUN_MS = 6 * HOUR_MS;
 
 /** Reports this close in time are of one run, and add up. Those without times are one run only within one import. */
 export function runLengthOf({ isDated }: Dated): number {

@@ -1,6 +1,6 @@
 // A finding's baseline: how its site's root answered when it last matched.
 import { insertRows, takeIncoming } from '../../db/bulk-rows.js';
-import { type Sql, sql } from '../../db/sql.js';
+import { inMs, type Sql, sql } from '../../db/sql.js';
 import type { Baseline } from '../../engine/check-types.js';
 import { newSign } from '../../engine/judge/signs.js';
 import { indexBy } from '../../primitives/collections.js';
@@ -35,8 +35,6 @@ export interface BaselineSources {
       | null;
   } | null;
 }
-
-const inMs = (time: Sql): Sql => sql`(date_part('epoch', ${time}) * 1000)::bigint`;
 
 /** For the finding `f`. A probe that followed redirects does not show how the root itself answered. */
 export const BASELINE_SOURCES: Sql = sql`

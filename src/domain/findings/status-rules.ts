@@ -1,6 +1,6 @@
 // How checks move a finding's status. When in doubt, it stays open.
 import type { Finding } from '../../db/generated/prisma/client.js';
-import { later } from '../../primitives/time.js';
+import { HOUR_MS, later } from '../../primitives/time.js';
 import { isLive, type Resolution, type Verdict } from '../../primitives/vocabulary.js';
 
 export type CheckState = Pick<
@@ -38,7 +38,7 @@ export interface Check {
  * Scanners' lines about one template and target that are this close in time are one attempt, even if they
  * arrive in separate uploads or scans.
  */
-export const ONE_ATTEMPT_MS = 60 * 60 * 1000;
+export const ONE_ATTEMPT_MS = HOUR_MS;
 
 const CHECKS_FOR_GONE = 3;
 

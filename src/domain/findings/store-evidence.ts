@@ -1,6 +1,6 @@
 import { insertRows, takeIncoming } from '../../db/bulk-rows.js';
 import type { EvidenceOrigin } from '../../db/generated/prisma/client.js';
-import { sql, type Sql, TEAM } from '../../db/sql.js';
+import { inMs, sql, type Sql, TEAM } from '../../db/sql.js';
 import type { EvidenceRecord } from '../../importers/findings/finding-record.js';
 import { indexBy } from '../../primitives/collections.js';
 import { LIMITS } from '../../primitives/limits.js';
@@ -11,7 +11,7 @@ import { type PackedEvidence, packEvidence } from './packed-evidence.js';
 
 /** The entries of `FindingRow.evidenceTimes`, for the finding `f`. */
 export const EVIDENCE_TIMES: Sql = sql`(
-  SELECT json_agg(json_build_array(e.digest, (date_part('epoch', e.seen_at) * 1000)::bigint))
+  SELECT json_agg(json_build_array(e.digest, ${inMs(sql`e.seen_at`)}))
   FROM evidence e WHERE e.team_id = f.team_id AND e.finding_id = f.id)`;
 
 interface Piece {
