@@ -1,8 +1,12 @@
 import { defineConfig } from 'vitest/config';
-import { projectPath, SHORT_LIVED } from './test/support/processes.js';
+import { projectPath } from './test/support/processes.js';
 
 /** These need no shared server. */
 const UNIT_TESTS = 'test/{engine,importers,primitives}/**/*.test.ts';
+
+/** Each starts, stops and restores whole instances many times over, and that is most of their time. */
+const LIFECYCLE_TESTS =
+  'test/{cli/backup,cli/demo,cli/serve,contract/upgrade,federation/gateway,network/stored-secrets}.test.ts';
 
 /** Patterns, separated by spaces. Vitest's own --exclude does not reach a project that has a list of its own. */
 const LEFT_OUT = process.env.TEST_EXCLUDE?.split(' ') ?? [];
@@ -32,17 +36,20 @@ export default defineConfig({
     // Loading the server's modules takes longer than most files' tests, so a worker does it once.
     isolate: false,
     restoreMocks: true,
-    execArgv: SHORT_LIVED,
+    // As the command sets them, for the servers that run inside a worker.
+    execArgv: ['--wasm-lazy-validation', '--wasm-tiering-budget=30000000'],
     expect: { requireAssertions: true, poll: { timeout: 60_000 } },
     projects: [
       { extends: true, test: { name: 'unit', include: [UNIT_TESTS] } },
       withServer('product', 'test/**/*.test.ts', [
         UNIT_TESTS,
+        LIFECYCLE_TESTS,
         'test/corpus/**',
         'test/install/**',
         'test/browser/**',
         'test/faults/**',
       ]),
+      withServer('lifecycle', LIFECYCLE_TESTS),
       withServer('corpus', 'test/corpus/*.test.ts'),
       { extends: true, test: { name: 'browser', include: ['test/browser/*.test.ts'] } },
       withServer('faults', 'test/faults/*.test.ts'),

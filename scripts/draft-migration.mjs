@@ -2,6 +2,7 @@
 // It uses the WebAssembly build of Prisma's schema engine, since the native one is a separate download.
 import { readdirSync, readFileSync } from 'node:fs';
 import { PGlite } from '@electric-sql/pglite';
+import { pg_trgm } from '@electric-sql/pglite/contrib/pg_trgm';
 import { bindMigrationAwareSqlAdapterFactory } from '@prisma/driver-adapter-utils';
 import { PrismaPGlite } from 'pglite-prisma-adapter';
 import { projectPath } from './lib/project.mjs';
@@ -17,7 +18,7 @@ async function loadSchemaEngine() {
   return bindings.SchemaEngine;
 }
 
-const database = await PGlite.create();
+const database = await PGlite.create({ extensions: { pg_trgm } });
 for (const file of readdirSync(projectPath('migrations')).toSorted()) {
   await database.exec(readFileSync(projectPath('migrations', file), 'utf8'));
 }

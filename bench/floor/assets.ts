@@ -3,7 +3,16 @@ import { hash } from 'node:crypto';
 import { DOMAINS, site } from '../data/estate.js';
 import { itemAt, word } from '../data/random.js';
 import type { Seeded } from '../data/seed.js';
-import { asText, countBy, envelope, pageRows, wireTime, withoutNulls, type Question } from './question.js';
+import {
+  asKey,
+  asText,
+  countBy,
+  envelope,
+  pageRows,
+  wireTime,
+  withoutNulls,
+  type Question,
+} from './question.js';
 
 const IS_LIVE = `f.status IN ('OPEN', 'TRIAGED', 'FIX_IN_PROGRESS')`;
 
@@ -49,25 +58,25 @@ const FILTERS: Record<string, string> = {
   [`host=${site(7).host}`]: `host = '${site(7).host}'`,
   'port=8443': 'port = 8443',
   'status_code=403': 'status_code = 403',
-  [`title=Portal ${word(3)}`]: `lower(title COLLATE "C") = 'portal ${word(3)}'`,
+  [`title=Portal ${word(3)}`]: `${asKey('title')} = 'portal ${word(3)}'`,
   'content_length=10': 'content_length = 10',
-  [`domain=${itemAt(DOMAINS, 3)}`]: `host LIKE '%.${itemAt(DOMAINS, 3)}'`,
+  [`domain=${itemAt(DOMAINS, 3)}`]: `reverse('.' || host) LIKE reverse('.${itemAt(DOMAINS, 3)}') || '%'`,
   'favicon=1002': `favicon = '1002'`,
   'cname=edge-3.cdn.example': `'edge-3.cdn.example' = ANY(cnames)`,
   [`technologies=${word(5)}`]: `technology_keys && '{${word(5)}}'`,
-  'ip=198.18.0.9': `'198.18.0.9' = ANY(ips)`,
+  'ip=198.18.0.9': `ips && '{198.18.0.9}'`,
   'ip=198.18.3.0/24': `CASE WHEN cardinality(ips) > 1 THEN '198.18.3.0/24'::inet >>= ANY(ips::inet[])
     ELSE ips[1] LIKE '198.18.3.%' END`,
   'custom_filter=port:8080 AND status_code:>=500': 'port = 8080 AND status_code >= 500',
   'search=api-': `name LIKE '%api-%'`,
-  'search=-123.': `name LIKE '%-123.%'`,
+  'search=-123.': `name LIKE '%-123.%' AND asset_text(name, unicode_name, title, webserver, technologies, labels) LIKE '%-123.%'`,
 };
 
 const SORTS: Record<string, string> = {
   updated_at: 'updated_at',
   last_seen_at: 'last_seen_at',
   id: 'number',
-  name: 'name COLLATE "C"',
+  name: asKey('name'),
   host: 'host',
   port: 'port',
   type: 'type',
@@ -76,7 +85,7 @@ const SORTS: Record<string, string> = {
   cname: asText('cnames[1]'),
   status_code: 'coalesce(status_code, -1)',
   content_length: 'coalesce(content_length, -1)',
-  title: asText('title'),
+  title: asKey('title'),
   webserver: asText('webserver'),
   favicon: asText('favicon'),
   technologies: asText(`array_to_string(technologies, ',')`),

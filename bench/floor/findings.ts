@@ -88,8 +88,8 @@ function toRecord(row: Row, scanId: string | undefined): object {
 
 interface Selection {
   where?: string;
-  /** The condition also holds on the tally, which then gives the total. */
-  isTallied?: boolean;
+  /** The condition also holds on this tally, which then gives the total. */
+  tally?: 'finding_tally' | 'owner_tally';
   /** Descending. */
   sortBy?: string;
   /** The same order, from a definition `d` and a severity. */
@@ -99,14 +99,15 @@ interface Selection {
 function selections(team: string): Record<string, Selection> {
   const defined = (condition: string): string =>
     `f.definition_id IN (SELECT id FROM definition d WHERE team_id = '${team}' AND ${condition})`;
-  const tallied = (where: string): Selection => ({ where, isTallied: true });
+  const tallied = (where: string): Selection => ({
+    where,
+    tally: where.includes('definition_id') ? 'finding_tally' : 'owner_tally',
+  });
   const under = (domain: string): Selection => ({
     where: `reverse('.' || f.host) LIKE reverse('.${domain}') || '%'`,
   });
-  const containing = (text: string): Selection => ({
-    where: `(f.host LIKE '%${text}%' OR f.definition_id IN (
-      SELECT id FROM definition WHERE team_id = '${team}' AND ${asText(`name || ' ' || slug`)} LIKE '%${text}%'))`,
-  });
+  const naming = (text: string): string =>
+    `SELECT id FROM definition WHERE team_id = '${team}' AND ${asText(`name || ' ' || slug`)} LIKE '%${text}%'`;
   const [bigDomain, smallDomain] = [itemAt(DOMAINS, 0), itemAt(DOMAINS, 35)];
   const slug = template(40).id;
   return {
@@ -128,8 +129,11 @@ function selections(team: string): Record<string, Selection> {
     'time=last_week': { where: `f.last_seen_at >= now() - interval '7 days'` },
     'is_ticket=true': { where: 'f.tickets IS NOT NULL' },
     'labels=audit': { where: `f.labels <> '{}' AND 'audit' = ANY(f.labels)` },
-    'search=api-': containing('api-'),
-    'search=-123.': containing('-123.'),
+    'search=api-': { where: `(f.host LIKE '%api-%' OR f.definition_id IN (${naming('api-')}))` },
+    'search=-123.': {
+      where: `(f.host = ANY(ARRAY(SELECT host FROM finding_host WHERE team_id = '${team}' AND host LIKE '%-123.%'))
+        OR f.definition_id = ANY(ARRAY(${naming('-123.')})))`,
+    },
     'sort_desc=updated_at': { ...tallied('TRUE'), sortBy: 'f.updated_at' },
     'sort_desc=last_seen_at': { ...tallied('TRUE'), sortBy: 'f.last_seen_at' },
     'sort_desc=severity': { ...tallied('TRUE'), sortBy: 'f.severity' },
@@ -175,11 +179,11 @@ const NOT_OF_A_SCAN = /^(?:tags|category|labels|is_\w+)=/;
 
 export function findingQuestions({ teamId: team, scanId }: Seeded): Question[] {
   return Object.entries(selections(team)).flatMap(([asks, selection]): Question[] => {
-    const { where, isTallied, sortBy = 'f.first_seen_at', groupKey } = selection;
+    const { where, tally, sortBy = 'f.first_seen_at', groupKey } = selection;
     const order = `ORDER BY ${sortBy} DESC, f.id DESC`;
     const all = `FROM finding f WHERE f.team_id = '${team}' AND ${where}`;
-    const count = isTallied
-      ? `SELECT coalesce(sum(count), 0) AS count FROM finding_tally f WHERE f.team_id = '${team}' AND ${where}`
+    const count = tally
+      ? `SELECT coalesce(sum(count), 0) AS count FROM ${tally} f WHERE f.team_id = '${team}' AND ${where}`
       : `SELECT count(*) ${all}`;
     const rows = rowsOf(team, groupKey ? idsByGroup(team, groupKey) : `SELECT f.id ${all} ${order}`);
 

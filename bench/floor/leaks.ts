@@ -4,7 +4,7 @@ import type { Pool } from 'pg';
 import { DOMAINS, leakLine } from '../data/estate.js';
 import { itemAt, word } from '../data/random.js';
 import type { Seeded } from '../data/seed.js';
-import { asText, countBy, pageRows, wireTime, withoutNulls, type Question } from './question.js';
+import { asKey, asText, countBy, pageRows, wireTime, withoutNulls, type Question } from './question.js';
 
 const TEXTS = 'url username country host_username hostname os source hardware_id malware_path'.split(' ');
 const LOGGED = `coalesce(logged_at, '-infinity')`;
@@ -27,6 +27,8 @@ const FILTERS: Record<string, string> = {
 
 const SORTS: Record<string, string> = {
   ...Object.fromEntries(TEXTS.map((column) => [column, asText(column)])),
+  username: asKey('username'),
+  source: asKey('source'),
   device_ip: `coalesce(device_ip, '0.0.0.0')::inet`,
 };
 

@@ -17,6 +17,7 @@ export interface OwnedList {
 const [LARGE, SMALL] = [itemAt(OWNERS, 0), itemAt(OWNERS, 12)];
 const LIVE = `f.status IN ('OPEN', 'TRIAGED', 'FIX_IN_PROGRESS')`;
 const DUE_AT = `coalesce(f.due_at, 'infinity')`;
+const OWNER_TALLY = `(SELECT team_id, nullif(owner_id, '') AS owner_id, severity, status, count FROM owner_tally)`;
 const BY_DEADLINE = { order: `${DUE_AT}, f.id`, orderBy: 'orderBy: [{field: DUE_AT}]' };
 
 export function ownedLists({ teamId }: Seeded): OwnedList[] {
@@ -65,9 +66,16 @@ export async function answerOwned(
   { teamId }: Seeded,
   { where, order = 'f.first_seen_at DESC, f.id DESC' }: OwnedList,
 ): Promise<object> {
-  const selected = `FROM finding f WHERE ${[`f.team_id = '${teamId}'`, ...where].join(' AND ')}`;
+  const condition = [`f.team_id = '${teamId}'`, ...where].join(' AND ');
+  const selected = `FROM finding f WHERE ${condition}`;
+  const isTallied = !condition.includes('due_at');
   const [totalCount, nodes] = await Promise.all([
-    countBy(ask, `SELECT count(*) ${selected}`),
+    countBy(
+      ask,
+      isTallied
+        ? `SELECT coalesce(sum(count), 0) AS count FROM ${OWNER_TALLY} f WHERE ${condition}`
+        : `SELECT count(*) ${selected}`,
+    ),
     ask(`SELECT f.id, f.name, f.host, f.severity, f.status, f.due_at AS "dueAt"
       FROM ${pageRows('finding', 'f', teamId, `SELECT f.id ${selected} ORDER BY ${order}`)} ORDER BY place`),
   ]);

@@ -46,6 +46,9 @@ export function envelope(data: object[], total: number): object {
 
 export const wireTime = (column: string): string => `to_char(${column}, 'YYYY-MM-DD"T"HH24:MI:SS"Z"')`;
 
+/** As the indexes of names and titles have it. */
+export const asKey = (column: string): string => `lower(coalesce(${column}, '')::varchar(200) COLLATE "C")`;
+
 export const asText = (column: string): string => `lower(coalesce(${column}, '') COLLATE "C")`;
 
 /** A record leaves out what is not known. */

@@ -24,7 +24,15 @@ async function bundleCommand() {
     input: { 'cli/main': projectPath('dist/cli/main.js') },
     platform: 'node',
     external: UNBUNDLED,
-    output: { dir: projectPath('dist'), chunkFileNames: 'chunks/[name]-[hash].js' },
+    // Otherwise graphql looks for a second copy of itself at every test of a type, which slows each field.
+    transform: { define: { 'process.env.NODE_ENV': '"production"' } },
+    // V8 keeps a file's text, and one character beyond Latin-1 doubles its size.
+    output: {
+      dir: projectPath('dist'),
+      chunkFileNames: 'chunks/[name]-[hash].js',
+      charset: 'ascii',
+      comments: { jsdoc: false, annotation: false },
+    },
   });
 }
 

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from 'node:v8';
 import { Command } from 'commander';
 import { packageVersion } from '../primitives/package-files.js';
 import { escapeControls } from '../primitives/terminal.js';
@@ -22,6 +23,10 @@ import { addScopeCommand } from './scope.js';
 import { addServeCommand } from './serve.js';
 import { addTeamCommand } from './team.js';
 import { addWorkerCommand } from './worker.js';
+
+// The embedded database and Prisma are WebAssembly. By default, V8 checks all of that at once, and optimises even what
+// runs only at the start.
+setFlagsFromString('--wasm-lazy-validation --wasm-tiering-budget=30000000');
 
 const program = new Command('glacis')
   .description('Self-hosted exposure management. Client commands use GLACIS_URL and GLACIS_API_KEY.')

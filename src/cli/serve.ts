@@ -40,8 +40,6 @@ function greeting(
 }
 
 async function serve({ jobs }: { jobs: boolean }): Promise<void> {
-  // Left alone, V8 lets garbage pile up to four times what is in use, as it does in a long export.
-  setFlagsFromString('--heap-growing-percent=40');
   // The server is loaded only here, so that the client commands start without its weight.
   const settings = (await import('../server/settings.js')).readSettings(process.env);
   if (!jobs && 'dataDir' in settings.database)
@@ -49,6 +47,8 @@ async function serve({ jobs }: { jobs: boolean }): Promise<void> {
   const server = await (
     await import('../server/server.js')
   ).startServer(settings, exitWith, { runsJobs: jobs });
+  // Left alone, V8 lets garbage pile up to four times what is in use, as it does in a long export.
+  setFlagsFromString('--heap-growing-percent=40');
   console.log(greeting(server, settings.adminKey !== undefined));
   closeOnSignal(() => server.close());
 }

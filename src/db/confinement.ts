@@ -49,6 +49,7 @@ const RULES: Partial<Record<string, Rule>> = {
   finding_comment: OF_FINDING,
   finding_request: OF_FINDING,
   owner_rule: BY_OWNER,
+  owner_tally: BY_OWNER,
   // Any other may have been aimed at somebody else's target.
   retest: {
     condition: (row) => sql`${row}.is_decisive AND ${OF_FINDING.condition(row)}`,

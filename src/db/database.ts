@@ -92,7 +92,7 @@ async function connect(
   };
   try {
     backend = 'url' in location ? serverBackend(location.url) : await startEmbedded(location.dataDir, onLost);
-    pool = createPool(backend.config, backend.settings);
+    pool = createPool({ ...backend.config, pipeline: true }, backend.settings);
     await prepare(pool);
     return { backend, pool, close };
   } catch (error) {

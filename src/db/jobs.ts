@@ -52,11 +52,9 @@ export async function enqueue(
       FROM unnest(${ids}::text[]) id))`);
 }
 
-export function queueOptions(pool: Pool, isEmbedded: boolean): SharedOptions {
+export function queueOptions(pool: Pool): SharedOptions {
   return {
     pgPool: pool,
-    // The embedded database's connections share one session, in which statement names would clash.
-    noPreparedStatements: isEmbedded,
     logger: new Logger(() => (level, message) => {
       if (['error', 'warning'].includes(level)) log.warn(`job queue: ${message}`);
     }),
@@ -64,7 +62,7 @@ export function queueOptions(pool: Pool, isEmbedded: boolean): SharedOptions {
 }
 
 export function migrateQueue(pool: Pool): Promise<void> {
-  return runMigrations(queueOptions(pool, true));
+  return runMigrations(queueOptions(pool));
 }
 
 const DEAD_AFTER = '30 seconds';

@@ -1,15 +1,50 @@
 // Prisma's own query would cost the big lists as much as all their other work, so their rows are read by SQL.
 import { selectList } from './bulk-rows.js';
+import { getDatamodel } from './generated/pothos.js';
 import { visibleRows } from './shared-tables.js';
 import { commaSeparated, raw, type Sql, sql, type TeamSql } from './sql.js';
 
-/** With `columns`, rows have just those properties, whatever their type says. One that is omitted otherwise is read too. */
 export interface Selection {
+  /** Rows then have just these properties, whatever their type says. One that is omitted otherwise is read too. */
   columns?: readonly string[];
+  /** What to read with each row, under the link's name. Their keys must be among the columns. */
+  links?: ReadonlyMap<Link, Selection>;
+}
+
+/** What a row leads to. It is a subquery, so a page and its links can be read in one statement. */
+export interface Link<Key extends string = string, Value = unknown> {
+  name: string;
+  /** The SQL types of the properties that it follows. The subquery knows them as columns of `parent`. */
+  by: Record<Key, string>;
+  subquery(selection: Selection): Sql;
+  /** Makes the value of what the subquery gave. */
+  revive(found: unknown, selection: Selection): Value;
 }
 
 /** Finds the visible rows `r` that meet a condition. */
-export type RowFinder<Row> = (db: TeamSql, condition: Sql, selection?: Selection) => Promise<Row[]>;
+export interface RowFinder<Row> {
+  (db: TeamSql, condition: Sql, selection?: Selection): Promise<Row[]>;
+  statement(condition: Sql, selection: Selection): Sql;
+  /** For a row that came as JSON, in which times are texts. */
+  revive(row: Row, selection: Selection): Row;
+}
+
+type AnyRow = Record<string, unknown>;
+
+const { models } = getDatamodel().datamodel;
+
+function timeFieldsOf(table: string): string[] {
+  const model = models[table.replaceAll(/(?:^|_)(.)/g, (_all, letter: string) => letter.toUpperCase())];
+  return model?.fields.filter(({ type }) => type === 'DateTime').map(({ name }) => name) ?? [];
+}
+
+function withLinksRevived<Row>(row: Row, { links }: Selection): Row {
+  for (const [link, selection] of links ?? [])
+    (row as AnyRow)[link.name] = link.revive((row as AnyRow)[link.name], selection);
+  return row;
+}
+
+const named = (value: Sql, name: string): Sql => sql`${value} AS ${raw(`"${name}"`)}`;
 
 /**
  * `fields` is the model's `ScalarFieldEnum`, or some of it, so a new column is read without an edit here.
@@ -25,16 +60,36 @@ export function rowFinder<Row extends object, Computed extends keyof Row = never
 ): RowFinder<Row> {
   const usual = Object.keys(fields).filter((field) => !(field in omit));
   const visible = sql`${raw(table)} r WHERE ${visibleRows(table, 'r')}`;
-  return (db, condition, selection = {}) => {
-    const isRead = (field: string): boolean => selection.columns?.includes(field) ?? true;
-    const columns = commaSeparated([
-      selectList('r', selection.columns ? Object.keys(fields).filter(isRead) : usual),
+  const timeFields = timeFieldsOf(table);
+
+  function statement(condition: Sql, { columns, links }: Selection): Sql {
+    const isRead = (field: string): boolean => columns?.includes(field) ?? true;
+    const stored = columns ? Object.keys(fields).filter(isRead) : usual;
+    const selected = commaSeparated([
+      ...(stored.length > 0 ? [selectList('r', stored)] : []),
       ...Object.entries<Sql>(computed ?? {})
         .filter(([name]) => isRead(name))
-        .map(([name, value]) => sql`${value} AS ${raw(`"${name}"`)}`),
+        .map(([name, value]) => named(value, name)),
     ]);
-    return db.query<Row>(sql`SELECT ${columns} FROM ${visible} AND ${condition}`);
-  };
+    const own = sql`SELECT ${selected} FROM ${visible} AND ${condition}`;
+    if (!links?.size) return own;
+    const linked = [...links].map(([link, selection]) => named(link.subquery(selection), link.name));
+    return sql`SELECT parent.*, ${commaSeparated(linked)} FROM (${own}) parent`;
+  }
+
+  const find = async (db: TeamSql, condition: Sql, selection: Selection = {}): Promise<Row[]> =>
+    (await db.query<Row>(statement(condition, selection))).map((row) => withLinksRevived(row, selection));
+
+  return Object.assign(find, {
+    statement,
+    revive(row: Row, selection: Selection): Row {
+      for (const field of timeFields) {
+        const time = (row as AnyRow)[field];
+        if (typeof time === 'string') (row as AnyRow)[field] = new Date(time);
+      }
+      return withLinksRevived(row, selection);
+    },
+  });
 }
 
 export function findByIds<Row>(

@@ -32,6 +32,19 @@ export function withAlternativesChosen(statement: Sql, isConfined: boolean): Sql
   return sql(statement.strings, ...values);
 }
 
+const preparedStatements = new WeakSet<Sql>();
+
+/**
+ * It is then planned once for each connection. It is for a frequent statement of one fixed text, whose best plan
+ * does not depend on its values: a cached plan does not see that one team may own most of a table.
+ */
+export function prepared(statement: Sql): Sql {
+  preparedStatements.add(statement);
+  return statement;
+}
+
+export const isPrepared = (statement: Sql): boolean => preparedStatements.has(statement);
+
 export interface TeamSql {
   /** Runs a parameterised statement, with `TEAM` bound to this team's id. */
   query: <Row extends QueryResultRow = never>(statement: Sql) => Promise<Row[]>;

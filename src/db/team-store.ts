@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { PrismaPg } from '@prisma/adapter-pg';
 import pLimit from 'p-limit';
 import type { Pool, QueryResultRow } from 'pg';
@@ -7,7 +8,16 @@ import { confineReader, confineWriter } from './confinement.js';
 import type { Events, Topic } from './events.js';
 import { PrismaClient } from './generated/prisma/client.js';
 import { type ReadClock, type RunRead, teamReads } from './limited-reads.js';
-import { OWNERS, type Sql, sql, TEAM, type TeamSql, withAlternativesChosen } from './sql.js';
+import {
+  isPrepared,
+  OWNERS,
+  prepared,
+  type Sql,
+  sql,
+  TEAM,
+  type TeamSql,
+  withAlternativesChosen,
+} from './sql.js';
 import { refreshStatistics } from './statistics.js';
 import { confineToTeam, type TeamPrisma, type TeamReader } from './team-prisma.js';
 import { type Connection, createTransactions } from './transactions.js';
@@ -52,11 +62,13 @@ export interface TeamStore extends TeamDb {
 function bind(connection: Connection, teamId: string, ownerIds: TeamDb['ownerIds']): TeamSql['query'] {
   return async <Row extends QueryResultRow>(given: Sql): Promise<Row[]> => {
     const statement = withAlternativesChosen(given, ownerIds !== null);
-    if (!statement.values.includes(TEAM)) throw new Error(`No team in the statement: ${statement.text}`);
+    const { text } = statement;
+    if (!statement.values.includes(TEAM)) throw new Error(`No team in the statement: ${text}`);
     const values = statement.values.map((value) =>
       value === TEAM ? teamId : value === OWNERS ? ownerIds : value,
     );
-    return (await connection.query({ text: statement.text, values })).rows as Row[];
+    const name = isPrepared(given) ? hash('sha1', text) : undefined;
+    return (await connection.query({ name, text, values })).rows as Row[];
   };
 }
 
@@ -127,7 +139,7 @@ export function teamStores({
             return await transactions.run(writer, async (tx, connection) => {
               const query = bind(connection, teamId, ownerIds);
               const lock = (): Promise<unknown> =>
-                query(sql`SELECT pg_advisory_xact_lock(hashtextextended(${TEAM}, 0))`);
+                query(prepared(sql`SELECT pg_advisory_xact_lock(hashtextextended(${TEAM}, 0))`));
               const yieldTurn = async (): Promise<void> => {
                 await connection.beginAgain(queueAgain);
                 await lock();

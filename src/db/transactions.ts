@@ -27,19 +27,25 @@ export interface Transactions {
 /** A bulk change may take minutes, and on the embedded database a transaction waits for every other. */
 const NO_TIME_LIMIT = { maxWait: 2 ** 31 - 1, timeout: 2 ** 31 - 1 };
 
-/** Statements wait their turn. Once one has failed, no other part of the work can go on outside the transaction. */
+/** Statements are sent in order, without waiting for answers. Once one has failed, no other part of the work can go on outside the transaction. */
 async function lend(pool: Pool): Promise<LentConnection & { giveBack(isBroken: boolean): void }> {
   const inTurn = pLimit(1);
   let client: PoolClient | undefined = await pool.connect();
   let isOver = false;
+  let firstFailure: unknown;
   const send = (statement: QueryConfig): Promise<QueryResult> =>
-    isOver || !client ? Promise.reject(new Error('The transaction is over.')) : client.query(statement);
+    isOver || !client
+      ? Promise.reject(new Error('The transaction is over.'))
+      : client.query(statement).catch((error: unknown) => {
+          // Those that were sent behind it say only that the transaction has failed.
+          throw (firstFailure ??= error);
+        });
   const giveBack = (isBroken: boolean): void => {
     client?.release(isBroken);
     client = undefined;
   };
   return Object.assign(new EventEmitter(), {
-    query: (statement: QueryConfig) => inTurn(() => send(statement)),
+    query: async (statement: QueryConfig) => (await inTurn(() => ({ answer: send(statement) }))).answer,
     beginAgain: (wait: () => Promise<void>) =>
       inTurn(async () => {
         await send({ text: 'COMMIT' });

@@ -69,7 +69,7 @@ export async function startRunners(
   const events = new EventEmitter() as WorkerEvents;
   const watched = watchRunners(events);
   const options = {
-    ...queueOptions(queuePool(database.pool, stopping.signal), database.isEmbedded),
+    ...queueOptions(queuePool(database.pool, stopping.signal)),
     events,
     noHandleSignals: true,
     gracefulShutdownAbortTimeout: 1000,

@@ -15,7 +15,7 @@ import { indexBy } from '../primitives/collections.js';
 import { distinct } from '../primitives/text.js';
 import type { SchemaTypes } from './builder.js';
 import type { Context } from './context.js';
-import { selectedColumns } from './look-ahead.js';
+import { selectionOf } from './look-ahead.js';
 
 /**
  * Nothing is cached, so a field never misses what a mutation before it has changed. Batches are cut, so that
@@ -50,18 +50,6 @@ export type Loader<Row> = (context: Context, key: string) => Promise<Row | null>
 export function loader<Row>({ load, sort, loaderOptions }: Loadable<Row>): Loader<Row> {
   const loaderIn = dataloaderGetter<string, Row, string>(loaderOptions, load as never, undefined, sort);
   return (context, key) => loaderIn(context).load(key);
-}
-
-/** Makes a loader for fields that give its rows as they are, so it reads only the columns selected of them. */
-export function linkLoader<Row>(
-  find: Find<Row>,
-  keyOf: (row: Row) => string,
-): (context: Context, key: string, info: GraphQLResolveInfo) => Promise<Row | null> {
-  return (context, key, info) =>
-    oncePerField(context, info, () => {
-      const selection = { columns: selectedColumns(info) };
-      return loader(byKey((store, keys) => find(store, keys, selection), keyOf));
-    })(context, key);
 }
 
 type LoadableType<Row> = LoadableObjectRef<SchemaTypes, string | Row, Row, string, string>;
@@ -104,7 +92,7 @@ export async function loadModel<Name extends Prisma.ModelName>(
 ): Promise<ModelRow<Name> | undefined> {
   if (!id) return undefined;
   const { hasRelations, rows } = oncePerField(context, info, () => {
-    const columns = findColumns && selectedColumns(info);
+    const columns = findColumns && selectionOf(info).columns;
     if (columns) return { rows: batchById((ids) => findColumns(context.actor.store, ids, { columns })) };
     const query = queryFromInfo({ context, info });
     return {

@@ -1,4 +1,5 @@
-// A wide row costs more to send and decode than to find, so only the columns that a selection needs are read.
+// A wide row costs more to send and decode than to find, and a statement more than a join. So rows are read with just
+// the columns that a selection needs, and with what their links lead to.
 import type { ObjectRef } from '@pothos/core';
 import {
   assertObjectType,
@@ -8,6 +9,7 @@ import {
   type GraphQLResolveInfo,
 } from 'graphql';
 import { collectSubfields } from 'graphql/execution/collectFields.js';
+import type { Link, Selection } from '../db/model-rows.js';
 import { distinct } from '../primitives/text.js';
 import type { SchemaTypes } from './builder.js';
 import type { Context } from './context.js';
@@ -19,8 +21,16 @@ export type Resolver<Row, Result> = (
   info: GraphQLResolveInfo,
 ) => Result;
 
+/** What a field's resolver reads of its row. */
+type Needs = {
+  columns: readonly string[];
+  link?: Link;
+  /** What it reads of the link's rows. Without this, it is what is selected below the field. */
+  linked?: Selection;
+};
+
 export interface ReadingField<Row, Result> {
-  extensions: { columns: readonly string[] };
+  extensions: Needs;
   resolve: Resolver<Row, Result>;
 }
 
@@ -33,25 +43,59 @@ export function reading<Row, Column extends keyof Row & string, Result>(
   return { extensions: { columns }, resolve };
 }
 
-function columnsOf(type: GraphQLObjectType, fieldName: string): string[] | undefined {
-  if (fieldName === '__typename') return [];
-  const { pothosExposedField, columns } = type.getFields()[fieldName]?.extensions ?? {};
-  return typeof pothosExposedField === 'string' ? [pothosExposedField] : (columns as string[] | undefined);
+function merged(first: Selection | undefined, second: Selection): Selection {
+  if (!first) return second;
+  const links = new Map(first.links);
+  for (const [link, selection] of second.links ?? []) links.set(link, merged(links.get(link), selection));
+  return { columns: distinct([first, second].flatMap(({ columns = [] }) => columns)), links };
+}
+
+const typeBelow = (type: GraphQLObjectType, fieldName: string): GraphQLObjectType =>
+  assertObjectType(getNamedType(type.getFields()[fieldName]?.type));
+
+function fieldsBelow(
+  { schema, fragments, variableValues }: GraphQLResolveInfo,
+  type: GraphQLObjectType,
+  nodes: readonly FieldNode[],
+): FieldNode[] {
+  return [...collectSubfields(schema, fragments, variableValues, type, nodes).values()].flat();
+}
+
+function selectionIn(info: GraphQLResolveInfo, type: GraphQLObjectType, selected: FieldNode[]): Selection {
+  let columns: Set<string> | undefined = new Set(['id']);
+  const links = new Map<Link, Selection>();
+  for (const node of selected.filter(({ name }) => name.value !== '__typename')) {
+    const { pothosExposedField, ...needs } = type.getFields()[node.name.value]?.extensions ?? {};
+    const {
+      columns: read,
+      link,
+      linked,
+    }: Partial<Needs> = typeof pothosExposedField === 'string' ? { columns: [pothosExposedField] } : needs;
+    if (!read) columns = undefined;
+    for (const column of read ?? []) columns?.add(column);
+    if (!link) continue;
+    const below = linked ? undefined : typeBelow(type, node.name.value);
+    const wanted = below ? selectionIn(info, below, fieldsBelow(info, below, [node])) : linked;
+    // Whole rows are left to the field's loader, which reads each once however many rows lead to it.
+    if (wanted?.columns) links.set(link, merged(links.get(link), wanted));
+  }
+  return { columns: columns && [...columns], links };
 }
 
 /**
- * Gives the columns that are asked of the rows being resolved, or of those at `path` below them.
- * It is undefined, for the whole row, if any field asked for is neither exposed nor made with `reading`.
+ * Gives what is asked of the rows being resolved, or of those at `path` below them. It has no columns, and so
+ * means the whole row, if any field asked for is not exposed and does not say what it reads.
  */
-export function selectedColumns(info: GraphQLResolveInfo, path: string[] = []): string[] | undefined {
+export function selectionOf(info: GraphQLResolveInfo, path: string[] = []): Selection {
   let type = assertObjectType(getNamedType(info.returnType));
-  const below = (nodes: readonly FieldNode[]): FieldNode[] =>
-    [...collectSubfields(info.schema, info.fragments, info.variableValues, type, nodes).values()].flat();
-  let selected = below(info.fieldNodes);
+  let selected = fieldsBelow(info, type, info.fieldNodes);
   for (const step of path) {
-    type = assertObjectType(getNamedType(type.getFields()[step]?.type));
-    selected = below(selected.filter(({ name }) => name.value === step));
+    type = typeBelow(type, step);
+    selected = fieldsBelow(
+      info,
+      type,
+      selected.filter(({ name }) => name.value === step),
+    );
   }
-  const columns = selected.map(({ name }) => columnsOf(type, name.value));
-  return columns.every((some) => some !== undefined) ? distinct(['id', ...columns.flat()]) : undefined;
+  return selectionIn(info, type, selected);
 }

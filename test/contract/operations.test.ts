@@ -4,9 +4,9 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startPracticeSite } from '../../src/server/practice-site.js';
 import { createClient } from '../support/client.js';
 import { fillForContract } from '../support/contract-data.js';
-import { newDatabase } from '../support/instances.js';
+import { serveInProcess } from '../support/in-process.js';
 import { base64 } from '../support/practice.js';
-import { projectPath, serve } from '../support/processes.js';
+import { projectPath } from '../support/processes.js';
 
 const SHAPES = JSON.parse(readFileSync(projectPath('test/contract/shapes.json'), 'utf8'));
 
@@ -43,12 +43,12 @@ function faultsOf(values, shape, path) {
 let server, site, client, ids;
 
 beforeAll(async () => {
-  [server, site] = [await serve(await newDatabase()), await startPracticeSite()];
+  [server, site] = [await serveInProcess({}, { runsJobs: true }), await startPracticeSite()];
   client = createClient(server);
   ids = await fillForContract(client, site.url);
 });
 
-afterAll(() => Promise.all([server.stop(), site.close()]));
+afterAll(() => Promise.all([server.close(), site.close()]));
 
 const get = (path) => client.get(path);
 const message = { message: 'string' };

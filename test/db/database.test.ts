@@ -2,7 +2,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vit
 import { openDatabase } from '../../src/db/database.js';
 import { toOutageError } from '../../src/db/failures.js';
 import { inTransaction } from '../../src/db/pool.js';
-import { sql, TEAM } from '../../src/db/sql.js';
+import { prepared, sql, TEAM } from '../../src/db/sql.js';
 import { createBudget } from '../../src/primitives/budget.js';
 import { readSettings } from '../../src/server/settings.js';
 import { POSTGRES_URL } from '../support/databases.js';
@@ -72,6 +72,32 @@ test("Prisma and plain SQL share their own team's transaction, while another tea
     ),
   );
   expect(seen).toEqual([0, 1, 2, 3].map((index) => [{ value: `${index}.example` }]));
+});
+
+test('statements that were sent behind a failed one give its error', async () => {
+  let reasons;
+  await database.storeOf('one').write(async (tx) => {
+    const sent = [sql`SELECT 1 / 0, ${TEAM}::text`, sql`SELECT ${TEAM}::text`].map((each) => tx.query(each));
+    reasons = (await Promise.allSettled(sent)).map(({ reason }) => reason?.message);
+  });
+  expect(reasons).toEqual(['division by zero', 'division by zero']);
+});
+
+test('a prepared statement works on every connection, and goes with a broken one', async () => {
+  const store = database.storeOf('one');
+  const statement = prepared(sql`SELECT ${TEAM}::text AS "preparedHere"`);
+  for (let round = 0; round < 20; round++) {
+    const failing = store.write(async (tx) => {
+      throw new Error((await tx.query(statement))[0].preparedHere);
+    });
+    await expect(failing).rejects.toThrow(/^one$/);
+  }
+  expect(await Promise.all([store.query(statement), store.query(statement)])).toEqual([
+    [{ preparedHere: 'one' }],
+    [{ preparedHere: 'one' }],
+  ]);
+  const kept = `SELECT count(*)::int FROM pg_prepared_statements WHERE statement LIKE '%"preparedHere"'`;
+  await expect.poll(async () => (await database.pool.query(kept)).rows[0].count).toBeLessThanOrEqual(2);
 });
 
 test('a transaction that has ended runs no more statements', async () => {

@@ -5,8 +5,7 @@ import { newTeam } from '../support/client.js';
 import { fillInventory } from '../support/filled-inventory.js';
 import { fillLeaks } from '../support/filled-leaks.js';
 import { fillTeam } from '../support/filled-team.js';
-import { newDatabase } from '../support/instances.js';
-import { serve } from '../support/processes.js';
+import { serveInProcess } from '../support/in-process.js';
 import { match, pluck } from '../support/records.js';
 import { operationOn } from '../support/schema-walk.js';
 
@@ -29,14 +28,14 @@ const node = (client, id, selection = '__typename id') =>
   client.graphql(`query ($id: ID!) { node(id: $id) { ${selection} } }`, { id });
 
 beforeAll(async () => {
-  server = await serve(await newDatabase());
+  server = await serveInProcess({}, { runsJobs: true });
   operator = await newTeam(server);
   admin = await operator.withMember('ADMIN', { isPinned: true });
   for (const fill of [fillTeam, fillLeaks, fillInventory]) await fill(admin, operator, 'ours');
   schema = buildClientSchema((await admin.tryGraphql(getIntrospectionQuery())).data);
 });
 
-afterAll(() => server.stop());
+afterAll(() => server.close());
 
 test('`node` finds a row of every type that is a Node, with all its fields', async () => {
   const objects = await everything(admin);

@@ -8,7 +8,7 @@ import { afterAll, beforeAll, expect, inject, onTestFinished, test } from 'vites
 import { createGateway } from '../../examples/federation/gateway.js';
 import { createClient, newTeam, onSubgraph } from '../support/client.js';
 import { allowLoopback, practiceMatch, practiceSite } from '../support/practice.js';
-import { launch, outputWith, projectPath, SHORT_LIVED } from '../support/processes.js';
+import { launch, outputWith, projectPath } from '../support/processes.js';
 import { hosts, match, pluck } from '../support/records.js';
 import { TRANSPORTS } from '../support/subscriptions.js';
 
@@ -20,7 +20,7 @@ let example, url, shop;
 const through = ({ key, teamId }) => createClient({ url, key, teamId });
 const codesOf = ({ errors }) => errors.map(({ extensions }) => extensions?.code);
 const launchExample = (env, ...args) =>
-  launch([process.execPath, ...SHORT_LIVED, 'examples/federation/main.js', ...args], {
+  launch([process.execPath, 'examples/federation/main.js', ...args], {
     env: { GATEWAY_PORT: '0', ...env },
   });
 

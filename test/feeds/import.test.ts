@@ -15,8 +15,8 @@ import {
   recordOf,
   scored,
 } from '../support/feed-records.js';
-import { newDatabase, newFolder } from '../support/instances.js';
-import { serve } from '../support/processes.js';
+import { serveInProcess } from '../support/in-process.js';
+import { newFolder } from '../support/instances.js';
 import { pluck, readCase } from '../support/records.js';
 
 const { cases } = JSON.parse(readCase('expected.json').toString());
@@ -24,10 +24,10 @@ let server;
 let operator;
 
 beforeAll(async () => {
-  server = await serve(await newDatabase());
+  server = await serveInProcess({}, { runsJobs: true });
   operator = await newTeam(server);
 });
-afterAll(() => server.stop());
+afterAll(() => server.close());
 
 const listed = async () =>
   pluck(

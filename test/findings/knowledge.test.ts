@@ -201,7 +201,7 @@ test('the fix list has one row for each cause of live findings, most urgent firs
 
 test.each([
   [
-    8,
+    4,
     'findings(first: SIZE, orderBy: [{field: PRIORITY}]) { totalCount nodes { priority asset { host } template { slug } vulnerabilities { id epssScore } } }',
   ],
   [9, 'fixes(first: SIZE) { nodes { name remediation assets { totalCount } } }'],

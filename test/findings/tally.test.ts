@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { newTeam } from '../support/client.js';
+import { importOwners } from '../support/owners.js';
 import { day, hosts, match, pluck } from '../support/records.js';
 
 const HOSTS = hosts(12);
@@ -12,6 +13,8 @@ const FILTERS = [
   { templates: ['t1', 't2'] },
   { tags: ['kev'] },
   { priorities: [2, 3] },
+  { isUnowned: true, isLive: true },
+  { owners: ['Shop'], severities: ['LOW', 'HIGH'] },
 ];
 
 const scan = (date, shift) =>
@@ -64,9 +67,12 @@ async function expectSameAsUntallied(team) {
 
 test('totals and the order by priority stay exact through every kind of write', async () => {
   const team = await newTeam();
+  await importOwners(team, [`Shop,${HOSTS[0]},`]);
   await team.importFindings(scan(1, 0));
   await expectSameAsUntallied(team);
 
+  await importOwners(team, [`Shop,${HOSTS[6]},`]);
+  await expect.poll(() => team.findings('id', { owners: ['Shop'] })).toHaveLength(6);
   await team.setStatus({ hosts: HOSTS.slice(0, 5) }, 'FIXED');
   await team.setStatus({ hosts: HOSTS.slice(5, 8) }, 'TRIAGED');
   await expectSameAsUntallied(team);

@@ -144,7 +144,7 @@ test('a nested query costs the same statements for few rows as for many', async 
     const query = `{ assets(first: ${size}) { nodes { leaks { totalCount nodes { username asset { name } } } } } }`;
     counts.push(await server.countStatements(() => team.graphql(query)));
   }
-  expect(counts).toEqual([8, 8]);
+  expect(counts).toEqual([7, 7]);
 });
 
 /** Every table of a PostgreSQL server, or every file of the embedded database with its write-ahead log. */

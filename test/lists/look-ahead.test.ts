@@ -19,7 +19,9 @@ beforeAll(async () => {
   await team.graphql('mutation { scopeAdd(entries: ["example.com"]) { userErrors { message } } }');
   await importFeed(team, nvdFile([nvdRecord(CVE)]));
   await uploadTemplates(team, template('a', { classification: { 'cve-id': CVE } }));
-  await team.importAssets([probe(HOST, { title: 'Shop', body: 'Hello', tech: ['nginx'] })]);
+  await team.importAssets([
+    probe(HOST, { title: 'Shop', body: 'Hello', webserver: 'nginx', tech: ['nginx'] }),
+  ]);
   await team.importFindings([match(HOST, { 'template-id': 'a' })]);
   await team.rest(
     'POST',
@@ -47,6 +49,9 @@ test.each([
   ['Asset', 'findings edges node asset'],
   ['Template', 'findings nodes template'],
   ['Vulnerability', 'findings nodes vulnerabilities'],
+  ['FindingDefinition', 'findings nodes definition'],
+  ['Evidence', 'findings nodes evidence'],
+  ['Asset', 'leaks nodes asset'],
   ['Scan', 'findings nodes latestScan'],
   ['Enumeration', 'assets nodes latestEnumeration'],
   ['Leak', 'leaks nodes'],
@@ -68,6 +73,33 @@ test('aliases, fragments and directives each get their columns', async () => {
     edges: [{ a: { host: HOST }, b: { a: { title: 'Shop', name: HOST }, b: { port: 443 } } }],
     nodes: [{ status: 'OPEN', __typename: 'Finding' }],
   });
+});
+
+test('a link that one alias reads ahead is still whole for another', async () => {
+  const { data } = await team.tryGraphql(`
+    { findings { edges {
+        a: node { tags asset { title } definition { authors } }
+        b: node { asset { isNew webserver } definition { protocol unacceptedDigest } }
+    } } }`);
+  expect(data.findings.edges).toEqual([
+    {
+      a: { tags: ['exposure'], asset: { title: 'Shop' }, definition: { authors: [] } },
+      b: {
+        asset: { isNew: false, webserver: 'nginx' },
+        definition: { protocol: 'http', unacceptedDigest: null },
+      },
+    },
+  ]);
+});
+
+test('a page is read with its links in one statement, and they are the same as when loaded apart', async () => {
+  const links = `priority cveIds asset { firstSeenAt liveFindingCount } template { slug createdAt }
+    vulnerabilities { id publishedAt ageInDays } evidence { seenAt }`;
+  let page;
+  // The others check the key and find the page's ids.
+  expect(await server.countStatements(async () => ([page] = await team.findings(`id ${links}`)))).toBe(3);
+  expect(page).toMatchObject({ vulnerabilities: [{ id: CVE }], asset: { liveFindingCount: 1 } });
+  expect(await team.graphql(`{ node(id: "${page.id}") { ... on Finding { id ${links} } } }`)).toEqual(page);
 });
 
 test('columns that nothing selects are not read', async () => {

@@ -1,7 +1,14 @@
+import { readFileSync } from 'node:fs';
 import { vi } from 'vitest';
 import { startServer } from '../../src/server/server.js';
 import { readSettings } from '../../src/server/settings.js';
 import { newDatabase } from './instances.js';
+import { projectPath } from './processes.js';
+
+// V8 shares a module's compiled code within a process, for as long as anything holds that module.
+globalThis.heldDatabaseCode ??= new WebAssembly.Module(
+  readFileSync(projectPath('node_modules/@electric-sql/pglite/dist/pglite.wasm')),
+);
 
 /** A server in the test's own process, whose statements can be counted while it runs no jobs. */
 export async function serveInProcess(env = {}, { runsJobs = false } = {}) {

@@ -5,10 +5,7 @@ import { fileURLToPath } from 'node:url';
 
 export const projectPath = (path = '') => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
-/** A short-lived embedded database would spend longer checking and optimising its WebAssembly than running it. */
-export const SHORT_LIVED = ['--wasm-tiering-budget=1000000000', '--wasm-lazy-validation'];
-
-export const GLACIS = [process.execPath, ...SHORT_LIVED, projectPath('dist/cli/main.js')];
+export const GLACIS = [process.execPath, projectPath('dist/cli/main.js')];
 
 /** Whoever runs the tests may have settings that point at a real instance. */
 const inherited = Object.fromEntries(

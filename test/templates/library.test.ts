@@ -3,8 +3,8 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { newTeam } from '../support/client.js';
-import { newDatabase, newFolder } from '../support/instances.js';
-import { serve } from '../support/processes.js';
+import { serveInProcess } from '../support/in-process.js';
+import { newFolder } from '../support/instances.js';
 import { pluck } from '../support/records.js';
 import { loadLibrary, tarGz, template, uploadTemplates, zip } from '../support/templates.js';
 
@@ -58,12 +58,12 @@ const under = (root, files = LIBRARY) =>
 let server, team, firstReceipt;
 
 beforeAll(async () => {
-  server = await serve(await newDatabase());
+  server = await serveInProcess({}, { runsJobs: true });
   team = await newTeam(server);
   firstReceipt = await loadLibrary(team, under('nuclei-templates-10.1.0'));
 });
 
-afterAll(() => server.stop());
+afterAll(() => server.close());
 
 const search = (query, client = team) => client.get(`/v2/template/search?${query}`);
 const idsFor = async (q) =>

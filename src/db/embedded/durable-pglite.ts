@@ -10,6 +10,7 @@ import {
 } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { PGlite } from '@electric-sql/pglite';
+import { pg_trgm } from '@electric-sql/pglite/contrib/pg_trgm';
 import { isDiskFull } from './disk-guard.js';
 
 /** The parts of Emscripten's file layer, inside PGlite, that the hooks below need. */
@@ -97,7 +98,10 @@ async function createCluster(dataDir: string, clusterDir: string): Promise<void>
 export async function openDurablePGlite(dataDir: string): Promise<PGlite> {
   const clusterDir = resolve(dataDir, 'postgres');
   if (!existsSync(clusterDir)) await createCluster(dataDir, clusterDir);
-  const database = await PGlite.create(clusterDir, { startParams: START_PARAMETERS });
+  const database = await PGlite.create(clusterDir, {
+    startParams: START_PARAMETERS,
+    extensions: { pg_trgm },
+  });
   connectFsync(database);
   // A crash during a backup leaves its slot, which would keep the log for ever.
   await database.exec('SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots');
@@ -108,5 +112,5 @@ export async function openDurablePGlite(dataDir: string): Promise<PGlite> {
 /** A copy is read once from start to end, so it needs neither a cache nor the disk's promise. */
 export function openCopy(dataDir: string): Promise<PGlite> {
   const startParams = [...PGlite.defaultStartParams, '-c', 'shared_buffers=2MB'];
-  return PGlite.create(resolve(dataDir, 'postgres'), { startParams });
+  return PGlite.create(resolve(dataDir, 'postgres'), { startParams, extensions: { pg_trgm } });
 }

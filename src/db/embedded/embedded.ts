@@ -10,6 +10,7 @@ import { cancelRead } from './cancellation.js';
 import { lockFolder } from './folder-lock.js';
 import type { WorkerReply, WorkerRequest, WorkerSettings } from './messages.js';
 import { watchReads } from './read-watch.js';
+import { SessionClient } from './session-client.js';
 import { WorkerSocket } from './worker-socket.js';
 
 export const COPY_FOLDER = 'backup-copy';
@@ -67,7 +68,7 @@ export async function startEmbedded(
 
   function openSocket(isLimited: boolean): WorkerSocket {
     const connection = ++lastConnection;
-    const socket = new WorkerSocket((bytes) => {
+    const socket = new WorkerSocket(connection, (bytes) => {
       watch.onSent(connection, bytes);
       send({ type: 'execute', connection, bytes, isLimited }, [bytes.buffer]);
     });
@@ -81,6 +82,7 @@ export async function startEmbedded(
 
   return {
     config: {
+      Client: SessionClient,
       stream: () => openSocket(false),
       user: 'postgres',
       database: 'postgres',

@@ -28,3 +28,6 @@ export function transferable(chunks: Uint8Array[]): Uint8Array<ArrayBuffer> {
   }
   return bytes;
 }
+
+/** How the names of a connection's prepared statements start. */
+export const statementPrefixOf = (connection: number): string => `${connection} `;

@@ -12,7 +12,10 @@ export class WorkerSocket extends Duplex {
   private hasStarted = false;
   private messages: Buffer[] = [];
 
-  constructor(private readonly execute: (bytes: Uint8Array<ArrayBuffer>) => void) {
+  constructor(
+    readonly number: number,
+    private readonly execute: (bytes: Uint8Array<ArrayBuffer>) => void,
+  ) {
     super();
   }
 

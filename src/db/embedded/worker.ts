@@ -6,7 +6,13 @@ import { createDiskGuard, isDiskFull } from './disk-guard.js';
 import { openCopy, openDurablePGlite } from './durable-pglite.js';
 import { couldBeLong, fairTurns } from './fair-turns.js';
 import { createMaintenance, MAINTENANCE_INTERVAL_MS } from './maintenance.js';
-import { transferable, type WorkerReply, type WorkerRequest, type WorkerSettings } from './messages.js';
+import {
+  statementPrefixOf,
+  transferable,
+  type WorkerReply,
+  type WorkerRequest,
+  type WorkerSettings,
+} from './messages.js';
 import { sortReply } from './notifications.js';
 
 if (!parentPort) throw new Error('The embedded database runs in a worker thread.');
@@ -77,16 +83,24 @@ async function execute(connection: number, request: Uint8Array, isLimited: boole
   if (notifications.length > 0) for (const listener of listeners) send(listener, transferable(notifications));
 }
 
+/** A server would forget them when the connection ends. */
+async function dropStatementsOf(connection: number): Promise<void> {
+  const { rows } = await database.query<{ drop: string }>(
+    `SELECT format('DEALLOCATE %I', name) AS drop FROM pg_prepared_statements WHERE starts_with(name, $1)`,
+    [statementPrefixOf(connection)],
+  );
+  for (const { drop } of rows) await database.exec(drop);
+}
+
 async function perform(task: Task): Promise<void> {
   switch (task.type) {
     case 'execute':
       return execute(task.connection, task.bytes, task.isLimited);
     case 'disconnect':
       listeners.delete(task.connection);
-      if (sessionOwner !== task.connection) return;
+      if (sessionOwner === task.connection) await database.exec('ROLLBACK');
       sessionOwner = undefined;
-      await database.exec('ROLLBACK');
-      return;
+      return dropStatementsOf(task.connection);
     case 'maintain':
       return task.run();
     case 'stop':

@@ -83,7 +83,11 @@ export async function authenticate(
   const { statement, unknown, revoked, expired } = KINDS[kind];
   if (!secret) throw unauthenticated('Send an API key in the X-API-Key header.');
   const wantedTeam = !teamId || teamId.toLowerCase() === 'none' ? null : storableText(teamId);
-  const { rows } = await database.pool.query<CredentialRow>(statement, [hashSecret(secret), wantedTeam]);
+  const { rows } = await database.pool.query<CredentialRow>({
+    name: `authenticate ${kind}`,
+    text: statement,
+    values: [hashSecret(secret), wantedTeam],
+  });
   const row = rows[0];
   if (!row) throw unauthenticated(unknown);
   if (row.isRevoked) throw unauthenticated(revoked);

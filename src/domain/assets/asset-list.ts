@@ -1,5 +1,6 @@
+import { linkToValue } from '../../db/links.js';
 import { visibleRows } from '../../db/shared-tables.js';
-import { sql, type Sql } from '../../db/sql.js';
+import { sql } from '../../db/sql.js';
 import { CERTIFICATE_EXPIRY, inEnumeration } from '../filters/asset-conditions.js';
 import { IS_LIVE } from '../filters/finding-conditions.js';
 import { assetConditions, type AssetFilter, findingsOfAsset } from '../filters/linked-filters.js';
@@ -42,10 +43,11 @@ export const ASSETS_OF_ENUMERATION: ParentLink = {
   condition: inEnumeration(sql`parent.id`),
 };
 
-/** Of the asset known as `parent`. */
-export const LIVE_FINDING_COUNT: Sql = sql`(
-  SELECT count(*)::int FROM finding f
-  WHERE ${visibleRows('finding', 'f')} AND f.host = parent.host AND f.port = parent.port AND ${IS_LIVE})`;
+export const LIVE_FINDING_COUNT = linkToValue<'host' | 'port', number>(
+  { name: 'liveFindingCount', by: { host: 'text', port: 'int' } },
+  sql`(SELECT count(*)::int FROM finding f
+    WHERE ${visibleRows('finding', 'f')} AND f.host = parent.host AND f.port = parent.port AND ${IS_LIVE})`,
+);
 
 /** The assets of the findings that a link leads to. */
 export function assetsThrough(link: ParentLink): ParentLink {

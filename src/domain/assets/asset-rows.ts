@@ -1,5 +1,5 @@
 import { type Asset, Prisma } from '../../db/generated/prisma/client.js';
-import { findByIds, rowFinder, type Selection } from '../../db/model-rows.js';
+import { findByIds, rowFinder } from '../../db/model-rows.js';
 import { sql, type Sql, type TeamSql } from '../../db/sql.js';
 import { type Endpoint, NO_PORT } from '../../primitives/hosts.js';
 
@@ -17,7 +17,7 @@ const INTERNAL = {
 
 export type ListedAsset = Omit<Asset, keyof typeof BODIES | keyof typeof INTERNAL> & { hasBodies: boolean };
 
-const assetsWhere = rowFinder<ListedAsset, 'hasBodies'>('asset', Prisma.AssetScalarFieldEnum, {
+export const assetsWhere = rowFinder<ListedAsset, 'hasBodies'>('asset', Prisma.AssetScalarFieldEnum, {
   omit: { ...BODIES, ...INTERNAL },
   computed: { hasBodies: sql`r.body IS NOT NULL OR r.favicon_body IS NOT NULL` },
 });
@@ -38,15 +38,10 @@ export function isAtAny(row: Sql, endpoints: readonly Endpoint[]): Sql {
     SELECT * FROM unnest(${endpoints.map(({ host }) => host)}::text[], ${endpoints.map(({ port }) => port ?? NO_PORT)}::int[]))`;
 }
 
-export function findAssetsAt(
-  db: TeamSql,
-  endpointKeys: string[],
-  { columns }: Selection = {},
-): Promise<ListedAsset[]> {
+export function findAssetsAt(db: TeamSql, endpointKeys: string[]): Promise<ListedAsset[]> {
   return assetsWhere(
     db,
     sql`(r.host, r.port) IN (
       SELECT split_part(key, ' ', 1), split_part(key, ' ', 2)::int FROM unnest(${endpointKeys}::text[]) key)`,
-    { columns: columns && [...columns, 'host', 'port'] },
   );
 }

@@ -1,6 +1,6 @@
 import { selectList } from '../../db/bulk-rows.js';
 import type { Finding } from '../../db/generated/prisma/client.js';
-import { sql, TEAM } from '../../db/sql.js';
+import { prepared, sql, TEAM } from '../../db/sql.js';
 import type { TeamDb } from '../../db/team-store.js';
 import type { CheckRequest, RetestedFinding } from '../../engine/check-types.js';
 import { indexBy } from '../../primitives/collections.js';
@@ -92,7 +92,8 @@ function toFacts(row: FactsRow, isAutomatic: boolean): FindingFacts {
 
 /** The evidence is the latest that a template gave. */
 function readRows(db: TeamDb, ids: readonly string[], maxBytes: number): Promise<FactsRow[]> {
-  return db.query<FactsRow>(sql`
+  return db.query<FactsRow>(
+    prepared(sql`
     SELECT ${selectList('f', ['id', 'tool', 'definitionId', 'port', 'transport', 'templateSlug', 'name', 'matcherName', 'extractorName', 'path', 'status', 'resolution', 'lastSeenAt'])},
       d.path AS "templatePath", d.encoded_source IS NOT NULL AS "hasSource", e.*, ${BASELINE_SOURCES},
       (SELECT concat_ws('/', nullif(t.directory, ''), t.filename) FROM template t
@@ -104,7 +105,8 @@ function readRows(db: TeamDb, ids: readonly string[], maxBytes: number): Promise
         details->>'template' AS "confirmedBy", details->>'matcherName' AS "confirmingMatcher", details->>'extractorName' AS "confirmingExtractor"
       FROM evidence WHERE team_id = f.team_id AND finding_id = f.id AND (d.tool IS NULL OR origin <> 'IMPORT')
       ORDER BY seen_at DESC LIMIT 1) e ON TRUE
-    WHERE f.team_id = ${TEAM} AND f.id = ANY(${ids}::text[])`);
+    WHERE f.team_id = ${TEAM} AND f.id = ANY(${ids}::text[])`),
+  );
 }
 
 /** The confirming template may have matched in a retest of the finding, or have a finding of its own on that service. */

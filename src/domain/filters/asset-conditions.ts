@@ -1,7 +1,7 @@
-import { anyOf, sql, type Sql, TEAM } from '../../db/sql.js';
+import { allOf, anyOf, escapeLike, sql, type Sql, TEAM } from '../../db/sql.js';
 import { invalidInput } from '../../primitives/errors.js';
 import { normalizeCidr, normalizeHost } from '../../primitives/hosts.js';
-import { excerpt } from '../../primitives/text.js';
+import { excerpt, lowerCased } from '../../primitives/text.js';
 import { DAY_MS } from '../../primitives/time.js';
 import type { AssetType, Criticality } from '../../primitives/vocabulary.js';
 import {
@@ -9,12 +9,14 @@ import {
   endpointConditions,
   equalsAny,
   is,
+  isAscii,
   overlaps,
   type TimeRange,
   within,
 } from '../lists/conditions.js';
+import { byText, TEXT_KEY_LENGTH } from '../lists/list.js';
 import { queryCondition } from '../lists/query-conditions.js';
-import { ASSET_VOCABULARY, resolvesInto, runsTechnology } from './asset-query.js';
+import { ASSET_TEXT, ASSET_VOCABULARY, resolvesInto, runsTechnology } from './asset-query.js';
 
 function requireRange(text: string): string {
   const range = normalizeCidr(text);
@@ -37,6 +39,24 @@ export function inEnumeration(enumerationId: Sql): Sql {
     WHERE e.team_id = ${TEAM} AND e.enumeration_id = ${enumerationId} AND e.asset_id = a.id)`;
 }
 
+// In both of these, the test that only an ASCII text gets follows from the other, and is there for an index.
+function hasInName(text: string): Sql {
+  const isInName = anyOf([
+    containsLowerCase(sql`a.name`, text),
+    containsLowerCase(sql`a.unicode_name`, text.normalize()),
+  ]);
+  return isAscii(text)
+    ? allOf([isInName, sql`${ASSET_TEXT} ILIKE ${`%${escapeLike(text.trim())}%`}`])
+    : isInName;
+}
+
+function hasTitle(titles: string[]): Sql {
+  const isOne = equalsAny(sql`a.title`, titles);
+  if (!titles.every(isAscii)) return isOne;
+  const keys = lowerCased(titles).map((title) => title.slice(0, TEXT_KEY_LENGTH));
+  return allOf([isOne, sql`${byText(sql`a.title`).expression} = ANY(${keys}::text[])`]);
+}
+
 /** Over the table `asset a`. */
 export const ASSET_CONDITIONS = {
   ...endpointConditions(sql`a`),
@@ -52,11 +72,10 @@ export const ASSET_CONDITIONS = {
   technologies: runsTechnology,
   statusCodes: (codes: number[]) => sql`a.status_code = ANY(${codes}::int[])`,
   contentLengths: (lengths: number[]) => sql`a.content_length = ANY(${lengths}::float8[])`,
-  titles: (titles: string[]) => equalsAny(sql`a.title`, titles),
+  titles: hasTitle,
   webservers: (names: string[]) => equalsAny(sql`a.webserver`, names),
   favicons: (hashes: string[]) => equalsAny(sql`a.favicon`, hashes),
-  search: (text: string) =>
-    anyOf([containsLowerCase(sql`a.name`, text), containsLowerCase(sql`a.unicode_name`, text.normalize())]),
+  search: hasInName,
   enumerationId: (enumerationId: string) => inEnumeration(sql`${enumerationId}`),
   hasTechnologies: (hasAny: boolean) => is(sql`a.technologies <> '{}'`, hasAny),
   hasFavicon: (hasOne: boolean) => is(sql`a.favicon IS NOT NULL`, hasOne),

@@ -47,9 +47,10 @@ export function resolvesInto(ranges: string[]): Sql {
       ranges.map((range) => range.replace('/32', '')),
     );
   if (ranges.length > MAX_RANGES_TRIED_IN_TURN) return resolvesIntoMany(ranges);
-  // Most assets have one address, and its first characters rule most of those out.
-  return sql`(CASE cardinality(a.ips) WHEN 0 THEN FALSE
-      WHEN 1 THEN a.ips[1] ^@ ANY(${distinct(ranges.map(leadingOctets))}::text[]) ELSE TRUE END
+  // An address's first characters rule most assets out, and most have only one.
+  const starts = distinct(ranges.map(leadingOctets));
+  return sql`(CASE cardinality(a.ips) WHEN 0 THEN FALSE WHEN 1 THEN a.ips[1] ^@ ANY(${starts}::text[])
+      ELSE array_to_string(a.ips, ' ') LIKE ANY(${starts.map((start) => `%${start}%`)}::text[]) END
     AND any_address_within(a.ips, ${ranges}::inet[]))`;
 }
 
@@ -98,14 +99,15 @@ const inEnumeration =
     SELECT 1 FROM enumeration_asset e JOIN enumeration run ON run.team_id = e.team_id AND run.id = e.enumeration_id
     WHERE e.team_id = ${TEAM} AND e.asset_id = a.id AND ${field(term)})`;
 
+/** All that a bare word is looked for in, written as its index has it. */
+export const ASSET_TEXT: Sql = sql`asset_text(a.name, a.unicode_name, a.title, a.webserver, a.technologies, a.labels)`;
+
 const tls = (key: string): Sql => sql`(a.tls->>${key})`;
 const listIn = (json: Sql): Sql => sql`ARRAY(SELECT jsonb_array_elements_text(${json}))`;
 
 /** Over `asset a`, by the names of the REST record. `body` is left out: viewers may not read it, even by guessing. */
 export const ASSET_VOCABULARY: QueryVocabulary = {
-  bare: textField(
-    sql`concat_ws(E'\n', a.name, a.unicode_name, a.title, a.webserver, array_to_string(a.technologies || a.labels, E'\n'))`,
-  ),
+  bare: textField(ASSET_TEXT),
   fields: {
     id: numberField(sql`a.number`),
     name: inEitherSpelling(textField, sql`a.name`, sql`a.unicode_name`),

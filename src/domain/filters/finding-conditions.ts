@@ -7,17 +7,7 @@ import {
   type Severity,
   type Verdict,
 } from '../../primitives/vocabulary.js';
-import {
-  contains,
-  containsLowerCase,
-  endpointConditions,
-  equalsAny,
-  is,
-  isAscii,
-  overlaps,
-  type TimeRange,
-  within,
-} from '../lists/conditions.js';
+import { endpointConditions, equalsAny, is, overlaps, type TimeRange, within } from '../lists/conditions.js';
 import { knownAs, RULE_ID } from './knowledge.js';
 import { hasPriority } from './priority.js';
 
@@ -85,17 +75,6 @@ export const FINDING_CONDITIONS = {
   tags: (tags: string[]) => hasDefinition(overlaps(sql`d.tags`, tags)),
   categories: (categories: string[]) => knownAs(sql`k.category = ANY(${lowerCased(categories)}::text[])`),
   cveIds: (ids: string[]) => knownAs(sql`k."cveIds" && ${ids.map((id) => id.trim().toUpperCase())}::text[]`),
-  search: (text: string) =>
-    anyOf([
-      containsLowerCase(sql`f.host`, text),
-      ...(isAscii(text)
-        ? []
-        : [
-            sql`f.host IN (
-        SELECT named.host FROM asset named WHERE named.team_id = ${TEAM} AND ${containsLowerCase(sql`named.unicode_name`, text.normalize())})`,
-          ]),
-      hasDefinition(anyOf([contains(sql`d.name`, text), contains(sql`d.slug`, text)])),
-    ]),
   priorities: hasPriority,
   isKnownExploited: (isIt: boolean) => knownAs(is(sql`k."isKnownExploited"`, isIt)),
   minEpssScore: (score: number) => knownAs(sql`k."epssScore" >= ${score}::float8`),

@@ -3,15 +3,19 @@ import { visibleRows } from '../../db/shared-tables.js';
 import { allOf, sql, type Sql } from '../../db/sql.js';
 import { invalidInput } from '../../primitives/errors.js';
 import { LIMITS } from '../../primitives/limits.js';
-import { compileFilter, type FilterOf, is } from '../lists/conditions.js';
+import { compileFilter, type FilterOf, is, setsNoCondition } from '../lists/conditions.js';
 import { ASSET_CONDITIONS } from './asset-conditions.js';
 import { type CveConditions, cveConditions } from './cve-conditions.js';
 import { FINDING_CONDITIONS, IS_LIVE } from './finding-conditions.js';
 import { type FindingNews, hasNews } from './finding-news.js';
+import { hasText, isAmongMatches, type SearchMatches } from './finding-search.js';
 
 export interface FindingFilter extends FilterOf<typeof FINDING_CONDITIONS> {
   asset?: AssetFilter | null;
   news?: FindingNews | null;
+  search?: string | null;
+  /** What `search` has been found in, among the whole team's rows. No answer may depend on it but through the findings. */
+  searchMatches?: SearchMatches | null;
 }
 
 export interface AssetFilter extends FilterOf<typeof ASSET_CONDITIONS & CveConditions> {
@@ -45,6 +49,9 @@ function deeper(depth: number): number {
 
 export function findingConditions(filter: Expanded<FindingFilter>, depth = 1): Sql[] {
   const conditions = compileFilter(FINDING_CONDITIONS, filter);
+  const { search, searchMatches } = filter;
+  if (search && !setsNoCondition('search', search))
+    conditions.push(searchMatches ? isAmongMatches(searchMatches) : hasText(search));
   if (filter.news) conditions.push(hasNews(filter.news));
   const ofAsset = filter.asset ? assetConditions(filter.asset as Expanded<AssetFilter>, deeper(depth)) : [];
   if (ofAsset.length > 0) {

@@ -3,8 +3,10 @@
 import type { TeamDb } from '../../db/team-store.js';
 import { invalidInput } from '../../primitives/errors.js';
 import { LIMITS } from '../../primitives/limits.js';
+import { setsNoCondition } from '../lists/conditions.js';
 import type { List } from '../lists/list.js';
 import { requireOwnerIds } from '../lists/owner-names.js';
+import { findSearchMatches } from './finding-search.js';
 import type { AssetFilter, Expanded, FindingFilter } from './linked-filters.js';
 
 /** By group id. */
@@ -30,11 +32,23 @@ export async function expandGroups<Filter extends LinkedFilter>(
   return (mayNameGroup(filter) ? withGroups(filter, await loadSavedFilters(db)) : filter) as Expanded<Filter>;
 }
 
+/** The same for a filter that is only read by, and at once. */
+export async function prepareFindingFilter(
+  db: TeamDb,
+  given: FindingFilter,
+): Promise<Expanded<FindingFilter>> {
+  const filter = await expandGroups(db, given);
+  const { search } = filter;
+  const searchMatches = search && !setsNoCondition('search', search) && (await findSearchMatches(db, search));
+  return searchMatches ? { ...filter, searchMatches } : filter;
+}
+
 /** Makes a list that compiles only expanded filters into one that takes any. */
 export function expandingGroups<Filter extends LinkedFilter, Field extends string>(
   list: List<Expanded<Filter>, Field>,
+  prepareFilter: (db: TeamDb, filter: Filter) => Promise<Expanded<Filter>> = expandGroups,
 ): List<Filter, Field> {
-  return { ...(list as unknown as List<Filter, Field>), prepareFilter: expandGroups };
+  return { ...(list as unknown as List<Filter, Field>), prepareFilter };
 }
 
 function mayNameGroup({ enumerationId, asset, findings }: LinkedFilter): boolean {

@@ -54,7 +54,5 @@ export async function applyChecks(
     revisions.push({ before, after, reason: reasonFor(before, after, check), retestId, reports });
     if (evidence) pieces.push({ findingId, evidence, seenAt: check.at });
   }
-  const counts = await saveFindings(tx, revisions, receiptId);
-  await addEvidence(tx, pieces, origin);
-  return counts;
+  return saveFindings(tx, revisions, receiptId, () => addEvidence(tx, pieces, origin));
 }

@@ -6,12 +6,12 @@ import { type FindingStatus, type Severity, TEMPLATE_TOOLS } from '../../primiti
 import { knowledgeWhere } from '../filters/knowledge.js';
 import { findingConditions, type FindingFilter } from '../filters/linked-filters.js';
 import { LAST_TIER, tierOf } from '../filters/priority.js';
-import { expandGroups } from '../filters/saved-filters.js';
+import { prepareFindingFilter } from '../filters/saved-filters.js';
 import { type BucketPage, pageOfBuckets, type Paging } from '../lists/buckets.js';
 import { countable } from './tally.js';
 
 async function selected(db: TeamDb, given: FindingFilter | null | undefined): Promise<Sql> {
-  const filter = await expandGroups(db, given ?? {});
+  const filter = await prepareFindingFilter(db, given ?? {});
   return sql`FROM finding f WHERE ${visibleRows('finding', 'f')} AND ${allOf(findingConditions(filter))}`;
 }
 
@@ -70,7 +70,7 @@ export async function countByPriority(
   store: TeamDb,
   filter: FindingFilter | null | undefined,
 ): Promise<PriorityCount[]> {
-  const { rows, count } = countable(await expandGroups(store, filter ?? {}));
+  const { rows, count } = countable(await prepareFindingFilter(store, filter ?? {}));
   return store.query<PriorityCount>(sql`
     SELECT priority, coalesce(counted.count, 0)::int AS count FROM generate_series(1, ${LAST_TIER}::int) priority
     LEFT JOIN (

@@ -3,9 +3,9 @@ import { DUE_AT, knownByEndOf, matchedByScan } from '../filters/finding-conditio
 import { findingsForCve, findingsForTemplate, knowledgeWhere } from '../filters/knowledge.js';
 import { type Expanded, findingConditions, type FindingFilter } from '../filters/linked-filters.js';
 import { urgencyOf } from '../filters/priority.js';
-import { expandingGroups } from '../filters/saved-filters.js';
+import { expandingGroups, prepareFindingFilter } from '../filters/saved-filters.js';
 import { byNumber, byText, byTime, type ParentLink, type SortKey } from '../lists/list.js';
-import { countable, groupsBy } from './tally.js';
+import { countOf, groupsBy } from './tally.js';
 
 // OFFSET keeps it a subquery, whose answer the planner can remember for each definition.
 const WITH_KNOWLEDGE = sql`CROSS JOIN LATERAL (${knowledgeWhere(sql`d.id = f.definition_id`)} OFFSET 0) k`;
@@ -36,17 +36,17 @@ const sortKeys = {
   TARGET: byText(sql`f.target`),
 };
 
-export const FINDING_LIST = expandingGroups<FindingFilter, keyof typeof sortKeys>({
-  table: 'finding',
-  alias: 'f',
-  conditions: findingConditions,
-  count(filter, ...conditions) {
-    const { rows, count } = countable(filter, ...conditions);
-    return sql`(SELECT ${count} FROM ${rows})`;
+export const FINDING_LIST = expandingGroups<FindingFilter, keyof typeof sortKeys>(
+  {
+    table: 'finding',
+    alias: 'f',
+    conditions: findingConditions,
+    count: countOf,
+    sortKeys,
+    defaultOrder: [{ field: 'FIRST_SEEN', direction: 'DESC' }],
   },
-  sortKeys,
-  defaultOrder: [{ field: 'FIRST_SEEN', direction: 'DESC' }],
-});
+  prepareFindingFilter,
+);
 
 export const FINDINGS_OF_ASSET: ParentLink = {
   parentTable: 'asset',

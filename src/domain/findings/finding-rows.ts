@@ -36,14 +36,16 @@ export type DefinitionRow = Omit<Definition, 'teamId' | 'encodedSource'> & {
   allCveIds: string[];
 };
 
-export const findDefinitions = findByIds(
-  rowFinder<DefinitionRow, 'hasSource' | 'allCveIds'>('definition', Prisma.DefinitionScalarFieldEnum, {
+export const definitionsWhere = rowFinder<DefinitionRow, 'hasSource' | 'allCveIds'>(
+  'definition',
+  Prisma.DefinitionScalarFieldEnum,
+  {
     omit: { teamId: true, encodedSource: true },
     computed: {
       hasSource: sql`r.encoded_source IS NOT NULL`,
       allCveIds: sql`(SELECT k."cveIds" FROM ${knowledgeWhere(sql`d.id = r.id`)} k)`,
     },
-  }),
+  },
 );
 
 /** These can be megabytes, so they are read apart. */
@@ -56,24 +58,27 @@ export type EvidenceRow = Omit<Evidence, 'teamId' | ExchangePart> & {
   byteCounts: Record<ExchangePart, number | null>;
 };
 
-const evidenceWhere = rowFinder<EvidenceRow, 'byteCounts'>('evidence', Prisma.EvidenceScalarFieldEnum, {
-  omit: { teamId: true, ...EXCHANGE },
-  computed: {
-    byteCounts: sql`json_build_object('request', octet_length(r.request), 'response', octet_length(r.response),
+export const evidenceWhere = rowFinder<EvidenceRow, 'byteCounts'>(
+  'evidence',
+  Prisma.EvidenceScalarFieldEnum,
+  {
+    omit: { teamId: true, ...EXCHANGE },
+    computed: {
+      byteCounts: sql`json_build_object('request', octet_length(r.request), 'response', octet_length(r.response),
       'curlCommand', octet_length(r.curl_command))`,
+    },
   },
-});
+);
 
-export function findEvidence(db: TeamSql, findingIds: string[]): Promise<EvidenceRow[]> {
-  return evidenceWhere(db, sql`r.finding_id = ANY(${findingIds}) ORDER BY r.seen_at DESC, r.digest`);
-}
+/** What the texts of a piece of evidence are read by. */
+export type EvidenceRef = Pick<EvidenceRow, 'findingId' | 'digest' | 'byteCounts'>;
 
 export type EvidenceExchange = Pick<Evidence, 'findingId' | 'digest'> & Record<ExchangePart, string | null>;
 
 /** Only these parts are read. They come in base64, which is a third shorter than the hex that bytes travel in. */
 export function findExchanges(
   db: TeamSql,
-  pieces: EvidenceRow[],
+  pieces: EvidenceRef[],
   parts: ExchangePart[],
 ): Promise<EvidenceExchange[]> {
   const columns = { request: sql`e.request`, response: sql`e.response`, curlCommand: sql`e.curl_command` };

@@ -3,7 +3,7 @@
 import { fieldsOf, insertRows, selectList, updateChanged } from '../../db/bulk-rows.js';
 import type { DueNotice, FindingEvent, Prisma } from '../../db/generated/prisma/client.js';
 import { chooseRows } from '../../db/in-parts.js';
-import { countRows, type Sql, sql, TEAM } from '../../db/sql.js';
+import { countRows, prepared, type Sql, sql, TEAM } from '../../db/sql.js';
 import { groupBy, indexBy } from '../../primitives/collections.js';
 import { distinct } from '../../primitives/text.js';
 import { recordAudit } from '../access/record-audit.js';
@@ -23,7 +23,9 @@ export const FINDING_FIELDS: Sql = selectList('f', fieldsOf('Finding'));
 /** A team's findings to revise, by id. They stay as read until the transaction ends. */
 export async function loadFindings(tx: Tx, ids: readonly string[]): Promise<Map<string, StoredFinding>> {
   const findings = await tx.query<StoredFinding>(
-    sql`SELECT ${FINDING_FIELDS} FROM finding f WHERE f.team_id = ${TEAM} AND f.id = ANY(${ids}::text[])`,
+    prepared(
+      sql`SELECT ${FINDING_FIELDS} FROM finding f WHERE f.team_id = ${TEAM} AND f.id = ANY(${ids}::text[])`,
+    ),
   );
   return indexBy(findings, ({ id }) => id);
 }

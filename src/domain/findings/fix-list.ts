@@ -5,7 +5,7 @@ import { IS_LIVE } from '../filters/finding-conditions.js';
 import { findingsForRules, knowledgeWhere } from '../filters/knowledge.js';
 import { type Expanded, findingConditions, type FindingFilter } from '../filters/linked-filters.js';
 import { urgencyOf } from '../filters/priority.js';
-import { expandGroups } from '../filters/saved-filters.js';
+import { prepareFindingFilter } from '../filters/saved-filters.js';
 import { byNumber, type List, type ParentLink } from '../lists/list.js';
 import { findSharedFixes, type SharedFixes } from './shared-fixes.js';
 import { countable } from './tally.js';
@@ -25,7 +25,7 @@ export interface Fix {
 type FixFilter = Expanded<FindingFilter> & Pick<Fix, 'sharedFixes'>;
 
 async function prepareFilter(db: TeamDb, given: FindingFilter): Promise<FixFilter> {
-  const filter = await expandGroups(db, given);
+  const filter = await prepareFindingFilter(db, given);
   return { ...filter, sharedFixes: await findSharedFixes(db, filter) };
 }
 

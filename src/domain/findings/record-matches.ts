@@ -42,6 +42,8 @@ function withoutTimes(finding: FindingRow): unknown {
 }
 
 async function foldMatches(tx: Tx, matches: DatedMatch[], scanId: string): Promise<FoldedFinding[]> {
+  await storeDefinitions(tx, matches);
+  await identifyMatches(tx, matches);
   const groups = groupBy(matches, ({ matchKey }) => matchKey);
   const stored = await tx.query<
     Omit<FindingRow, 'evidenceTimes'> & { evidenceTimes: [string, number][] | null }
@@ -119,29 +121,31 @@ export async function recordMatches(
 ): Promise<Partial<Counts>> {
   if (prepared.length === 0) return {};
   const matches = prepared.map((match) => withTime(match, tx.now));
-  await storeDefinitions(tx, matches);
-  await identifyMatches(tx, matches);
   // The assets are stored first, since a finding takes its owner from its asset.
-  const [folds, assets, { isAutoVerify }] = await Promise.all([
-    foldMatches(tx, matches, ref.runId),
+  const [assets, folds, { isAutoVerify }] = await Promise.all([
     recordSightings(tx, matches.map(sightingOf)),
+    foldMatches(tx, matches, ref.runId),
     loadPolicy(tx),
   ]);
+  // An asset that had findings already is in an enumeration already.
+  const maybeUnlisted = createdRows(folds).length > 0 ? assets.map(({ row }) => row) : createdRows(assets);
   const moves = await saveFindings(
     tx,
     folds.map((fold) => toRevision(fold, tx.now)),
     ref.receiptId,
-    () => Promise.all([storeEvidence(tx, folds, origin), linkToScan(tx, folds, ref.runId)]),
+    () =>
+      Promise.all([
+        storeEvidence(tx, folds, origin),
+        linkToScan(tx, folds, ref.runId),
+        addToStandingEnumeration(
+          tx,
+          maybeUnlisted.map(({ id }) => id),
+        ),
+      ]),
   );
   const returned = await undoRetirements(tx, assets, ref.receiptId);
   const sites = folds.filter(({ isNews, row }) => isNews && row.path !== null).map(({ row }) => row);
   if (origin === 'IMPORT' && isAutoVerify) await requestBaselines(tx, sites);
-  // An asset that had findings already is in an enumeration already.
-  const maybeUnlisted = createdRows(folds).length > 0 ? assets.map(({ row }) => row) : createdRows(assets);
-  await addToStandingEnumeration(
-    tx,
-    maybeUnlisted.map(({ id }) => id),
-  );
   return sumCounts(countOutcomes(folds.flatMap(({ outcomes }) => [...outcomes.values()])), moves, returned, {
     newAssets: createdRows(assets).length,
   });

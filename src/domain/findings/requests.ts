@@ -1,7 +1,8 @@
 // Who may not accept a risk, or call a finding a false positive, asks for it. Somebody who may decides.
 import { type FindingRequest, Prisma, type RequestOutcome } from '../../db/generated/prisma/client.js';
+import { linkToValue } from '../../db/links.js';
 import { findByIds, rowFinder } from '../../db/model-rows.js';
-import { sql, type Sql, TEAM } from '../../db/sql.js';
+import { sql, TEAM } from '../../db/sql.js';
 import type { Optional } from '../../primitives/collections.js';
 import { GlacisError, invalidInput, notFound } from '../../primitives/errors.js';
 import { LIMITS } from '../../primitives/limits.js';
@@ -30,7 +31,10 @@ export const findRequests = findByIds(
 );
 
 /** Of the finding known as `parent`. */
-export const LATEST_REQUEST_ID: Sql = sql`(SELECT max(id) FROM finding_request WHERE team_id = ${TEAM} AND finding_id = parent.id)`;
+export const LATEST_REQUEST_ID = linkToValue<'id', string | null>(
+  { name: 'latestRequestId', by: { id: 'text' } },
+  sql`(SELECT max(id) FROM finding_request WHERE team_id = ${TEAM} AND finding_id = parent.id)`,
+);
 
 type Wish = { reason: string } & ({ status: 'ACCEPTED_RISK'; until: Date } | { status: 'FALSE_POSITIVE' });
 

@@ -71,8 +71,7 @@ export async function storeEvidence(
       else revised.push({ findingId: row.id, digest, seenAt });
     }
   }
-  await insertEvidence(tx, added, origin);
-  await reviseEvidence(tx, revised);
+  await Promise.all([insertEvidence(tx, added, origin), reviseEvidence(tx, revised)]);
 }
 
 /** A finding's oldest pieces may make way for these. */
@@ -82,15 +81,16 @@ export async function addEvidence(
   origin: EvidenceOrigin,
 ): Promise<void> {
   if (pieces.length === 0) return;
-  await insertEvidence(
+  const inserting = insertEvidence(
     tx,
     [...indexBy(pieces, ({ findingId, evidence }) => findingId + evidence.digest).values()],
     origin,
   );
   // By row address, since a join could be planned to repeat the search for each of the team's pieces.
-  await tx.query(sql`
+  const pruning = tx.query(sql`
     DELETE FROM evidence WHERE ctid = ANY(ARRAY(
       SELECT old.ctid FROM unnest(${pieces.map(({ findingId }) => findingId)}::text[]) finding (id), LATERAL (
         SELECT ctid FROM evidence WHERE team_id = ${TEAM} AND finding_id = finding.id
         ORDER BY seen_at DESC, digest OFFSET ${LIMITS.evidencePerFinding}) old))`);
+  await Promise.all([inserting, pruning]);
 }

@@ -1,15 +1,18 @@
-// `finding_tally` counts the findings that are alike in a few columns, which have the same names there. So a
-// condition on only those columns can be asked of it, as `f`, in place of the findings themselves.
+// A tally counts the findings that are alike in a few columns, which have the same names there. So a condition on
+// only those columns can be asked of it, as `f`, in place of the findings themselves.
 import { visibleRows } from '../../db/shared-tables.js';
 import { allOf, ifConfined, sql, type Sql, TEAM } from '../../db/sql.js';
 import { type Expanded, findingConditions, type FindingFilter } from '../filters/linked-filters.js';
 import type { Groups } from '../lists/group-order.js';
 
-const TALLIED: (keyof FindingFilter)[] = [
-  'severities',
-  'statuses',
-  'isLive',
-  'isRegression',
+type Field = keyof FindingFilter;
+
+const IN_BOTH: Field[] = ['severities', 'statuses', 'isLive', 'isRegression'];
+
+const BY_OWNER: Field[] = [...IN_BOTH, 'owners', 'isUnowned'];
+
+const BY_DEFINITION: Field[] = [
+  ...IN_BOTH,
   'templates',
   'tags',
   'categories',
@@ -19,25 +22,31 @@ const TALLIED: (keyof FindingFilter)[] = [
   'minEpssScore',
 ];
 
-/** It knows no owners, so a confined member's findings are counted one by one. */
-const TALLY = ifConfined(
-  sql`(SELECT f.team_id, f.definition_id, f.severity, f.status, f.is_regression, 1 AS count FROM finding f WHERE ${visibleRows('finding', 'f')})`,
+/** `finding_tally` knows no owners, so a confined member's is added up from an index. */
+const DEFINITION_TALLY = ifConfined(
+  sql`(SELECT f.team_id, f.definition_id, f.severity, f.status, f.is_regression, count(*)
+    FROM finding f WHERE ${visibleRows('finding', 'f')} GROUP BY 1, 2, 3, 4, 5)`,
   sql`finding_tally`,
 );
 
-function isTallied(filter: Expanded<FindingFilter>): boolean {
+const OWNER_TALLY = sql`(SELECT nullif(t.owner_id, '') AS owner_id, t.severity, t.status, t.is_regression, t.count
+  FROM owner_tally t WHERE ${visibleRows('owner_tally', 't')})`;
+
+const SUM = sql`coalesce(sum(f.count), 0)::int`;
+
+function asksOnly(fields: Field[], filter: Expanded<FindingFilter>): boolean {
   return (
-    findingConditions({ ...filter, ...Object.fromEntries(TALLIED.map((key) => [key, null])) }).length === 0
+    findingConditions({ ...filter, ...Object.fromEntries(fields.map((key) => [key, null])) }).length === 0
   );
 }
 
 /** The findings `f` that a filter selects, for a FROM clause, and the aggregate that counts them. */
 export function countable(filter: Expanded<FindingFilter>, ...conditions: Sql[]): { rows: Sql; count: Sql } {
   const isSelected = allOf([...conditions, ...findingConditions(filter)]);
-  return isTallied(filter)
+  return asksOnly(BY_DEFINITION, filter)
     ? {
-        rows: sql`${TALLY} f WHERE f.team_id = ${TEAM} AND f.count > 0 AND ${isSelected}`,
-        count: sql`coalesce(sum(f.count), 0)::int`,
+        rows: sql`${DEFINITION_TALLY} f WHERE f.team_id = ${TEAM} AND f.count > 0 AND ${isSelected}`,
+        count: SUM,
       }
     : {
         rows: sql`finding f WHERE ${visibleRows('finding', 'f')} AND ${isSelected}`,
@@ -45,9 +54,17 @@ export function countable(filter: Expanded<FindingFilter>, ...conditions: Sql[])
       };
 }
 
+/** A subquery. The conditions may look at a finding's definition. */
+export function countOf(filter: Expanded<FindingFilter>, ...conditions: Sql[]): Sql {
+  if (conditions.length === 0 && asksOnly(BY_OWNER, filter))
+    return sql`(SELECT ${SUM} FROM ${OWNER_TALLY} f WHERE ${allOf(findingConditions(filter))})`;
+  const { rows, count } = countable(filter, ...conditions);
+  return sql`(SELECT ${count} FROM ${rows})`;
+}
+
 /** For a key that follows from the definition and severity of `f`, and from what `join` adds. */
 export function groupsBy(filter: Expanded<FindingFilter>, key: Sql, join: Sql): Groups | undefined {
-  if (!isTallied(filter)) return undefined;
+  if (!asksOnly(BY_DEFINITION, filter)) return undefined;
   return {
     select: sql`
       SELECT f.*, ${key} AS key FROM (

@@ -1,6 +1,8 @@
 import { type Leak, Prisma } from '../../db/generated/prisma/client.js';
+import { linkToRow } from '../../db/links.js';
 import { findByIds, rowFinder } from '../../db/model-rows.js';
 import { allOf, sql, type Sql, TEAM } from '../../db/sql.js';
+import { assetsWhere } from '../assets/asset-rows.js';
 import { byText, byTime, type List, type ParentLink } from '../lists/list.js';
 import { leakConditions, type LeakFilter, LOGGED_AT } from './leak-conditions.js';
 
@@ -32,6 +34,12 @@ function pointsAt(asset: Sql): Sql {
 }
 
 export const LEAKS_OF_ASSET: ParentLink = { parentTable: 'asset', condition: pointsAt(sql`parent`) };
+
+export const ASSET_OF_LEAK = linkToRow(
+  { name: 'asset', by: { urlHost: 'text', urlPort: 'int' } },
+  assetsWhere,
+  sql`r.host = parent."urlHost" AND r.port = parent."urlPort"`,
+);
 
 /** Over the table `asset a`. It tells of leaks, so whoever uses it must need `readLeaks` and audit the read. */
 export function assetHasLeaks(filter: LeakFilter): Sql {

@@ -1,4 +1,4 @@
-import { sql, type Sql } from '../../db/sql.js';
+import { raw, sql, type Sql } from '../../db/sql.js';
 import type { TeamDb } from '../../db/team-store.js';
 import type { Groups } from './group-order.js';
 
@@ -56,7 +56,13 @@ export function byNumber(expression: Sql): SortKey {
   return { expression, type: 'bigint' };
 }
 
+/** Some indexes are made with it. */
+export const TEXT_KEY_LENGTH = 200;
+
 /** Without regard to the case of A to Z, alike on every server, and short enough for a cursor. */
 export function byText(expression: Sql): SortKey {
-  return { expression: sql`lower(coalesce(${expression}, '')::varchar(200) COLLATE "C")`, type: 'text' };
+  return {
+    expression: sql`lower(coalesce(${expression}, '')::varchar(${raw(String(TEXT_KEY_LENGTH))}) COLLATE "C")`,
+    type: 'text',
+  };
 }

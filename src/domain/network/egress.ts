@@ -1,5 +1,5 @@
 import ipaddr from 'ipaddr.js';
-import { type Sql, sql, TEAM } from '../../db/sql.js';
+import { prepared, type Sql, sql, TEAM } from '../../db/sql.js';
 import type { TeamDb, TeamStore } from '../../db/team-store.js';
 import { createEgressGate, type Egress, type EgressGate } from '../../engine/egress.js';
 import { parseProxyUrl } from '../../engine/egress/proxy-url.js';
@@ -61,10 +61,12 @@ export async function loadEgresses(
   if (!current) throw new Error('Egress has not been set up.');
   const { gate, forbidden, dnsServer } = current;
   // In one statement, since every retest waits for it twice.
-  const [{ scope, tunnels, replicas }] = (await query<StoredRules>(sql`
+  const [{ scope, tunnels, replicas }] = (await query<StoredRules>(
+    prepared(sql`
     SELECT ${asList(sql`SELECT kind, value FROM scope_entry WHERE team_id = ${TEAM}`)} AS scope,
       ${asList(sql`SELECT id, url FROM tunnel WHERE team_id = ${TEAM}`)} AS tunnels,
-      ${asList(replicaEndpoints())} AS replicas`)) as [StoredRules];
+      ${asList(replicaEndpoints())} AS replicas`),
+  )) as [StoredRules];
   const endpoints = tunnels.map((tunnel) => shownProxy(tunnel.url)).map(({ host, port }) => ({ host, port }));
   const isTunnel = (proxy: string): boolean =>
     endpoints.map(formatEndpoint).includes(formatEndpoint(parseProxyUrl(proxy)));

@@ -3,7 +3,7 @@ import { allOf, inMs, sql, type Sql } from '../../db/sql.js';
 import type { TeamDb } from '../../db/team-store.js';
 import { IS_LIVE, isOverdue } from '../filters/finding-conditions.js';
 import { findingConditions, type FindingFilter } from '../filters/linked-filters.js';
-import { expandGroups } from '../filters/saved-filters.js';
+import { prepareFindingFilter } from '../filters/saved-filters.js';
 import { DUE_SOON_MS } from '../findings/deadlines.js';
 import { findingsOfFix, type Fix } from '../findings/fix-list.js';
 
@@ -21,7 +21,7 @@ export async function countByOwner(
   db: TeamDb,
   given: FindingFilter | null | undefined,
 ): Promise<OwnerCount[]> {
-  const conditions = findingConditions(await expandGroups(db, given ?? {}));
+  const conditions = findingConditions(await prepareFindingFilter(db, given ?? {}));
   const soon = new Date(Date.now() + DUE_SOON_MS);
   return db.query<OwnerCount>(sql`
     SELECT nullif(o.id, '') AS "ownerId", coalesce(found.live, 0)::int AS "liveCount", coalesce(found.overdue, 0)::int AS "overdueCount",

@@ -54,6 +54,17 @@ function toOutcome(retest: Retest, run: RetestRun): Outcome {
   return { retest, run: { ...run, evidence }, columns };
 }
 
+async function moveFindings(tx: Tx, outcomes: Outcome[]): Promise<void> {
+  for (const [userId, own] of groupBy(outcomes, ({ retest }) => retest.userId)) {
+    const checks = own.flatMap(({ retest, run }) =>
+      retest.findingId && retest.isDecisive
+        ? [{ ...run, findingId: retest.findingId, route: retest, retestId: retest.id }]
+        : [],
+    );
+    await recordOwnChecks({ ...tx, actor: { ...tx.actor, userId } }, checks, 'RETEST');
+  }
+}
+
 async function record(tx: Tx, all: Outcome[]): Promise<void> {
   const [state] = await tx.query<{ unfinished: string[]; latest: Date | null }>(sql`
     SELECT (SELECT max(finished_at) FROM retest WHERE team_id = ${TEAM}) AS latest, ARRAY(
@@ -64,27 +75,19 @@ async function record(tx: Tx, all: Outcome[]): Promise<void> {
 
   // No two of a team's retests finish at the same instant, so that a subscriber can follow them by it.
   const start = Math.max(tx.now.getTime() - outcomes.length, state?.latest?.getTime() ?? 0) + 1;
-  await updateRows(
-    tx,
-    'Retest',
-    outcomes.map(({ retest: { id }, columns }, index) => ({
-      ...columns,
-      id,
-      finishedAt: new Date(start + index),
-    })),
-  );
-  for (const [userId, own] of groupBy(outcomes, ({ retest }) => retest.userId)) {
-    const checks = own.flatMap(({ retest, run }) =>
-      retest.findingId && retest.isDecisive
-        ? [{ ...run, findingId: retest.findingId, route: retest, retestId: retest.id }]
-        : [],
-    );
-    await recordOwnChecks({ ...tx, actor: { ...tx.actor, userId } }, checks, 'RETEST');
-  }
+  const rows = outcomes.map(({ retest: { id }, columns }, index) => ({
+    ...columns,
+    id,
+    finishedAt: new Date(start + index),
+  }));
+  const ids = rows.map(({ id }) => id);
+  await Promise.all([
+    updateRows(tx, 'Retest', rows),
+    publish(tx, 'retest', ...ids),
+    moveFindings(tx, outcomes),
+  ]);
   if (outcomes.some(({ retest }) => retest.isAutomatic)) await requestVerification(tx);
-  const ids = outcomes.map(({ retest }) => retest.id);
   await announceRetests(tx, ids);
-  await publish(tx, 'retest', ...ids);
 }
 
 const recordAll = (store: TeamStore, outcomes: Outcome[]): Promise<void> =>

@@ -53,7 +53,7 @@ export async function queueRetests(tx: Tx, plans: PlannedRetest[], lane: RetestL
   const pendingIds = new Map(pending.map(({ id, requestKey }) => [requestKey, id]));
   const fresh = keyed.filter(({ requestKey }) => !pendingIds.has(requestKey));
 
-  await insertRows(
+  const storing = insertRows(
     tx,
     'Retest',
     fresh.map(({ template: { slug, path, url, source }, ...plan }) => ({
@@ -69,8 +69,9 @@ export async function queueRetests(tx: Tx, plans: PlannedRetest[], lane: RetestL
   );
   const ids = keyed.map(({ requestKey, id }) => pendingIds.get(requestKey) ?? id);
   // A person's retest gets a job even if it waits in bulk already: whichever job comes first runs it.
-  await enqueue(tx, lane, lane === 'retest' ? ids : fresh.map(({ id }) => id), {
+  const enqueuing = enqueue(tx, lane, lane === 'retest' ? ids : fresh.map(({ id }) => id), {
     priority: plans[0]?.isAutomatic ? UNATTENDED_PRIORITY : 0,
   });
+  await Promise.all([storing, enqueuing]);
   return ids;
 }

@@ -1,7 +1,7 @@
 import { buffer } from 'node:stream/consumers';
 import { selectList } from '../../db/bulk-rows.js';
 import type { Finding } from '../../db/generated/prisma/client.js';
-import { chooseRows } from '../../db/in-parts.js';
+import { chooseRows, PART_SIZE } from '../../db/in-parts.js';
 import { sql, TEAM } from '../../db/sql.js';
 import type { TeamDb } from '../../db/team-store.js';
 import { maskUrlPassword } from '../../importers/mask-credentials.js';
@@ -21,7 +21,7 @@ import { rememberTunnel } from '../findings/finding-writer.js';
 import { isSameTarget } from '../findings/identity.js';
 import { standingScan } from '../findings/record-own-checks.js';
 import { chooseRoute, type RetestOptions } from '../network/choose-route.js';
-import { egressFor, type Route } from '../network/egress.js';
+import { loadEgresses, type Route } from '../network/egress.js';
 import { requireUnpaused } from '../network/pause.js';
 import { type PlannedRetest, queueRetests, type RetestLane } from './queue-retests.js';
 
@@ -72,7 +72,7 @@ export async function retestFindings(
   options: RetestOptions,
 ): Promise<string[]> {
   const route = await chooseRoute(actor, options);
-  return write(actor, async (tx) => {
+  const queued = await write(actor, async (tx) => {
     const { count, parts } = await chooseRows(tx, 'finding', 'f', await findingsToChange(tx, filter));
     if (count > LIMITS.retestsAtOnce) {
       throw new GlacisError(
@@ -89,6 +89,8 @@ export async function retestFindings(
     }
     return retestIds;
   });
+  if (queued.length >= PART_SIZE) await actor.store.expectRows('retest', queued.length);
+  return queued;
 }
 
 async function givenTemplate(
@@ -150,8 +152,10 @@ export async function requestRetest(
     (await actor.store.prisma.finding.count({ where: { id: findingId } })) === 0
   )
     throw notFound('finding');
-  const [own] =
-    typeof findingId === 'string' ? await planForFindings(store, [findingId], route, allowsIntrusive) : [];
+  const [[own], egresses] = await Promise.all([
+    typeof findingId === 'string' ? planForFindings(store, [findingId], route, allowsIntrusive) : [],
+    loadEgresses(store),
+  ]);
   if (typeof findingId === 'string' && !own) throw notFound('finding');
 
   const target = request.target?.trim() || own?.target;
@@ -167,12 +171,14 @@ export async function requestRetest(
     isSameTarget(maskUrls(target), maskUrls(own.target)) &&
     isOwnTemplate(template, own.template);
   const plan: PlannedRetest = { ...route, ...own, target, template, isDecisive, allowsIntrusive };
-  const refusal = await (await egressFor(store, plan)).refusalOf(target);
+  const refusal = await egresses(plan).refusalOf(target);
   if (refusal) throw new GlacisError('OUT_OF_SCOPE', refusal);
   const [id] = await write(actor, async (tx) => {
-    await requireUnpaused(tx);
-    const isDeleted = own && (await tx.prisma.finding.count({ where: { id: own.findingId } })) === 0;
-    return isDeleted ? [] : queue(tx, [plan], route, 'retest');
+    const [findingCount] = await Promise.all([
+      own && tx.prisma.finding.count({ where: { id: own.findingId } }),
+      requireUnpaused(tx),
+    ]);
+    return findingCount === 0 ? [] : queue(tx, [plan], route, 'retest');
   });
   if (!id) throw notFound('finding');
   return id;

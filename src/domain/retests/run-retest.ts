@@ -34,10 +34,12 @@ async function startAll(
   ifLocked: Sql,
 ): Promise<Map<string, StartedRetest>> {
   const idsOf = (some: Claim[]): string[] => some.map(({ id }) => id);
+  // CASE keeps the planner from the index of waiting retests, which it takes to be empty, and would read whole each time.
   const retests = await store.query<Retest>(sql`
     UPDATE retest r SET status = 'RUNNING' WHERE r.team_id = ${TEAM} AND r.id = ANY(ARRAY(
       SELECT id FROM retest WHERE team_id = ${TEAM} AND id = ANY(${idsOf(claims)}::text[])
-        AND (status = 'QUEUED' OR status = 'RUNNING' AND callback_wait IS NULL AND id = ANY(${idsOf(claims.filter(({ isRetry }) => isRetry))}::text[]))
+        AND CASE status WHEN 'QUEUED' THEN TRUE
+          WHEN 'RUNNING' THEN callback_wait IS NULL AND id = ANY(${idsOf(claims.filter(({ isRetry }) => isRetry))}::text[]) END
       FOR NO KEY UPDATE ${ifLocked}))
     RETURNING ${selectList('r', fieldsOf('Retest'))}`);
   const ownFinding = ({ findingId, isDecisive }: Retest): string => (isDecisive && findingId) || '';

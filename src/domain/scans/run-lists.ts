@@ -1,4 +1,5 @@
 import { type Enumeration, Prisma, type RunStatus, type Scan } from '../../db/generated/prisma/client.js';
+import { linkToValue } from '../../db/links.js';
 import { findByIds, rowFinder } from '../../db/model-rows.js';
 import { sql, type Sql, TEAM } from '../../db/sql.js';
 import type { Optional } from '../../primitives/collections.js';
@@ -69,13 +70,16 @@ export const ENUMERATIONS_OF_ASSET: ParentLink = {
   condition: sql`run.id IN (SELECT e.enumeration_id ${LINKS_OF_ASSET})`,
 };
 
-/** Of the finding known as `parent`. "Latest" goes by the records' own times, then by arrival. */
-export const LATEST_SCAN_ID: Sql = sql`(
-  SELECT m.scan_id ${MATCHES_OF_FINDING} ORDER BY m.seen_at DESC, m.scan_id DESC LIMIT 1)`;
+/** "Latest" goes by the records' own times, then by arrival. */
+export const LATEST_SCAN_ID = linkToValue<'id', string | null>(
+  { name: 'latestScanId', by: { id: 'text' } },
+  sql`(SELECT m.scan_id ${MATCHES_OF_FINDING} ORDER BY m.seen_at DESC, m.scan_id DESC LIMIT 1)`,
+);
 
-/** Of the asset known as `parent`. */
-export const LATEST_ENUMERATION_ID: Sql = sql`(
-  SELECT e.enumeration_id ${LINKS_OF_ASSET} ORDER BY e.seen_at DESC, e.enumeration_id DESC LIMIT 1)`;
+export const LATEST_ENUMERATION_ID = linkToValue<'id', string | null>(
+  { name: 'latestEnumerationId', by: { id: 'text' } },
+  sql`(SELECT e.enumeration_id ${LINKS_OF_ASSET} ORDER BY e.seen_at DESC, e.enumeration_id DESC LIMIT 1)`,
+);
 
 export const findScans = findByIds(rowFinder<Scan>('scan', Prisma.ScanScalarFieldEnum));
 

@@ -7,7 +7,9 @@ const BULKY = { source: true, words: true, nameWords: true } as const;
 
 export type TemplateRow = Omit<Template, keyof typeof BULKY>;
 
-const templatesWhere = rowFinder<TemplateRow>('template', Prisma.TemplateScalarFieldEnum, { omit: BULKY });
+export const templatesWhere = rowFinder<TemplateRow>('template', Prisma.TemplateScalarFieldEnum, {
+  omit: BULKY,
+});
 
 export const findTemplates = findByIds(templatesWhere);
 

@@ -2,7 +2,7 @@
 import { createDecipheriv, generateKeyPair, privateDecrypt, randomUUID } from 'node:crypto';
 import { promisify } from 'node:util';
 import { customAlphabet } from 'nanoid';
-import { Agent, request } from 'undici';
+import type { Dispatcher } from 'undici';
 import { z } from 'zod';
 import { messageOf } from '../../primitives/errors.js';
 import type { Callback, CallbackServer, Registration } from '../check-types.js';
@@ -16,7 +16,7 @@ const IV_BYTES = 16;
 const MAX_TEXT_LENGTH = 16 * 1024;
 
 const randomLabel = customAlphabet('abcdefghijklmnopqrstuv0123456789');
-const dispatcher = new Agent({ maxResponseSize: CHECK_LIMITS.textBytes });
+let dispatcher: Dispatcher | undefined;
 
 const PollAnswer = z.object({ data: z.array(z.string()).nullish(), aes_key: z.string() });
 const Interaction = z.object({
@@ -38,6 +38,9 @@ function failure(cause: string): Doubt {
 }
 
 async function ask({ url, token }: CallbackServer, path: string, body?: object): Promise<string> {
+  // It is large, and most instances never need it.
+  const { Agent, request } = await import('undici');
+  dispatcher ??= new Agent({ maxResponseSize: CHECK_LIMITS.textBytes });
   const answer = await request(new URL(path, url), {
     method: body ? 'POST' : 'GET',
     headers: { 'content-type': 'application/json', ...(token && { authorization: token }) },

@@ -1,6 +1,5 @@
 // The control of a wait: Glacis calls back as a target would, and must hear itself.
 import { lookup, Resolver } from 'node:dns/promises';
-import { request } from 'undici';
 import type { Callback, CallbackServer, CallbackWait } from '../check-types.js';
 import { unlessAborted } from '../deadline.js';
 import { CHECK_LIMITS } from '../limits.js';
@@ -26,6 +25,7 @@ async function callBack(server: CallbackServer, session: Session, label: string)
   const { host, hostname, port } = new URL(`http://${callbackHostOf(server, session, label)}`);
   const address = await unlessAborted(addressOf(server, hostname), signal);
   if (!address || !session.isHttpOnly) return;
+  const { request } = await import('undici');
   const { body } = await request(`http://${bracketed(address)}:${port || 80}/`, {
     headers: { host },
     reset: true,

@@ -19,17 +19,15 @@ import { newSince } from '../../primitives/time.js';
 import { builder, optional } from '../builder.js';
 import { AssetTypeEnum } from '../enums.js';
 import { AssetFilterInput } from '../filters/filters.js';
+import { fromLink } from '../links.js';
 import { defineConnection, linkedConnection, lookup, rootConnection } from '../lists/connections.js';
-import { byId, byKey, linkLoader, loader, loadModel, subqueryLoader } from '../loaders.js';
+import { byId, byKey, loader, loadModel } from '../loaders.js';
 import { reading } from '../look-ahead.js';
 import { NULL_FOR_VIEWERS } from '../permissions.js';
 import { AssetServiceType, AutonomousSystemType, CertificateType } from './asset-parts.js';
 
 export const loadAssetAt = loader(byKey(findAssetsAt, endpointKey));
-export const loadLinkedAsset = linkLoader(findAssetsAt, endpointKey);
 const loadBodies = loader(byId(findAssetBodies));
-const loadLiveFindingCount = subqueryLoader<number>(LIVE_FINDING_COUNT, 'asset');
-const loadLatestEnumerationId = subqueryLoader<string | null>(LATEST_ENUMERATION_ID);
 
 export const AssetType = builder.loadableObjectRef('Asset', byId(findAssets));
 
@@ -147,7 +145,7 @@ AssetType.implement({
     ),
     liveFindingCount: t.int({
       description: 'How many of its findings are open, triaged or being fixed.',
-      resolve: async ({ id }, _args, context) => (await loadLiveFindingCount(context, id)) ?? 0,
+      ...fromLink(AssetType, LIVE_FINDING_COUNT, {}, (count) => count),
     }),
     enumerations: t.field(
       linkedConnection(ENUMERATION_LIST, ENUMERATIONS_OF_ASSET, 'The enumerations that it is in.'),
@@ -156,8 +154,9 @@ AssetType.implement({
       type: 'Enumeration',
       nullable: true,
       description: 'The enumeration that saw it last. Null if it is in none any more.',
-      resolve: async ({ id }, _args, context, info) =>
-        loadModel('Enumeration', await loadLatestEnumerationId(context, id), context, info, findEnumerations),
+      ...fromLink(AssetType, LATEST_ENUMERATION_ID, {}, (id, _row, context, info) =>
+        loadModel('Enumeration', id, context, info, findEnumerations),
+      ),
     }),
     history: t.field(
       linkedConnection(ASSET_HISTORY_LIST, HISTORY_OF_ASSET, 'When it appeared, and what has changed since.'),

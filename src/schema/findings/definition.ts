@@ -1,11 +1,9 @@
-import type { TeamStore } from '../../db/team-store.js';
 import { sourcesOfDefinitions } from '../../domain/checks/template-sources.js';
 import { acceptSource, digestOfSource } from '../../domain/checks/upload-key-sources.js';
-import { findKnowledge } from '../../domain/filters/knowledge.js';
-import { type DefinitionRow, findDefinitions } from '../../domain/findings/finding-rows.js';
+import type { DefinitionRow } from '../../domain/findings/finding-rows.js';
 import { builder, optional } from '../builder.js';
-import type { Context } from '../context.js';
 import { byId, loader } from '../loaders.js';
+import { reading } from '../look-ahead.js';
 import { attempt, payloadType } from '../payloads.js';
 import { addDescriptionFields } from '../templates/description.js';
 
@@ -20,22 +18,9 @@ const loadSource = loader(
   ),
 );
 
-/** A definition outlasts its last finding by longer than an operation takes. */
-function definitionLoader<Row extends { id: string }>(
-  find: (store: TeamStore, ids: string[]) => Promise<Row[]>,
-): (context: Context, finding: { definitionId: string }) => Promise<Row> {
-  const load = loader(byId(find));
-  return async (context, { definitionId }) => {
-    const row = await load(context, definitionId);
-    if (!row) throw new Error(`The definition ${definitionId} is gone.`);
-    return row;
-  };
-}
+export const DefinitionType = builder.objectRef<DefinitionRow>('FindingDefinition');
 
-export const loadDefinition = definitionLoader(findDefinitions);
-export const loadKnowledge = definitionLoader(findKnowledge);
-
-export const DefinitionType = builder.objectRef<DefinitionRow>('FindingDefinition').implement({
+DefinitionType.implement({
   description: "What the scanner said about a finding's template. A field is null where it said nothing.",
   fields: (t) => ({
     path: t.exposeString('path', optional("The template's file on the scanning machine.")),
@@ -53,8 +38,9 @@ export const DefinitionType = builder.objectRef<DefinitionRow>('FindingDefinitio
     }),
     encodedSource: t.string({
       ...optional("The template's YAML in base64. nuclei leaves it out for signed templates."),
-      resolve: ({ id, hasSource }, _args, context) =>
+      ...reading(DefinitionType, ['id', 'hasSource'], ({ id, hasSource }, _args, context) =>
         hasSource ? loadSource(context, id).then((row) => row?.encodedSource) : null,
+      ),
     }),
   }),
 });

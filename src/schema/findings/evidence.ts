@@ -1,13 +1,13 @@
 import { createContextCache } from '@pothos/core';
 import { findMatchedChecks, locateInResponse } from '../../domain/findings/evidence-matches.js';
-import { type EvidenceRow, findEvidence } from '../../domain/findings/finding-rows.js';
+import type { EvidenceRow, ExchangePart } from '../../domain/findings/finding-rows.js';
 import { MAX_RANGES, type TextRange } from '../../engine/matching/locate-matches.js';
-import { groupBy } from '../../primitives/collections.js';
 import { digestOf } from '../../primitives/ids.js';
 import { builder } from '../builder.js';
 import type { Context } from '../context.js';
 import { describedEnum } from '../enums.js';
 import { batch } from '../loaders.js';
+import { reading, type ReadingField } from '../look-ahead.js';
 import { EMPTY_FOR_VIEWERS, NULL_FOR_VIEWERS } from '../permissions.js';
 import { loadText } from './exchanges.js';
 
@@ -42,7 +42,15 @@ async function loadResponseMatches(evidence: EvidenceRow, context: Context): Pro
     : [];
 }
 
-export const EvidenceType = builder.objectRef<EvidenceRow>('Evidence').implement({
+export const EvidenceType = builder.objectRef<EvidenceRow>('Evidence');
+
+function text(part: ExchangePart): ReadingField<EvidenceRow, Promise<string | null> | null> {
+  return reading(EvidenceType, ['findingId', 'digest', 'byteCounts'], (evidence, _args, context) =>
+    loadText(context, evidence, part),
+  );
+}
+
+EvidenceType.implement({
   description: 'One match, as the scanner reported it.',
   fields: (t) => ({
     id: t.id({
@@ -73,12 +81,12 @@ export const EvidenceType = builder.objectRef<EvidenceRow>('Evidence').implement
     request: t.string({
       ...NULL_FOR_VIEWERS,
       description: `What was sent. ${RAW}`,
-      resolve: (evidence, _args, context) => loadText(context, evidence, 'request'),
+      ...text('request'),
     }),
     response: t.string({
       ...NULL_FOR_VIEWERS,
       description: `What came back. ${RAW}`,
-      resolve: (evidence, _args, context) => loadText(context, evidence, 'response'),
+      ...text('response'),
     }),
     responseMatches: t.field({
       ...EMPTY_FOR_VIEWERS,
@@ -89,7 +97,7 @@ export const EvidenceType = builder.objectRef<EvidenceRow>('Evidence').implement
     curlCommand: t.string({
       ...NULL_FOR_VIEWERS,
       description: `A command that repeats the request. ${RAW}`,
-      resolve: (evidence, _args, context) => loadText(context, evidence, 'curlCommand'),
+      ...text('curlCommand'),
     }),
     details: t.expose('details', {
       ...NULL_FOR_VIEWERS,
@@ -99,13 +107,3 @@ export const EvidenceType = builder.objectRef<EvidenceRow>('Evidence').implement
     }),
   }),
 });
-
-export async function loadEvidence(findingIds: string[], context: Context): Promise<EvidenceRow[][]> {
-  const byFinding = groupBy(
-    await findEvidence(context.actor.store, findingIds),
-    ({ findingId }) => findingId,
-  );
-  const lists = findingIds.map((id) => byFinding.get(id) ?? []);
-  context.spendRows(lists.flat().length);
-  return lists;
-}

@@ -1,20 +1,20 @@
 // Requests and responses can be megabytes. Their sizes are known, so too much is refused before any is read.
 import { createContextCache } from '@pothos/core';
 import DataLoader from 'dataloader';
-import { type EvidenceRow, type ExchangePart, findExchanges } from '../../domain/findings/finding-rows.js';
+import { type EvidenceRef, type ExchangePart, findExchanges } from '../../domain/findings/finding-rows.js';
 import { groupBy, indexBy } from '../../primitives/collections.js';
 import { distinct } from '../../primitives/text.js';
 import type { Context } from '../context.js';
 
 interface Wanted {
-  evidence: EvidenceRow;
+  evidence: EvidenceRef;
   part: ExchangePart;
 }
 
 /** A statement's result is held several times over on its way. */
 const MAX_BYTES_A_STATEMENT = 2 * 1024 * 1024;
 
-const keyOf = ({ findingId, digest }: Pick<EvidenceRow, 'findingId' | 'digest'>): string =>
+const keyOf = ({ findingId, digest }: Pick<EvidenceRef, 'findingId' | 'digest'>): string =>
   findingId + digest;
 
 function bytesOf(wanted: readonly Wanted[]): number {
@@ -75,7 +75,7 @@ const loaderIn = createContextCache(({ actor, budget }: Context) => {
 
 export function loadText(
   context: Context,
-  evidence: EvidenceRow,
+  evidence: EvidenceRef,
   part: ExchangePart,
 ): Promise<string | null> | null {
   return evidence.byteCounts[part] === null ? null : loaderIn(context).load({ evidence, part });

@@ -1,36 +1,27 @@
-import type { ObjectRef } from '@pothos/core';
-import { endpointKey } from '../../domain/assets/asset-rows.js';
-import { priorityOf } from '../../domain/filters/priority.js';
+import { ASSET_OF_FINDING, DEFINITION, EVIDENCE } from '../../domain/findings/finding-links.js';
 import { FINDING_LIST } from '../../domain/findings/finding-list.js';
 import { findFindings, type FindingRow } from '../../domain/findings/finding-rows.js';
 import { HISTORY_LIST, HISTORY_OF_FINDING } from '../../domain/findings/history.js';
 import { lastConclusiveVerdict } from '../../domain/findings/status-rules.js';
 import { RETEST_LIST, RETESTS_OF_FINDING } from '../../domain/retests/retest-list.js';
 import { findScans, LATEST_SCAN_ID, SCAN_LIST, SCANS_OF_FINDING } from '../../domain/scans/run-lists.js';
-import { findTemplates } from '../../domain/templates/template-rows.js';
-import { findVulnerabilities } from '../../domain/vulnerabilities/vulnerability-rows.js';
 import type { Tickets } from '../../importers/findings/finding-record.js';
 import { digestOf } from '../../primitives/ids.js';
 import { LIMITS } from '../../primitives/limits.js';
 import { distinct } from '../../primitives/text.js';
 import { newSince } from '../../primitives/time.js';
 import { isLive } from '../../primitives/vocabulary.js';
-import { AssetType, loadLinkedAsset } from '../assets/asset.js';
-import { builder, optional, type SchemaTypes } from '../builder.js';
-import type { Context } from '../context.js';
+import { AssetType } from '../assets/asset.js';
+import { builder, optional } from '../builder.js';
 import { FindingStatusEnum, ResolutionEnum, SeverityEnum, VerdictEnum } from '../enums.js';
 import { FindingFilterInput } from '../filters/filters.js';
+import { fromLink, linkedRows } from '../links.js';
 import { defineConnection, linkedConnection, lookup, rootConnection } from '../lists/connections.js';
-import { byId, linkLoader, loadAll, loadModel, subqueryLoader, UNCACHED } from '../loaders.js';
-import { reading, type ReadingField, type Resolver } from '../look-ahead.js';
-import { loadTemplate, TemplateType } from '../templates/template.js';
-import { loadVulnerability, VulnerabilityType } from '../vulnerabilities/vulnerability.js';
-import { DefinitionType, loadDefinition, loadKnowledge } from './definition.js';
-import { EvidenceType, loadEvidence } from './evidence.js';
-
-const loadLatestScanId = subqueryLoader<string | null>(LATEST_SCAN_ID);
-const loadLinkedTemplate = linkLoader(findTemplates, ({ id }) => id);
-const loadLinkedVulnerability = linkLoader(findVulnerabilities, ({ id }) => id);
+import { byId, loadModel } from '../loaders.js';
+import { reading } from '../look-ahead.js';
+import { DefinitionType } from './definition.js';
+import { EvidenceType } from './evidence.js';
+import { addKnowledgeFields } from './knowledge-fields.js';
 
 const CheckType = builder.objectRef<FindingRow>('Check').implement({
   description: 'An attempt to see whether a finding is there. Being absent from a scan is no attempt.',
@@ -124,7 +115,7 @@ FindingType.implement({
     }),
     isLive: t.boolean({
       description: 'Open, triaged or being fixed.',
-      resolve: ({ status }) => isLive(status),
+      ...reading(FindingType, ['status'], ({ status }) => isLive(status)),
     }),
     isRegression: t.exposeBoolean('isRegression', {
       description: 'It has come back after a fix, at least once.',
@@ -156,23 +147,23 @@ FindingType.implement({
     }),
     tags: t.stringList({
       description: "The template's tags, in lower case.",
-      resolve: async (row, _args, context) => (await loadDefinition(context, row)).tags,
+      ...fromLink(FindingType, DEFINITION, { linkedColumns: ['tags'] }, ({ tags }) => tags),
     }),
     cveIds: t.stringList({
       description: 'The CVEs that the scanner or its template names, in upper case.',
-      resolve: async (row, _args, context) => distinct((await loadDefinition(context, row)).allCveIds),
+      ...fromLink(FindingType, DEFINITION, { linkedColumns: ['allCveIds'] }, ({ allCveIds }) =>
+        distinct(allCveIds),
+      ),
     }),
     definition: t.field({
       type: DefinitionType,
       description: 'The rest of what the scanner said about the template.',
-      resolve: (row, _args, context) => loadDefinition(context, row),
+      ...linkedRows(DEFINITION),
     }),
-    evidence: t.loadableList({
-      type: EvidenceType,
+    evidence: t.field({
+      type: [EvidenceType],
       description: `The ${LIMITS.evidencePerFinding} newest distinct matches, newest first.`,
-      load: loadEvidence,
-      loaderOptions: UNCACHED,
-      resolve: ({ id }) => id,
+      ...linkedRows(EVIDENCE),
     }),
     firstSeenAt: t.expose('firstSeenAt', {
       type: 'DateTime',
@@ -195,16 +186,14 @@ FindingType.implement({
     asset: t.field({
       type: AssetType,
       ...optional('The asset at its host and port. Null if that has been deleted.'),
-      ...reading(FindingType, ['host', 'port'], (finding, _args, context, info) =>
-        loadLinkedAsset(context, endpointKey(finding), info),
-      ),
+      ...linkedRows(ASSET_OF_FINDING),
     }),
     latestScan: t.field({
       type: 'Scan',
       nullable: true,
       description: 'The scan that matched it last. Null once all of its scans are deleted.',
-      ...reading(FindingType, ['id'], async ({ id }, _args, context, info) =>
-        loadModel('Scan', await loadLatestScanId(context, id), context, info, findScans),
+      ...fromLink(FindingType, LATEST_SCAN_ID, {}, (id, _row, context, info) =>
+        loadModel('Scan', id, context, info, findScans),
       ),
     }),
     tunnel: t.field({
@@ -224,73 +213,6 @@ FindingType.implement({
     retests: t.field(linkedConnection(RETEST_LIST, RETESTS_OF_FINDING, 'Its retests.')),
   }),
 });
-
-type Described = Pick<FindingRow, 'definitionId' | 'severity'>;
-
-async function loadRemediation(context: Context, row: Described): Promise<string | null | undefined> {
-  const [{ templateId, cveIds }, definition] = await Promise.all([
-    loadKnowledge(context, row),
-    loadDefinition(context, row),
-  ]);
-  const [template, vulnerabilities] = await Promise.all([
-    templateId ? loadTemplate(context, templateId) : null,
-    loadAll(loadVulnerability, context, cveIds),
-  ]);
-  return [template, definition, ...vulnerabilities].find((source) => source?.remediation)?.remediation;
-}
-
-/** Adds what a finding, and a fix too, learns from the template library and the feeds. */
-export function addKnowledgeFields(type: ObjectRef<SchemaTypes, unknown, Described>): void {
-  const described = <Result>(resolve: Resolver<Described, Result>): ReadingField<Described, Result> =>
-    reading(type, ['definitionId', 'severity'], resolve);
-  builder.objectFields(type, (t) => ({
-    priority: t.int({
-      description: '1 known to be exploited; 2 critical, or an EPSS of 0.1 or more; 3 high; 4 the rest.',
-      ...described(
-        async (row, _args, context) => priorityOf(row.severity, await loadKnowledge(context, row)).tier,
-      ),
-    }),
-    priorityReasons: t.stringList({
-      description: 'Why it has that priority.',
-      ...described(
-        async (row, _args, context) => priorityOf(row.severity, await loadKnowledge(context, row)).reasons,
-      ),
-    }),
-    isKnownExploited: t.boolean({
-      description:
-        'One of its CVEs is in the KEV catalogue or, where that cannot say, its template is tagged `kev`.',
-      ...described(async (row, _args, context) => (await loadKnowledge(context, row)).isKnownExploited),
-    }),
-    epssScore: t.float({
-      nullable: true,
-      description: 'The highest among its CVEs, or else what the scanner reported. Null if neither is known.',
-      ...described(async (row, _args, context) => (await loadKnowledge(context, row)).epssScore),
-    }),
-    remediation: t.string({
-      nullable: true,
-      description:
-        "How to fix it: from its template, else the scanner's report, else its CVE. Null if none says.",
-      ...described((row, _args, context) => loadRemediation(context, row)),
-    }),
-    template: t.field({
-      type: TemplateType,
-      nullable: true,
-      description: "The team's own template with its id, or else the public one. Null until one is loaded.",
-      ...described(async (row, _args, context, info) => {
-        const { templateId } = await loadKnowledge(context, row);
-        return templateId ? loadLinkedTemplate(context, templateId, info) : null;
-      }),
-    }),
-    vulnerabilities: t.field({
-      type: [VulnerabilityType],
-      description: 'Those of the CVEs that it or its template names which a feed knows.',
-      ...described(async (row, _args, context, info) => {
-        const { cveIds } = await loadKnowledge(context, row);
-        return loadAll((_context, id) => loadLinkedVulnerability(context, id, info), context, cveIds);
-      }),
-    }),
-  }));
-}
 
 addKnowledgeFields(FindingType);
 

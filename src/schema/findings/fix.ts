@@ -1,15 +1,16 @@
 import { ASSET_LIST, assetsThrough } from '../../domain/assets/asset-list.js';
 import { ruleIdOf } from '../../domain/filters/knowledge.js';
+import { DEFINITION } from '../../domain/findings/finding-links.js';
 import { FINDING_LIST } from '../../domain/findings/finding-list.js';
 import { findFixes, findingsOfFix, type Fix, FIX_LIST } from '../../domain/findings/fix-list.js';
 import { digestOf } from '../../primitives/ids.js';
 import { builder } from '../builder.js';
 import { SeverityEnum } from '../enums.js';
 import { FindingFilterInput } from '../filters/filters.js';
+import { loadLink } from '../links.js';
 import { defineConnection, linkedConnection, rootConnection } from '../lists/connections.js';
 import { oncePerField } from '../loaders.js';
-import { loadDefinition } from './definition.js';
-import { addKnowledgeFields } from './finding.js';
+import { addKnowledgeFields } from './knowledge-fields.js';
 
 export const FixType = builder.objectRef<Fix>('Fix').implement({
   description:
@@ -22,12 +23,12 @@ export const FixType = builder.objectRef<Fix>('Fix').implement({
           'Fix',
           context.actor.teamId,
           id,
-          oncePerField(context, info, () => digestOf(filter)),
+          oncePerField(context, info, () => digestOf({ ...filter, searchMatches: undefined })),
         ),
     }),
     templateSlug: t.string({
       description: "The id in the template's YAML.",
-      resolve: async (row, _args, context) => (await loadDefinition(context, row)).slug,
+      resolve: async (row, _args, context) => (await loadLink(context, DEFINITION, row)).slug,
     }),
     templates: t.stringList({
       description: "Each of its templates and rules, as a finding filter's `templates` takes them.",
@@ -36,7 +37,7 @@ export const FixType = builder.objectRef<Fix>('Fix').implement({
     }),
     name: t.string({
       description: "The template's name.",
-      resolve: async (row, _args, context) => (await loadDefinition(context, row)).name,
+      resolve: async (row, _args, context) => (await loadLink(context, DEFINITION, row)).name,
     }),
     severity: t.expose('severity', { type: SeverityEnum, description: 'Of its most urgent finding.' }),
     findingCount: t.exposeInt('findingCount', {

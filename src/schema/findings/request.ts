@@ -7,8 +7,8 @@ import {
 } from '../../domain/findings/requests.js';
 import { builder, optional } from '../builder.js';
 import { describedEnum, FindingStatusEnum } from '../enums.js';
-import { byId, loadModel, subqueryLoader } from '../loaders.js';
-import { reading } from '../look-ahead.js';
+import { fromLink } from '../links.js';
+import { byId, loadModel } from '../loaders.js';
 import { attempt, payloadType } from '../payloads.js';
 import { FindingType } from './finding.js';
 
@@ -56,13 +56,11 @@ RequestType.implement({
   }),
 });
 
-const loadLatestRequestId = subqueryLoader<string | null>(LATEST_REQUEST_ID);
-
 builder.objectField(FindingType, 'latestRequest', (t) =>
   t.field({
     type: RequestType,
     ...optional('Whether it waits or has been decided. Null if nothing was ever asked for.'),
-    ...reading(FindingType, ['id'], ({ id }, _args, context) => loadLatestRequestId(context, id)),
+    ...fromLink(FindingType, LATEST_REQUEST_ID, {}, (id) => id),
   }),
 );
 

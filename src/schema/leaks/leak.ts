@@ -1,10 +1,11 @@
 import type { LeakStatus } from '../../db/generated/prisma/client.js';
-import { endpointKey } from '../../domain/assets/asset-rows.js';
 import { MASKED } from '../../domain/leaks/leak-conditions.js';
+import { ASSET_OF_LEAK } from '../../domain/leaks/leak-list.js';
 import { findLeaks } from '../../domain/leaks/leak-list.js';
-import { AssetType, loadLinkedAsset } from '../assets/asset.js';
+import { AssetType } from '../assets/asset.js';
 import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
+import { linkedRows } from '../links.js';
 import { byId } from '../loaders.js';
 
 export const LeakStatusEnum = describedEnum<LeakStatus>('LeakStatus', 'Whether a leak has been dealt with.', {
@@ -35,8 +36,7 @@ LeakType.implement({
       type: AssetType,
       nullable: true,
       description: "The asset at its URL's host and port. Null if the team has none there.",
-      resolve: ({ urlHost: host, urlPort: port }, _args, context, info) =>
-        host && port ? loadLinkedAsset(context, endpointKey({ host, port }), info) : null,
+      ...linkedRows(ASSET_OF_LEAK),
     }),
     deviceIp: t.exposeString('deviceIp', ifKnown("The infected device's address.")),
     hardwareId: t.exposeString('hardwareId', ifKnown("The device's id.")),

@@ -21,7 +21,7 @@ import { builder, optional, type SchemaTypes } from '../builder.js';
 import type { Context } from '../context.js';
 import { describedEnum } from '../enums.js';
 import { batch, batchById, oncePerField, UNCACHED } from '../loaders.js';
-import { selectedColumns } from '../look-ahead.js';
+import { selectionOf } from '../look-ahead.js';
 import { FILTER_RULES, type FilterFields, type InputBuilder } from './inputs.js';
 
 /** Neither the page nor the count is read until a field asks for it. */
@@ -122,7 +122,7 @@ function connectionType({ node, find }: AnyOptions): ObjectRef<SchemaTypes, Conn
     context.spendRows(rows.length);
     const asked = { actor, query: prismaQuery(node, { context, info, path }), filter: connection.filter };
     const loader = oncePerField(context, info, () =>
-      batchById((ids) => find(actor.store, ids, { ...asked, columns: selectedColumns(info, path) })),
+      batchById((ids) => find(actor.store, ids, { ...asked, ...selectionOf(info, path) })),
     );
     const nodes = await Promise.all(rows.map(({ id }) => loader.load(id)));
     // A row that was deleted between the two statements is left out.
@@ -322,6 +322,7 @@ export function lookup(list: {
           actor: context.actor,
           query: prismaQuery(node, { context, info }),
           filter: {},
+          ...selectionOf(info),
         })
       )[0];
     },

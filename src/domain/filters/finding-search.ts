@@ -1,0 +1,50 @@
+// A search looks at a finding's host and definition, which are far fewer than the findings. Where few of those have
+// the text, they are found first, and the findings then by their indexes.
+import { anyOf, type Sql, sql, TEAM, type TeamSql } from '../../db/sql.js';
+import { contains, containsLowerCase, isAscii } from '../lists/conditions.js';
+
+/** With more, it is quicker to read every finding. */
+const MOST_MATCHES = 2000;
+
+export interface SearchMatches {
+  hosts: string[];
+  definitionIds: string[];
+}
+
+function hostsInUnicode(text: string): Sql {
+  return sql`SELECT named.host FROM asset named
+    WHERE named.team_id = ${TEAM} AND ${containsLowerCase(sql`named.unicode_name`, text.normalize())}`;
+}
+
+function definitionsWith(text: string): Sql {
+  return sql`SELECT d.id FROM definition d
+    WHERE d.team_id = ${TEAM} AND ${anyOf([contains(sql`d.name`, text), contains(sql`d.slug`, text)])}`;
+}
+
+/** Over `finding f`. */
+export function hasText(text: string): Sql {
+  return anyOf([
+    containsLowerCase(sql`f.host`, text),
+    ...(isAscii(text) ? [] : [sql`f.host IN (${hostsInUnicode(text)})`]),
+    sql`f.definition_id IN (${definitionsWith(text)})`,
+  ]);
+}
+
+/** The same findings as `hasText`. */
+export function isAmongMatches({ hosts, definitionIds }: SearchMatches): Sql {
+  return anyOf([
+    ...(hosts.length > 0 ? [sql`f.host = ANY(${hosts}::text[])`] : []),
+    ...(definitionIds.length > 0 ? [sql`f.definition_id = ANY(${definitionIds}::uuid[])`] : []),
+  ]);
+}
+
+/** Undefined if there are too many. */
+export async function findSearchMatches(db: TeamSql, text: string): Promise<SearchMatches | undefined> {
+  const hosts = isAscii(text)
+    ? sql`SELECT host FROM finding_host WHERE team_id = ${TEAM} AND ${containsLowerCase(sql`host`, text)}`
+    : hostsInUnicode(text);
+  const [found] = await db.query<SearchMatches>(sql`
+    SELECT ARRAY(${hosts} LIMIT ${MOST_MATCHES + 1}) AS hosts,
+      ARRAY(${definitionsWith(text)} LIMIT ${MOST_MATCHES + 1})::text[] AS "definitionIds"`);
+  return found && found.hosts.length + found.definitionIds.length <= MOST_MATCHES ? found : undefined;
+}
