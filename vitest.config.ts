@@ -4,21 +4,27 @@ import { projectPath } from './test/support/processes.js';
 /** These need no shared server. */
 const UNIT_TESTS = 'test/{engine,importers,primitives}/**/*.test.ts';
 
-/** Each starts, stops and restores whole instances many times over, and that is most of their time. */
-const LIFECYCLE_TESTS =
-  'test/{cli/backup,cli/demo,cli/serve,contract/upgrade,federation/gateway,network/stored-secrets}.test.ts';
+/** Few tests, and half of the time. */
+const LONG_TESTS = [
+  // These start, stop and restore whole instances.
+  'test/{cli/backup,cli/demo,cli/serve,contract/upgrade,federation/gateway,feeds/sync,network/stored-secrets}.test.ts',
+  // These walk every field, route or filter.
+  'test/{federation/caches,filters/one-filter,server/confinement,server/strict-parameters,server/tenancy}.test.ts',
+  // These play a long history, or the same one in many orders.
+  'test/{db/turns,feeds/import,findings/defectdojo,reports/episodes,reports/quarter}.test.ts',
+];
 
 /** Patterns, separated by spaces. Vitest's own --exclude does not reach a project that has a list of its own. */
 const LEFT_OUT = process.env.TEST_EXCLUDE?.split(' ') ?? [];
 
-const withServer = (name: string, include: string, exclude: string[] = []) => ({
+const withServer = (name: string, include: string | string[], exclude: string[] = []) => ({
   extends: true as const,
   // These need the build for their servers anyway, and Node loads it several times faster than Vite does the source.
   resolve: { alias: [{ find: /^(?:\.\.\/)+src\/(?=.*\.js$)/, replacement: projectPath('dist/') }] },
   test: {
     name,
     server: { deps: { external: [/\/dist\//] } },
-    include: [include],
+    include: [include].flat(),
     exclude: [...exclude, ...LEFT_OUT],
     globalSetup: ['test/support/global-setup.ts'],
   },
@@ -43,13 +49,13 @@ export default defineConfig({
       { extends: true, test: { name: 'unit', include: [UNIT_TESTS] } },
       withServer('product', 'test/**/*.test.ts', [
         UNIT_TESTS,
-        LIFECYCLE_TESTS,
+        ...LONG_TESTS,
         'test/corpus/**',
         'test/install/**',
         'test/browser/**',
         'test/faults/**',
       ]),
-      withServer('lifecycle', LIFECYCLE_TESTS),
+      withServer('long', LONG_TESTS),
       withServer('corpus', 'test/corpus/*.test.ts'),
       { extends: true, test: { name: 'browser', include: ['test/browser/*.test.ts'] } },
       withServer('faults', 'test/faults/*.test.ts'),

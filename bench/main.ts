@@ -6,9 +6,9 @@ import { Command, Option } from 'commander';
 import { FULL, QUICK, tenthOf, type Sizes } from './data/sizes.js';
 import { copyOf, embedded, onPostgres, type Instance } from './harness/instances.js';
 import { startPostgres } from './harness/postgres.js';
-import { tablePrinter, type Figure } from './harness/report.js';
+import { mediansOf, tablePrinter, type Figure } from './harness/report.js';
 import { measureConsole } from './work/console.js';
-import { measureEmbedded } from './work/embedded.js';
+import { measureEmbedded, measureEmbeddedRatios } from './work/embedded.js';
 import { measureGraph } from './work/graph.js';
 import { measureImports } from './work/imports.js';
 import { measureLargeChanges } from './work/large-changes.js';
@@ -31,6 +31,7 @@ const PARTS = [
   'memory',
   'retests',
   'embedded',
+  'embedded-ratios',
   'requests',
   'console',
 ] as const;
@@ -41,13 +42,14 @@ const options = new Command('npm run bench --')
   .option('--json', 'print the figures as JSON')
   .option('--keep <folder>', 'seed the data here, or use what an earlier run seeded')
   .addOption(new Option('--only <parts...>', 'measure just these').choices(PARTS))
+  .option('--runs <count>', 'measure each part this often, and give the medians', Number, 1)
   .option('--match <pattern>', 'of the lists, just those like "3 sort_desc=name" that this matches', '')
   .parse()
-  .opts<{ quick?: boolean; json?: boolean; keep?: string; only?: Part[]; match: string }>();
+  .opts<{ quick?: boolean; json?: boolean; keep?: string; only?: Part[]; match: string; runs: number }>();
 
 const plan = options.quick
   ? { sizes: QUICK, effort: { rounds: 5, patienceMs: 0 }, megabytes: 30, retests: 200 }
-  : { sizes: FULL, effort: { rounds: 21, patienceMs: 3000 }, megabytes: 1000, retests: 3000 };
+  : { sizes: FULL, effort: { rounds: 21, patienceMs: 1500 }, megabytes: 1000, retests: 3000 };
 
 async function measure(folder: string): Promise<void> {
   const { sizes, effort } = plan;
@@ -64,13 +66,20 @@ async function measure(folder: string): Promise<void> {
     lists: async () => measureLists(await tenth(), await full(), effort, wanted),
     owned: async () => measureOwned(await full(), effort),
     search: async () => measureSearch('Search for a rare word', await tenth(), await full(), effort),
-    changes: async () => measureLargeChanges(postgres, await full()),
+    changes: async () => measureLargeChanges(postgres, await tenth(), await full()),
     graph: async () => measureGraph(await full(), effort),
     peer: async () => measurePeer(postgres, await full(), effort.rounds * 10),
     imports: async () => measureImports(folder, postgres, await tenth(), await full()),
     memory: async () => measureMemory(folder, postgres, await tenth(), plan.megabytes),
     retests: async () => measureRetests((await copyOf(postgres, await tenth())).storage, plan.retests),
     embedded: async () => measureEmbedded(await embedded(folder, tenthOf(sizes)), effort, wanted),
+    'embedded-ratios': async () =>
+      measureEmbeddedRatios(
+        await embedded(folder, tenthOf(tenthOf(sizes))),
+        await embedded(folder, tenthOf(sizes)),
+        effort,
+        plan.retests,
+      ),
     requests: async () => measureLargeRequests(await embedded(folder, tenthOf(sizes))),
     console: async () => measureConsole(await embedded(folder, tenthOf(sizes)), effort),
   };
@@ -82,10 +91,18 @@ async function measure(folder: string): Promise<void> {
   const figures: Figure[] = [];
   print(machine);
   for (const part of options.only ?? PARTS) {
-    for await (const figure of await parts[part]()) {
-      figures.push(figure);
-      printFigure(figure);
+    const runs: Figure[] = [];
+    for (let run = 0; run < options.runs; run++) {
+      for await (const figure of await parts[part]()) {
+        runs.push(figure);
+        printFigure(figure);
+      }
     }
+    figures.push(...mediansOf(runs));
+  }
+  if (options.runs > 1) {
+    print(`\nThe medians of ${options.runs} runs`);
+    figures.forEach(tablePrinter(print));
   }
   if (options.json) console.log(JSON.stringify({ machine, sizes, figures }, null, 2));
 }

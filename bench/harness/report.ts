@@ -1,3 +1,5 @@
+import { timingOf } from './measure.js';
+
 export interface Figure {
   /** The table that it belongs to. */
   part: string;
@@ -5,6 +7,30 @@ export interface Figure {
   values: Record<string, number>;
   /** Each target, and whether it was met. */
   targets: Record<string, boolean>;
+}
+
+/** One figure for each piece of work. A target counts as met if most runs met it. */
+export function mediansOf(figures: Figure[]): Figure[] {
+  const runsByWork = new Map<string, [Figure, ...Figure[]]>();
+  for (const figure of figures) {
+    const key = `${figure.part} ${figure.work}`;
+    runsByWork.set(key, [figure, ...(runsByWork.get(key) ?? [])]);
+  }
+  return [...runsByWork.values()].map((runs) => {
+    const [{ part, work, values, targets }] = runs;
+    const middle = (valueOf: (run: Figure) => unknown): number =>
+      timingOf(runs.map((run) => Number(valueOf(run)))).median;
+    return {
+      part,
+      work,
+      values: Object.fromEntries(
+        Object.keys(values).map((name) => [name, middle((run) => run.values[name])]),
+      ),
+      targets: Object.fromEntries(
+        Object.keys(targets).map((name) => [name, middle((run) => run.targets[name]) === 1]),
+      ),
+    };
+  });
 }
 
 function spell(value: number | undefined): string {

@@ -1,8 +1,11 @@
+import { cpSync, rmSync } from 'node:fs';
 import type { Instance } from '../harness/instances.js';
 import { interleave, millisecondsOf, timingOf, warmUp, type Effort } from '../harness/measure.js';
 import { memoryOf, startGlacis, type Server } from '../harness/processes.js';
 import type { Figure } from '../harness/report.js';
 import { nameOf, p95Target, questionsOf, urlOf } from './lists.js';
+import { measureSubscribers } from './retests.js';
+import { measureSearch } from './search.js';
 
 async function warmStart({ storage }: Instance): Promise<Figure> {
   const samples: number[] = [];
@@ -19,7 +22,7 @@ async function warmStart({ storage }: Instance): Promise<Figure> {
     part: 'Embedded',
     work: 'From the command to ready',
     values,
-    targets: { 'under 2.5 s': median < 2500 },
+    targets: { 'under 2.5 s': median < 2500, '440 MB': values['MB when ready'] <= 440 },
   };
 }
 
@@ -51,4 +54,23 @@ export async function* measureEmbedded(
     values: { 'Peak MB': memoryOf(glacis).peak },
     targets: {},
   };
+}
+
+/** The ratios that PostgreSQL is held to as well. `small` has a tenth of the rows. */
+export async function* measureEmbeddedRatios(
+  small: Instance,
+  instance: Instance,
+  effort: Effort,
+  retestCount: number,
+): AsyncIterable<Figure> {
+  yield* measureSearch('Embedded: search for a rare word', small, instance, effort);
+  const original = small.storage.GLACIS_DATA_DIR ?? '';
+  const copy = `${original}-copy`;
+  cpSync(original, copy, { recursive: true });
+  try {
+    const figure = await measureSubscribers({ GLACIS_DATA_DIR: copy }, Math.ceil(retestCount / 3));
+    yield { ...figure, part: 'Embedded: many retests' };
+  } finally {
+    rmSync(copy, { recursive: true });
+  }
 }

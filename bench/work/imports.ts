@@ -95,6 +95,15 @@ async function importRates(folder: string, instance: Instance, count: number): P
   return { ours: rate(spentMs.ours), floor: rate(spentMs.floor), again: rate(spentMs.again) };
 }
 
+async function rateAlone(folder: string, instance: Instance, count: number): Promise<number> {
+  await using glacis = await startGlacis(instance.storage);
+  const team = glacis.client.as(instance.teamId);
+  await using warm = await scanFile(folder, instance, 'warm', count, count / 8);
+  await warm.sendTo(team);
+  await using file = await scanFile(folder, instance, 'alone', 0, count);
+  return (count * 1000) / (await millisecondsOf(() => file.sendTo(team)));
+}
+
 /** Someone asks for a page, and 50 ms after each answer for another. */
 async function pageTimes(team: Client, isDone: (count: number) => boolean): Promise<number[]> {
   const samples: number[] = [];
@@ -136,8 +145,8 @@ export async function* measureImports(
   tenth: Instance,
   full: Instance,
 ): AsyncIterable<Figure> {
-  const count = full.sizes.findings / 10;
-  const small = await importRates(folder, await copyOf(postgres, tenth), count);
+  const count = full.sizes.findings / 20;
+  const small = await rateAlone(folder, await copyOf(postgres, tenth), count / 2);
   const copy = await copyOf(postgres, full);
   const { ours, floor, again } = await importRates(folder, copy, count);
   const figure = (work: string, rate: number, other: number, target: string, least: number): Figure => ({
@@ -147,7 +156,7 @@ export async function* measureImports(
     targets: { [target]: rate / other >= least },
   });
   yield figure('New findings, beside the floor', ours, floor, '0.75 of the floor', 0.75);
-  yield figure('The same, beside a tenth of the rows', ours, small.ours, '1.5 × the time', 1 / 1.5);
+  yield figure('The same, beside a tenth of the rows', ours, small, '1.5 × the time', 1 / 1.5);
   yield figure('The same file again, beside its first import', again, ours, '1.5 × the rate', 1.5);
   yield await pageDuringImport(folder, copy, count / 2);
 }

@@ -9,7 +9,7 @@ import { startGlacis } from '../harness/processes.js';
 import type { Figure } from '../harness/report.js';
 import { besideAWriter } from '../harness/waiting.js';
 
-export async function* measureLargeChanges(postgres: Postgres, instance: Instance): AsyncIterable<Figure> {
+async function* timeChanges(postgres: Postgres, instance: Instance): AsyncIterable<Figure> {
   const { storage, sizes, teamId } = await copyOf(postgres, instance);
   await using glacis = await startGlacis(storage);
   const team = glacis.client.as(teamId);
@@ -48,4 +48,23 @@ export async function* measureLargeChanges(postgres: Postgres, instance: Instanc
   yield await timed('A new EPSS file, in which every score has changed', sizes.vulnerabilities, () =>
     glacis.client.bytes('/v1/import/feed', epssFile(sizes, 1.01)),
   );
+}
+
+/** Linear work takes about as long for each row as it does with a tenth of the rows. */
+export async function* measureLargeChanges(
+  postgres: Postgres,
+  tenth: Instance,
+  full: Instance,
+): AsyncIterable<Figure> {
+  const timeForEach = ({ values: { Seconds = NaN, Rows = NaN } }: Figure): number => Seconds / Rows;
+  const atTenth = new Map<string, number>();
+  for await (const figure of timeChanges(postgres, tenth)) atTenth.set(figure.work, timeForEach(figure));
+  for await (const figure of timeChanges(postgres, full)) {
+    const growth = timeForEach(figure) / (atTenth.get(figure.work) ?? NaN);
+    yield {
+      ...figure,
+      values: { ...figure.values, 'For each row, beside a tenth': growth },
+      targets: { ...figure.targets, '1.5 × the time for each': growth <= 1.5 },
+    };
+  }
 }

@@ -172,31 +172,63 @@ async function asMember(team: Client, number: number): Promise<Client> {
   return team.with({ 'X-API-Key': secret });
 }
 
-export async function* measureRetests(storage: Storage, count: number): AsyncIterable<Figure> {
-  await using glacis = await startGlacis(storage);
+interface Ground extends AsyncDisposable {
+  glacis: Started;
+  team: Client;
+  estate: Estate;
+}
+
+/** A new team, with this many findings on sites that still have them. */
+async function setUp(storage: Storage, count: number): Promise<Ground> {
+  const glacis = await startGlacis(storage);
   const estate: Estate = { verdict: 'STILL_PRESENT' };
   const sites = await Promise.all(
     Array.from({ length: SITES }, (_, index) => startSite(`127.0.1.${index + 1}`, estate)),
   );
-  try {
-    const [team] = await newTeam(glacis.client, 'Retests', ['127.0.1.0/24']);
-    await importFindings(
-      team,
-      sites.map(({ url }) => url),
-      count,
-    );
-    yield await singleRetest(team, estate);
-    // The first round takes every site's baseline, and warms the server up.
-    await manyRetests(glacis, team, estate, 1);
-    const alone = await manyRetests(glacis, team, estate, 1);
-    const shared = await manyRetests(glacis, team, estate, 100);
-    const ratio = (shared.values[PROCESSOR_MS] ?? NaN) / (alone.values[PROCESSOR_MS] ?? NaN);
-    yield alone;
-    yield { ...shared, targets: { '2 × the processor time': ratio < 2 } };
-    estate.verdict = 'NOT_REPRODUCED';
-    yield await singleRetest(team, estate);
-    yield await manyRetests(glacis, team, estate, 1);
-  } finally {
-    for (const site of sites) await site[Symbol.asyncDispose]();
-  }
+  const [team] = await newTeam(glacis.client, 'Retests', ['127.0.1.0/24']);
+  await importFindings(
+    team,
+    sites.map(({ url }) => url),
+    count,
+  );
+  return {
+    glacis,
+    team,
+    estate,
+    async [Symbol.asyncDispose]() {
+      for (const started of [glacis, ...sites]) await started[Symbol.asyncDispose]();
+    },
+  };
+}
+
+/** With one subscriber, and with a hundred. */
+async function compareSubscribers({ glacis, team, estate }: Ground): Promise<[Figure, Figure]> {
+  // The first round takes every site's baseline, and warms the server up.
+  await manyRetests(glacis, team, estate, 1);
+  const alone = await manyRetests(glacis, team, estate, 1);
+  const shared = await manyRetests(glacis, team, estate, 100);
+  const ratio = (shared.values[PROCESSOR_MS] ?? NaN) / (alone.values[PROCESSOR_MS] ?? NaN);
+  return [
+    alone,
+    {
+      ...shared,
+      values: { ...shared.values, Ratio: ratio },
+      targets: { '2 × the processor time': ratio < 2 },
+    },
+  ];
+}
+
+export async function measureSubscribers(storage: Storage, count: number): Promise<Figure> {
+  await using ground = await setUp(storage, count);
+  return (await compareSubscribers(ground))[1];
+}
+
+export async function* measureRetests(storage: Storage, count: number): AsyncIterable<Figure> {
+  await using ground = await setUp(storage, count);
+  const { glacis, team, estate } = ground;
+  yield await singleRetest(team, estate);
+  yield* await compareSubscribers(ground);
+  estate.verdict = 'NOT_REPRODUCED';
+  yield await singleRetest(team, estate);
+  yield await manyRetests(glacis, team, estate, 1);
 }
