@@ -27,9 +27,10 @@ export interface Transactions {
 /** A bulk change may take minutes, and on the embedded database a transaction waits for every other. */
 const NO_TIME_LIMIT = { maxWait: 2 ** 31 - 1, timeout: 2 ** 31 - 1 };
 
-/** Statements are sent in order, without waiting for answers. Once one has failed, no other part of the work can go on outside the transaction. */
+/** Statements are sent in order. Once one has failed, no other part of the work can go on outside the transaction. */
 async function lend(pool: Pool): Promise<LentConnection & { giveBack(isBroken: boolean): void }> {
-  const inTurn = pLimit(1);
+  /** Set while it commits and begins again. */
+  let pause: Promise<void> | undefined;
   let client: PoolClient | undefined = await pool.connect();
   let isOver = false;
   let firstFailure: unknown;
@@ -44,16 +45,23 @@ async function lend(pool: Pool): Promise<LentConnection & { giveBack(isBroken: b
     client?.release(isBroken);
     client = undefined;
   };
+  // It waits for no answer, so that the database works on one statement while the next is being made.
+  const query = (statement: QueryConfig): Promise<QueryResult> =>
+    pause ? pause.then(() => query(statement)) : send(statement);
+  async function commitAndBegin(wait: () => Promise<void>): Promise<void> {
+    await send({ text: 'COMMIT' });
+    giveBack(false);
+    await wait();
+    client = await pool.connect();
+    await send({ text: 'BEGIN' });
+  }
+  const beginAgain = (wait: () => Promise<void>): Promise<void> =>
+    pause
+      ? pause.then(() => beginAgain(wait))
+      : (pause = commitAndBegin(wait).finally(() => (pause = undefined)));
   return Object.assign(new EventEmitter(), {
-    query: async (statement: QueryConfig) => (await inTurn(() => ({ answer: send(statement) }))).answer,
-    beginAgain: (wait: () => Promise<void>) =>
-      inTurn(async () => {
-        await send({ text: 'COMMIT' });
-        giveBack(false);
-        await wait();
-        client = await pool.connect();
-        await send({ text: 'BEGIN' });
-      }),
+    query,
+    beginAgain,
     giveBack,
     // Prisma calls this when its transaction has ended.
     release: () => void (isOver = true),

@@ -32,6 +32,8 @@ interface NodeFileSystem {
 const SETTINGS = {
   // Its default, fdatasync, never reaches the hook below.
   wal_sync_method: 'fsync',
+  // All of it is resident from the start. What does not fit comes from the system's cache.
+  shared_buffers: '96MB',
   work_mem: '32MB',
   random_page_cost: '1.1',
   // Everybody waits while a table is analysed, and the default's sample takes over a second.

@@ -54,5 +54,5 @@ export async function applyChecks(
     revisions.push({ before, after, reason: reasonFor(before, after, check), retestId, reports });
     if (evidence) pieces.push({ findingId, evidence, seenAt: check.at });
   }
-  return saveFindings(tx, revisions, receiptId, () => addEvidence(tx, pieces, origin));
+  return saveFindings(tx, revisions, receiptId, { saveRelated: () => addEvidence(tx, pieces, origin) });
 }

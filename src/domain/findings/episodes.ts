@@ -16,7 +16,13 @@ const FIRST_OWNERS_MS = 7 * DAY_MS;
 async function recordTurns(tx: Tx, turns: (Turn & { finding: StoredFinding })[]): Promise<void> {
   if (turns.length === 0) return;
   const column = (valueOf: (turn: (typeof turns)[number]) => unknown): unknown[] => turns.map(valueOf);
-  const definitionIds = distinct(turns.map(({ finding }) => finding.definitionId));
+  // A new finding's priority has just been worked out, if it has a deadline.
+  const priorities = column(({ kind, finding }) =>
+    kind === 'NEW' && finding.dueAt ? finding.duePriority : null,
+  );
+  const definitionIds = distinct(
+    turns.filter((_turn, index) => priorities[index] === null).map(({ finding }) => finding.definitionId),
+  );
   const recordedAs = column(({ kind, finding }) => (kind === 'NEW' ? finding.fingerprint : finding.id));
   await tx.query(sql`
     WITH k AS MATERIALIZED ${knowledgeWhere(sql`d.id = ANY(${definitionIds}::uuid[])`)},
@@ -25,13 +31,15 @@ async function recordTurns(tx: Tx, turns: (Turn & { finding: StoredFinding })[])
       SELECT t.*, f.* FROM unnest(
         ${column(({ finding }) => finding.id)}::text[], ${recordedAs}::text[], ${column(({ kind }) => kind)}::text[],
         ${column(({ at }) => at.toISOString())}::timestamptz[], ${column(({ closure }) => closure)}::closure[],
-        ${column(({ state }) => state)}::episode_state[]) t(finding_id, recorded_as, kind, at, closure, state)
+        ${column(({ state }) => state)}::episode_state[], ${priorities}::int[])
+        t(finding_id, recorded_as, kind, at, closure, state, known_priority)
       CROSS JOIN LATERAL (
         SELECT definition_id, owner_id, severity, host, port, CASE WHEN t.state = 'LIVE' THEN due_at END AS due_at,
           CASE WHEN t.state = 'ACCEPTED_RISK' THEN acceptance_id END AS acceptance_id,
           CASE WHEN t.state = 'ACCEPTED_RISK' THEN name END AS name
         FROM finding WHERE team_id = ${TEAM} AND id = t.finding_id OFFSET 0) f),
-    given AS (SELECT f.*, ${tierOf(sql`f.severity`)} AS priority FROM found f JOIN k ON k.id = f.definition_id),
+    given AS (
+      SELECT f.*, coalesce(f.known_priority, ${tierOf(sql`f.severity`)}) AS priority FROM found f LEFT JOIN k ON k.id = f.definition_id),
     turn AS (
       SELECT t.*, greatest(t.at, p.starts_at) AS starts_at, p.id AS ended_id, p.opened_at, p.state = 'LIVE' AS was_live
       FROM given t LEFT JOIN LATERAL (

@@ -14,7 +14,7 @@ import type { Counts } from '../imports/counts.js';
 import { announceFindingEvents } from '../webhooks/announce.js';
 import { closeEpisodesAsDeleted, recordEpisodes } from './episodes.js';
 import { logEntriesOf, type LogEntry, type Revision, type StoredFinding } from './finding-log.js';
-import { withOwnersAndDeadlines } from './owner-and-deadline.js';
+import { type AssetOwnership, withOwnersAndDeadlines } from './owner-and-deadline.js';
 import { markUnusedDefinitions } from './unused-definitions.js';
 import { requestVerification } from './verification-jobs.js';
 
@@ -54,17 +54,21 @@ async function appendToLog(
   return entries;
 }
 
-/**
- * Revisions of one finding must be in order, each starting where the last ended. `saveRelated` writes rows that
- * refer to these findings, right behind them.
- */
+interface Alongside {
+  /** Writes rows that refer to these findings, right behind them. */
+  saveRelated?: () => Promise<unknown>;
+  /** All of their assets, as this transaction has just stored them. */
+  assets?: AssetOwnership[];
+}
+
+/** Revisions of one finding must be in order, each starting where the last ended. */
 export async function saveFindings(
   tx: Tx,
   given: readonly Revision[],
   receiptId: string | null = null,
-  saveRelated?: () => Promise<unknown>,
+  { saveRelated, assets }: Alongside = {},
 ): Promise<Pick<Counts, 'fixed' | 'reopened'>> {
-  const revisions = await withOwnersAndDeadlines(tx, given);
+  const revisions = await withOwnersAndDeadlines(tx, given, assets);
   const net = [...groupBy(revisions, ({ after }) => after.id).values()].flatMap(([first, ...rest]) =>
     first ? [{ ...(rest.at(-1) ?? first), before: first.before }] : [],
   );

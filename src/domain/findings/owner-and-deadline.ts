@@ -26,24 +26,30 @@ function mayMove({ before, after, isReview }: Revision): boolean {
   );
 }
 
+export type AssetOwnership = Ownership & Pick<StoredFinding, 'host' | 'port'>;
+
 interface Grounds {
   deadlineDays: number[] | null;
   knowledge: Knowledge[] | null;
-  assets: (Ownership & Pick<StoredFinding, 'host' | 'port'>)[] | null;
+  assets: AssetOwnership[] | null;
 }
 
 /** One statement, and a second only for findings whose asset has been deleted. */
-async function loadDeriver(tx: Tx, findings: StoredFinding[]): Promise<(revision: Revision) => Derived> {
+async function loadDeriver(
+  tx: Tx,
+  findings: StoredFinding[],
+  given?: AssetOwnership[],
+): Promise<(revision: Revision) => Derived> {
   const definitionIds = distinct(findings.map(({ definitionId }) => definitionId));
   const [grounds] = await tx.query<Grounds>(sql`
     SELECT (SELECT deadline_days FROM policy WHERE team_id = ${TEAM}) AS "deadlineDays",
       (SELECT json_agg(k) FROM ${knowledgeWhere(sql`d.id = ANY(${definitionIds}::uuid[])`)} k) AS knowledge,
       (SELECT json_agg(owned) FROM (
         SELECT a.host, a.port, a.owner_id AS "ownerId", a.criticality FROM asset a
-        WHERE a.team_id = ${TEAM} AND ${isAtAny(sql`a`, findings)}) owned) AS assets`);
+        WHERE a.team_id = ${TEAM} AND ${given ? sql`FALSE` : isAtAny(sql`a`, findings)}) owned) AS assets`);
   const deadlineDays = grounds?.deadlineDays ?? DEFAULT_DEADLINE_DAYS;
   const knowledge = indexBy(grounds?.knowledge ?? [], ({ id }) => id);
-  const assets = indexBy(grounds?.assets ?? [], endpointKey);
+  const assets = indexBy(given ?? grounds?.assets ?? [], endpointKey);
   const withoutAsset = findings.filter((finding) => !assets.has(endpointKey(finding)));
   const byRule = await loadOwnership(
     tx,
@@ -60,16 +66,18 @@ async function loadDeriver(tx: Tx, findings: StoredFinding[]): Promise<(revision
   };
 }
 
-/** A finding's asset must have been stored by now. */
+/** A finding's asset must have been stored by now. A caller that holds all of those spares their reading. */
 export async function withOwnersAndDeadlines(
   tx: Tx,
   revisions: readonly Revision[],
+  assets?: AssetOwnership[],
 ): Promise<readonly Revision[]> {
   const moving = revisions.filter(mayMove);
   if (moving.length === 0) return revisions;
   const derive = await loadDeriver(
     tx,
     moving.map(({ after }) => after),
+    assets,
   );
   // A later revision of the same finding was made without knowing these.
   const derivedSoFar = new Map<string, Derived>();

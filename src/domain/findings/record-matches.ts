@@ -121,27 +121,31 @@ export async function recordMatches(
 ): Promise<Partial<Counts>> {
   if (prepared.length === 0) return {};
   const matches = prepared.map((match) => withTime(match, tx.now));
-  // The assets are stored first, since a finding takes its owner from its asset.
+  // The assets are stored before the findings, since a finding takes its owner from its asset.
   const [assets, folds, { isAutoVerify }] = await Promise.all([
     recordSightings(tx, matches.map(sightingOf)),
     foldMatches(tx, matches, ref.runId),
     loadPolicy(tx),
   ]);
+  const assetRows = assets.map(({ row }) => row);
   // An asset that had findings already is in an enumeration already.
-  const maybeUnlisted = createdRows(folds).length > 0 ? assets.map(({ row }) => row) : createdRows(assets);
+  const maybeUnlisted = createdRows(folds).length > 0 ? assetRows : createdRows(assets);
   const moves = await saveFindings(
     tx,
     folds.map((fold) => toRevision(fold, tx.now)),
     ref.receiptId,
-    () =>
-      Promise.all([
-        storeEvidence(tx, folds, origin),
-        linkToScan(tx, folds, ref.runId),
-        addToStandingEnumeration(
-          tx,
-          maybeUnlisted.map(({ id }) => id),
-        ),
-      ]),
+    {
+      assets: assetRows,
+      saveRelated: () =>
+        Promise.all([
+          storeEvidence(tx, folds, origin),
+          linkToScan(tx, folds, ref.runId),
+          addToStandingEnumeration(
+            tx,
+            maybeUnlisted.map(({ id }) => id),
+          ),
+        ]),
+    },
   );
   const returned = await undoRetirements(tx, assets, ref.receiptId);
   const sites = folds.filter(({ isNews, row }) => isNews && row.path !== null).map(({ row }) => row);
