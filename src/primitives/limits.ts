@@ -24,7 +24,7 @@ export const LIMITS = {
   argumentBytes: 20 * MEGABYTE,
   answerBytes: 48 * MEGABYTE,
   answerValues: 2_000_000,
-  awaitedValues: 100_000,
+  awaitedValues: 60_000,
   readBytes: 128 * MEGABYTE,
   readMs: 60_000,
   statementBytes: 48 * MEGABYTE,

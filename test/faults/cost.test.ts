@@ -44,10 +44,17 @@ describe.runIf(process.platform === 'linux')('one request takes under 300 MB', (
   test.each([
     ['rows', fanOut(1000, 'id name host')],
     ['evidence', fanOut(100, 'evidence { request response }')],
-    ['linked values', fanOut(300, 'priority tags cveIds remediation epssScore')],
+    ['linked values', fanOut(300, 'latestScan { name } again: latestScan { id } history { totalCount }')],
   ])('for too many %s', async (_what, query) => {
     const { errors } = await capped(() => team.tryGraphql(query));
     expect(errors).toMatchObject([{ extensions: { code: 'TOO_LARGE' } }]);
+  });
+
+  test('for as many values that are read with their rows', async () => {
+    const { nodes } = await capped(() =>
+      team.graphql(fanOut(300, 'priority tags cveIds remediation epssScore')),
+    );
+    expect(nodes.flatMap(({ asset }) => asset.findings.nodes)).toHaveLength(90_000);
   });
 
   test('for a line with three million empty objects', async () => {

@@ -1,7 +1,7 @@
 // What a finding leads to. A fix leads to the same through its definition.
 import { linkToRow, linkToRows, linkToValue } from '../../db/links.js';
 import type { Link } from '../../db/model-rows.js';
-import { type Sql, sql } from '../../db/sql.js';
+import { type Sql, sql, TEAM } from '../../db/sql.js';
 import { assetsWhere } from '../assets/asset-rows.js';
 import { type Knowledge, knowledgeWhere } from '../filters/knowledge.js';
 import { templatesWhere } from '../templates/template-rows.js';
@@ -41,6 +41,16 @@ export const VULNERABILITIES = linkToRows(
   { name: 'vulnerabilities', by: BY_DEFINITION },
   vulnerabilitiesWhere,
   sql`r.id = ANY(${known(sql`k."cveIds"`)}::text[]) ORDER BY r.id`,
+);
+
+/** Its template's, else the scanner's, else that of the first of its CVEs that has one. */
+export const REMEDIATION = linkToValue<'definitionId', string | null>(
+  { name: 'remediation', by: BY_DEFINITION },
+  known(sql`coalesce(
+    (SELECT nullif(remediation, '') FROM template WHERE id = k."templateId"),
+    (SELECT nullif(remediation, '') FROM definition WHERE team_id = ${TEAM} AND id = k.id),
+    (SELECT v.remediation FROM unnest(k."cveIds") WITH ORDINALITY named (id, place) JOIN vulnerability v ON v.id = named.id
+     WHERE v.remediation <> '' ORDER BY named.place LIMIT 1))`),
 );
 
 export const EVIDENCE = linkToRows(

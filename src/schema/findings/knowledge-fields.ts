@@ -1,32 +1,14 @@
 // What a finding, and a fix too, learns from the template library and the feeds.
 import type { ObjectRef } from '@pothos/core';
 import { priorityOf } from '../../domain/filters/priority.js';
-import { DEFINITION, KNOWLEDGE, TEMPLATE, VULNERABILITIES } from '../../domain/findings/finding-links.js';
+import { KNOWLEDGE, REMEDIATION, TEMPLATE, VULNERABILITIES } from '../../domain/findings/finding-links.js';
 import type { FindingRow } from '../../domain/findings/finding-rows.js';
 import { builder, optional, type SchemaTypes } from '../builder.js';
-import type { Context } from '../context.js';
-import { fromLink, linkedRows, loadLink } from '../links.js';
-import { loadAll } from '../loaders.js';
-import { reading } from '../look-ahead.js';
-import { loadTemplate, TemplateType } from '../templates/template.js';
-import { loadVulnerability, VulnerabilityType } from '../vulnerabilities/vulnerability.js';
+import { fromLink, linkedRows } from '../links.js';
+import { TemplateType } from '../templates/template.js';
+import { VulnerabilityType } from '../vulnerabilities/vulnerability.js';
 
 type Described = Pick<FindingRow, 'definitionId' | 'severity'>;
-
-async function loadRemediation(
-  context: Context,
-  row: Pick<Described, 'definitionId'>,
-): Promise<string | null | undefined> {
-  const [{ templateId, cveIds }, definition] = await Promise.all([
-    loadLink(context, KNOWLEDGE, row),
-    loadLink(context, DEFINITION, row),
-  ]);
-  const [template, vulnerabilities] = await Promise.all([
-    templateId ? loadTemplate(context, templateId) : null,
-    loadAll(loadVulnerability, context, cveIds),
-  ]);
-  return [template, definition, ...vulnerabilities].find((source) => source?.remediation)?.remediation;
-}
 
 export function addKnowledgeFields(type: ObjectRef<SchemaTypes, unknown, Described>): void {
   builder.objectFields(type, (t) => ({
@@ -61,7 +43,7 @@ export function addKnowledgeFields(type: ObjectRef<SchemaTypes, unknown, Describ
       ...optional(
         "How to fix it: from its template, else the scanner's report, else its CVE. Null if none says.",
       ),
-      ...reading(type, ['definitionId'], (row, _args, context) => loadRemediation(context, row)),
+      ...fromLink(type, REMEDIATION, {}, (text) => text),
     }),
     template: t.field({
       type: TemplateType,
