@@ -20,8 +20,13 @@ export type RowOf<Model extends Prisma.ModelName> = {
   [Key in Field<Model>]?: Writable<Scalars<Model>[Key]> | null;
 };
 
+const snakeCased = new Map<string, string>();
+
+/** The names are the models' own, so they are few. */
 function snakeCase(name: string): string {
-  return name.replaceAll(/(?<=.)[A-Z]/g, '_$&').toLowerCase();
+  const known = snakeCased.get(name) ?? name.replaceAll(/(?<=.)[A-Z]/g, '_$&').toLowerCase();
+  snakeCased.set(name, known);
+  return known;
 }
 
 const quoted = (name: string): string => `"${snakeCase(name)}"`;
@@ -63,9 +68,16 @@ function toJson(fields: string[], rows: readonly AnyRow[]): string {
   );
 }
 
+const isEmptyList = (value: unknown): boolean => Array.isArray(value) && value.length === 0;
+
+function isAlikeInAll(rows: readonly AnyRow[], field: string): boolean {
+  const first = rows[0]?.[field];
+  return rows.every((row) => row[field] === first || (isEmptyList(first) && isEmptyList(row[field])));
+}
+
 /**
  * The rows as a table `r`, and each field's value in it. JSON measured faster than `unnest` and than COPY. Bytes
- * would be slow in it, so they travel as one binary parameter that is cut up in SQL.
+ * would be slow in it, so they travel as one binary parameter that is cut up in SQL. What all rows share is sent once.
  */
 function recordset(model: string, fields: string[], rows: readonly AnyRow[]): { from: Sql; values: Sql[] } {
   const binary = fields.filter((field) => rows.some((row) => row[field] instanceof Uint8Array));
@@ -81,16 +93,19 @@ function recordset(model: string, fields: string[], rows: readonly AnyRow[]): { 
     return sql`substring(packed.bytes FROM nullif((${pieces.map((bytes) => (bytes ? startOf(bytes) : 0))}::int[])[r.ordinality], 0)
       FOR (${pieces.map((bytes) => bytes?.length ?? 0)}::int[])[r.ordinality])`;
   });
+  const plain = fields.filter((field) => !binary.includes(field));
+  const shared = plain.filter((field) => isAlikeInAll(rows, field));
   const json = toJson(
-    fields.filter((field) => !binary.includes(field)),
+    plain.filter((field) => !shared.includes(field)),
     rows,
   );
-  const table = sql`jsonb_populate_recordset(NULL::${raw(quoted(model))}, ${json}::jsonb) WITH ORDINALITY r`;
+  const base = sql`jsonb_populate_record(NULL::${raw(quoted(model))}, ${toJson(shared, rows.slice(0, 1))}::jsonb -> 0)`;
+  const table = sql`jsonb_populate_recordset(${base}, ${json}::jsonb) WITH ORDINALITY r`;
   const packed = sql`, (SELECT ${Buffer.concat([...starts.keys()])}::bytea AS bytes OFFSET 0) packed`;
   return { from: sql`${table} ${binary.length > 0 ? packed : empty}`, values };
 }
 
-function givenFields(model: Prisma.ModelName, rows: readonly AnyRow[]): string[] {
+function givenFields<Model extends Prisma.ModelName>(model: Model, rows: readonly AnyRow[]): Field<Model>[] {
   return fieldsOf(model).filter(
     (field: string) => field !== 'teamId' && rows.some((row) => row[field] !== undefined),
   );
@@ -137,10 +152,15 @@ export function updateChanged<Model extends Prisma.ModelName>(
   model: Model,
   pairs: readonly Record<'before' | 'after', NoInfer<RowOf<Model>> & { id: string }>[],
 ): Promise<void> {
-  const fields = fieldsOf(model);
+  const fields = givenFields(
+    model,
+    pairs.flatMap(({ before, after }) => [before, after]),
+  );
   const changed = new Set<string>();
   const rows = pairs.flatMap(({ before, after }) => {
-    const differing = fields.filter((field) => !isEqual(before[field], after[field]));
+    const differing = fields.filter(
+      (field) => before[field] !== after[field] && !isEqual(before[field], after[field]),
+    );
     for (const field of differing) changed.add(field);
     return differing.length > 0 ? [after] : [];
   });

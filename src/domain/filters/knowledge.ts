@@ -25,7 +25,7 @@ export const IN_SCOPE: Record<TemplateScope, Sql> = {
 };
 
 /** Cut to fit an index, but still longer than any template's key can be. */
-const KEY = sql`lower(left(d.slug, 201)) COLLATE "C"`;
+export const DEFINITION_KEY = sql`lower(left(d.slug, 201)) COLLATE "C"`;
 
 /** Another tool's rule may have a template's id and mean something else. */
 const IS_TEMPLATE = sql`d.tool IS NULL`;
@@ -33,7 +33,7 @@ const IS_TEMPLATE = sql`d.tool IS NULL`;
 /** A key is in lower case, so that none holds this. */
 const TOOL_MARK = ' OF ';
 const BEFORE_TOOL = raw(`'${TOOL_MARK}'`);
-const RULE_KEY = sql`${KEY} || coalesce(${BEFORE_TOOL} || d.tool, '')`;
+const RULE_KEY = sql`${DEFINITION_KEY} || coalesce(${BEFORE_TOOL} || d.tool, '')`;
 
 /** A template's id, or another tool's rule as `nessus:19506`. */
 export const RULE_ID: Sql = sql`concat_ws(':', d.tool, d.slug)`;
@@ -54,7 +54,7 @@ export function knowledgeWhere(condition: Sql): Sql {
       coalesce(t.category, d.category) AS category
     FROM definition d
     LEFT JOIN LATERAL (
-      SELECT id, cve_ids, category FROM template WHERE ${IS_TEMPLATE} AND key = ${KEY} AND (team_id = ${TEAM} OR team_id IS NULL)
+      SELECT id, cve_ids, category FROM template WHERE ${IS_TEMPLATE} AND key = ${DEFINITION_KEY} AND (team_id = ${TEAM} OR team_id IS NULL)
       ORDER BY team_id NULLS LAST LIMIT 1) t ON TRUE
     LEFT JOIN LATERAL (
       SELECT array_agg(v.id ORDER BY v.id) FILTER (WHERE v.is_kev) AS kev_ids, max(v.epss_score) AS epss_score
@@ -69,13 +69,13 @@ export function knownAs(condition: Sql): Sql {
 
 /** The findings `f` of the template with this key. */
 export function findingsForTemplate(key: Sql): Sql {
-  return sql`f.definition_id IN (SELECT d.id FROM definition d WHERE d.team_id = ${TEAM} AND ${IS_TEMPLATE} AND ${KEY} = ${key})`;
+  return sql`f.definition_id IN (SELECT d.id FROM definition d WHERE d.team_id = ${TEAM} AND ${IS_TEMPLATE} AND ${DEFINITION_KEY} = ${key})`;
 }
 
 /** The findings `f` of the templates or rules with this array of keys, as `knowledgeWhere` gives them. */
 export function findingsForRules(keys: Sql): Sql {
   return sql`f.definition_id IN (SELECT d.id FROM unnest(${keys}) rule (key) JOIN definition d
-    ON d.team_id = ${TEAM} AND ${KEY} = split_part(rule.key, ${BEFORE_TOOL}, 1) AND ${RULE_KEY} = rule.key)`;
+    ON d.team_id = ${TEAM} AND ${DEFINITION_KEY} = split_part(rule.key, ${BEFORE_TOOL}, 1) AND ${RULE_KEY} = rule.key)`;
 }
 
 /** The findings `f` that name a CVE, or whose template does. */
@@ -83,5 +83,5 @@ export function findingsForCve(cveId: Sql): Sql {
   const named = sql`ARRAY[${cveId}::text COLLATE "default"]`;
   return sql`f.definition_id IN (
     SELECT d.id FROM definition d WHERE d.team_id = ${TEAM} AND (d.cve_ids @> ${named}
-      OR ${IS_TEMPLATE} AND ${KEY} IN (SELECT t.key FROM template t WHERE t.cve_ids @> ${named} AND ${IN_SCOPE.EFFECTIVE})))`;
+      OR ${IS_TEMPLATE} AND ${DEFINITION_KEY} IN (SELECT t.key FROM template t WHERE t.cve_ids @> ${named} AND ${IN_SCOPE.EFFECTIVE})))`;
 }

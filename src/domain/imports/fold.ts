@@ -31,7 +31,10 @@ export function foldReports<Row, Report>(
     row = next;
   }
   if (row === undefined) throw new Error('There is nothing to fold.');
-  const isNews = stored === undefined || differ(stored, row);
+  const isNews =
+    reports.length === 1
+      ? outcomes.get(reports[0] as Report) !== 'unchanged'
+      : stored === undefined || differ(stored, row);
   // Reports that disagree can move a row away and back. Imported again, they have changed nothing.
   if (!isNews) for (const report of reports) outcomes.set(report, 'unchanged');
   return { stored, row, outcomes, isNews };

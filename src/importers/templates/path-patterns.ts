@@ -23,6 +23,8 @@ interface Scope {
 }
 
 const MAKES_RANDOM = /\b(?:rand_\w+|randstr\w*|unix_time|date_time|interactsh-url)\b/;
+/** A source that has none of these has no patterns, and need not be read. */
+export const RANDOM_WORDS = ['rand', '_time', 'interactsh-url'];
 const MARKER = /\{\{(.+?)\}\}|§(.+?)§/;
 const MAX_STEPS = 20_000;
 const MAX_PATTERNS = 1000;
