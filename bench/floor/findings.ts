@@ -131,8 +131,9 @@ function selections(team: string): Record<string, Selection> {
     'labels=audit': { where: `f.labels <> '{}' AND 'audit' = ANY(f.labels)` },
     'search=api-': { where: `(f.host LIKE '%api-%' OR f.definition_id IN (${naming('api-')}))` },
     'search=-123.': {
-      where: `(f.host = ANY(ARRAY(SELECT host FROM finding_host WHERE team_id = '${team}' AND host LIKE '%-123.%'))
-        OR f.definition_id = ANY(ARRAY(${naming('-123.')})))`,
+      where: `f.id IN (
+        SELECT id FROM finding JOIN finding_host h USING (team_id, host) WHERE team_id = '${team}' AND h.host LIKE '%-123.%'
+        UNION SELECT id FROM finding WHERE team_id = '${team}' AND definition_id IN (${naming('-123.')}))`,
     },
     'sort_desc=updated_at': { ...tallied('TRUE'), sortBy: 'f.updated_at' },
     'sort_desc=last_seen_at': { ...tallied('TRUE'), sortBy: 'f.last_seen_at' },

@@ -1,4 +1,4 @@
-import { allOf, anyOf, escapeLike, sql, type Sql, TEAM } from '../../db/sql.js';
+import { allOf, anyOf, sql, type Sql, TEAM } from '../../db/sql.js';
 import { invalidInput } from '../../primitives/errors.js';
 import { normalizeCidr, normalizeHost } from '../../primitives/hosts.js';
 import { excerpt, lowerCased } from '../../primitives/text.js';
@@ -45,9 +45,7 @@ function hasInName(text: string): Sql {
     containsLowerCase(sql`a.name`, text),
     containsLowerCase(sql`a.unicode_name`, text.normalize()),
   ]);
-  return isAscii(text)
-    ? allOf([isInName, sql`${ASSET_TEXT} ILIKE ${`%${escapeLike(text.trim())}%`}`])
-    : isInName;
+  return isAscii(text) ? allOf([isInName, containsLowerCase(ASSET_TEXT, text)]) : isInName;
 }
 
 function hasTitle(titles: string[]): Sql {
