@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import { WASM_FLAGS } from './src/cli/wasm-flags.js';
 import { projectPath } from './test/support/processes.js';
 
 /** These need no shared server. */
@@ -43,7 +44,7 @@ export default defineConfig({
     isolate: false,
     restoreMocks: true,
     // As the command sets them, for the servers that run inside a worker.
-    execArgv: ['--wasm-lazy-validation', '--wasm-tiering-budget=30000000'],
+    execArgv: WASM_FLAGS,
     expect: { requireAssertions: true, poll: { timeout: 60_000 } },
     projects: [
       { extends: true, test: { name: 'unit', include: [UNIT_TESTS] } },

@@ -110,11 +110,10 @@ export function assetQuestions({ teamId: team }: Seeded): Question[] {
       },
     };
   };
-  const liveCounts = `LEFT JOIN (
-    SELECT host, port, count(*) FROM finding f WHERE team_id = '${team}' AND ${IS_LIVE} GROUP BY 1, 2) live USING (host, port)`;
+  const liveCounts = 'LEFT JOIN endpoint_tally USING (team_id, host, port)';
   return [
     ...Object.entries(FILTERS).map(([asks, where]) => question(asks, where, 'first_seen_at')),
     ...Object.entries(SORTS).map(([field, sortBy]) => question(`sort_desc=${field}`, 'TRUE', sortBy)),
-    question('sort_desc=vulnerabilities', 'TRUE', 'coalesce(live.count, 0)', liveCounts),
+    question('sort_desc=vulnerabilities', 'TRUE', 'coalesce(live_count, 0)', liveCounts),
   ];
 }

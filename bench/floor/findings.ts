@@ -132,7 +132,7 @@ function selections(team: string): Record<string, Selection> {
     'search=api-': { where: `(f.host LIKE '%api-%' OR f.definition_id IN (${naming('api-')}))` },
     'search=-123.': {
       where: `f.id IN (
-        SELECT id FROM finding JOIN finding_host h USING (team_id, host) WHERE team_id = '${team}' AND h.host LIKE '%-123.%'
+        SELECT id FROM finding JOIN endpoint_tally h USING (team_id, host, port) WHERE team_id = '${team}' AND h.host LIKE '%-123.%'
         UNION SELECT id FROM finding WHERE team_id = '${team}' AND definition_id IN (${naming('-123.')}))`,
     },
     'sort_desc=updated_at': { ...tallied('TRUE'), sortBy: 'f.updated_at' },

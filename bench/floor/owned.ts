@@ -18,6 +18,11 @@ const [LARGE, SMALL] = [itemAt(OWNERS, 0), itemAt(OWNERS, 12)];
 const LIVE = `f.status IN ('OPEN', 'TRIAGED', 'FIX_IN_PROGRESS')`;
 const DUE_AT = `coalesce(f.due_at, 'infinity')`;
 const OWNER_TALLY = `(SELECT team_id, nullif(owner_id, '') AS owner_id, severity, status, count FROM owner_tally)`;
+const TODAY = `date_bin('1 day', now(), 'epoch')`;
+/** Whole days come from the tally, and today's findings are read. */
+const DEADLINE_TALLY = `(
+  SELECT team_id, nullif(owner_id, '') AS owner_id, day AS due_at, count FROM day_tally WHERE clock = 'due_at' AND day < ${TODAY}
+  UNION ALL SELECT team_id, owner_id, due_at, 1 FROM finding f WHERE ${DUE_AT} >= ${TODAY} AND ${DUE_AT} <= now())`;
 const BY_DEADLINE = { order: `${DUE_AT}, f.id`, orderBy: 'orderBy: [{field: DUE_AT}]' };
 
 export function ownedLists({ teamId }: Seeded): OwnedList[] {
@@ -68,14 +73,9 @@ export async function answerOwned(
 ): Promise<object> {
   const condition = [`f.team_id = '${teamId}'`, ...where].join(' AND ');
   const selected = `FROM finding f WHERE ${condition}`;
-  const isTallied = !condition.includes('due_at');
+  const tally = condition.includes('due_at') ? DEADLINE_TALLY : OWNER_TALLY;
   const [totalCount, nodes] = await Promise.all([
-    countBy(
-      ask,
-      isTallied
-        ? `SELECT coalesce(sum(count), 0) AS count FROM ${OWNER_TALLY} f WHERE ${condition}`
-        : `SELECT count(*) ${selected}`,
-    ),
+    countBy(ask, `SELECT coalesce(sum(count), 0) AS count FROM ${tally} f WHERE ${condition}`),
     ask(`SELECT f.id, f.name, f.host, f.severity, f.status, f.due_at AS "dueAt"
       FROM ${pageRows('finding', 'f', teamId, `SELECT f.id ${selected} ORDER BY ${order}`)} ORDER BY place`),
   ]);

@@ -30,6 +30,8 @@ async function startSite(host: string, estate: Estate): Promise<AsyncDisposable 
     else if (estate.verdict === 'STILL_PRESENT') response.end('Practice debug console');
     else response.writeHead(404).end();
   }).listen(0, host);
+  // Otherwise a run whose setup has failed would never end.
+  server.unref();
   await once(server, 'listening');
   return {
     url: `http://${host}:${(server.address() as AddressInfo).port}`,

@@ -22,11 +22,10 @@ import { addSchemaCommand } from './schema.js';
 import { addScopeCommand } from './scope.js';
 import { addServeCommand } from './serve.js';
 import { addTeamCommand } from './team.js';
+import { WASM_FLAGS } from './wasm-flags.js';
 import { addWorkerCommand } from './worker.js';
 
-// The embedded database and Prisma are WebAssembly. By default, V8 checks all of that at once, and optimises even what
-// runs only at the start.
-setFlagsFromString('--wasm-lazy-validation --wasm-tiering-budget=30000000');
+setFlagsFromString(WASM_FLAGS.join(' '));
 
 const program = new Command('glacis')
   .description('Self-hosted exposure management. Client commands use GLACIS_URL and GLACIS_API_KEY.')

@@ -158,9 +158,7 @@ export function updateChanged<Model extends Prisma.ModelName>(
   );
   const changed = new Set<string>();
   const rows = pairs.flatMap(({ before, after }) => {
-    const differing = fields.filter(
-      (field) => before[field] !== after[field] && !isEqual(before[field], after[field]),
-    );
+    const differing = fields.filter((field) => !isEqual(before[field], after[field]));
     for (const field of differing) changed.add(field);
     return differing.length > 0 ? [after] : [];
   });

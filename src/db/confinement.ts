@@ -28,8 +28,8 @@ const OF_FINDING = partOf('finding');
 
 const OF_OWNED_FINDINGS: Rule = {
   condition: (row) => sql`EXISTS (
-    SELECT 1 FROM finding owned
-    WHERE owned.team_id = ${TEAM} AND owned.definition_id = ${row}.id AND ${BY_OWNER.condition(sql`owned`)})`,
+    SELECT 1 FROM owner_definition_tally owned
+    WHERE owned.team_id = ${TEAM} AND owned.definition_id = ${row}.id AND owned.count > 0 AND ${BY_OWNER.condition(sql`owned`)})`,
   where: (ownerIds) => ({ findings: { some: BY_OWNER.where(ownerIds) } }),
 };
 
@@ -40,6 +40,7 @@ const RULES: Partial<Record<string, Rule>> = {
     condition: (row) => sql`${row}.id = ANY(${OWNERS}::text[])`,
     where: (ownerIds) => ({ id: { in: ownerIds } }),
   },
+  day_tally: BY_OWNER,
   definition: OF_OWNED_FINDINGS,
   episode_part: BY_OWNER,
   episode_tally: BY_OWNER,
@@ -48,6 +49,7 @@ const RULES: Partial<Record<string, Rule>> = {
   finding_change: OF_FINDING,
   finding_comment: OF_FINDING,
   finding_request: OF_FINDING,
+  owner_definition_tally: BY_OWNER,
   owner_rule: BY_OWNER,
   owner_tally: BY_OWNER,
   // Any other may have been aimed at somebody else's target.

@@ -1,8 +1,8 @@
 // The kinds of link, and how to follow one from rows that were read without it.
 import type { Link, RowFinder, Selection } from './model-rows.js';
-import { raw, type Sql, sql, type TeamSql } from './sql.js';
+import { empty, raw, type Sql, sql, type TeamSql } from './sql.js';
 
-type Start<Key extends string> = Pick<Link<Key>, 'name' | 'by'>;
+type Start<Key extends string> = Pick<Link<Key>, 'name' | 'by' | 'join'>;
 
 export function linkToValue<Key extends string, Value>(start: Start<Key>, subquery: Sql): Link<Key, Value> {
   return { ...start, subquery: () => subquery, revive: (found) => found as Value };
@@ -53,6 +53,6 @@ export async function followLink<Value>(
   );
   const rows = await db.query<{ start: string; found: unknown }>(sql`
     SELECT start, ${link.subquery(selection)} AS found
-    FROM (SELECT start, ${raw(columns.join(', '))} FROM unnest(${starts}::text[]) start OFFSET 0) parent`);
+    FROM (SELECT start, ${raw(columns.join(', '))} FROM unnest(${starts}::text[]) start OFFSET 0) parent ${link.join ?? empty}`);
   return new Map(rows.map(({ start, found }) => [start, link.revive(found, selection)]));
 }

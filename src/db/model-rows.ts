@@ -1,8 +1,9 @@
+import { distinct } from '../primitives/text.js';
 // Prisma's own query would cost the big lists as much as all their other work, so their rows are read by SQL.
 import { selectList } from './bulk-rows.js';
-import { getDatamodel } from './generated/pothos.js';
+import { DATAMODEL } from './datamodel.js';
 import { visibleRows } from './shared-tables.js';
-import { commaSeparated, raw, type Sql, sql, type TeamSql } from './sql.js';
+import { commaSeparated, preparedIfRoom, raw, spaceSeparated, type Sql, sql, type TeamSql } from './sql.js';
 
 export interface Selection {
   /** Rows then have just these properties, whatever their type says. One that is omitted otherwise is read too. */
@@ -16,6 +17,8 @@ export interface Link<Key extends string = string, Value = unknown> {
   name: string;
   /** The SQL types of the properties that it follows. The subquery knows them as columns of `parent`. */
   by: Record<Key, string>;
+  /** Joins to `parent` what the subquery needs besides. Links that have the same one share it. */
+  join?: Sql;
   subquery(selection: Selection): Sql;
   /** Makes the value of what the subquery gave. */
   revive(found: unknown, selection: Selection): Value;
@@ -31,7 +34,7 @@ export interface RowFinder<Row> {
 
 type AnyRow = Record<string, unknown>;
 
-const { models } = getDatamodel().datamodel;
+const { models } = DATAMODEL.datamodel;
 
 function timeFieldsOf(table: string): string[] {
   const model = models[table.replaceAll(/(?:^|_)(.)/g, (_all, letter: string) => letter.toUpperCase())];
@@ -42,6 +45,14 @@ function withLinksRevived<Row>(row: Row, { links }: Selection): Row {
   for (const [link, selection] of links ?? [])
     (row as AnyRow)[link.name] = link.revive((row as AnyRow)[link.name], selection);
   return row;
+}
+
+async function readRows<Row extends object>(
+  db: TeamSql,
+  statement: Sql,
+  selection: Selection,
+): Promise<Row[]> {
+  return (await db.query<Row>(statement)).map((row) => withLinksRevived(row, selection));
 }
 
 const named = (value: Sql, name: string): Sql => sql`${value} AS ${raw(`"${name}"`)}`;
@@ -74,11 +85,12 @@ export function rowFinder<Row extends object, Computed extends keyof Row = never
     const own = sql`SELECT ${selected} FROM ${visible} AND ${condition}`;
     if (!links?.size) return own;
     const linked = [...links].map(([link, selection]) => named(link.subquery(selection), link.name));
-    return sql`SELECT parent.*, ${commaSeparated(linked)} FROM (${own}) parent`;
+    const joins = distinct([...links.keys()].flatMap(({ join }) => join ?? []));
+    return sql`SELECT parent.*, ${commaSeparated(linked)} FROM (${own}) parent ${spaceSeparated(joins)}`;
   }
 
-  const find = async (db: TeamSql, condition: Sql, selection: Selection = {}): Promise<Row[]> =>
-    (await db.query<Row>(statement(condition, selection))).map((row) => withLinksRevived(row, selection));
+  const find = (db: TeamSql, condition: Sql, selection: Selection = {}): Promise<Row[]> =>
+    readRows(db, statement(condition, selection), selection);
 
   return Object.assign(find, {
     statement,
@@ -92,8 +104,10 @@ export function rowFinder<Row extends object, Computed extends keyof Row = never
   });
 }
 
-export function findByIds<Row>(
+/** Rows and links are all found by their keys, so one plan serves every team. */
+export function findByIds<Row extends object>(
   find: RowFinder<Row>,
 ): (db: TeamSql, ids: string[], selection?: Selection) => Promise<Row[]> {
-  return (db, ids, selection) => find(db, sql`r.id = ANY(${ids})`, selection);
+  return (db, ids, selection = {}) =>
+    readRows(db, preparedIfRoom(find.statement(sql`r.id = ANY(${ids})`, selection)), selection);
 }

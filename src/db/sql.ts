@@ -43,6 +43,17 @@ export function prepared(statement: Sql): Sql {
   return statement;
 }
 
+/** Each takes memory in every connection, for as long as that lasts. */
+const MAX_VARYING_STATEMENTS = 100;
+const varyingTexts = new Set<string>();
+
+/** The same for a statement whose text depends on what a client selects. Only the first so many texts are prepared. */
+export function preparedIfRoom(statement: Sql): Sql {
+  const { text } = statement;
+  if (varyingTexts.size < MAX_VARYING_STATEMENTS) varyingTexts.add(text);
+  return varyingTexts.has(text) ? prepared(statement) : statement;
+}
+
 export const isPrepared = (statement: Sql): boolean => preparedStatements.has(statement);
 
 export interface TeamSql {
@@ -52,6 +63,10 @@ export interface TeamSql {
 
 export function commaSeparated(parts: readonly Sql[]): Sql {
   return Prisma.join(parts, ', ');
+}
+
+export function spaceSeparated(parts: readonly Sql[]): Sql {
+  return parts.length === 0 ? empty : Prisma.join(parts, ' ');
 }
 
 export function allOf(conditions: readonly Sql[]): Sql {

@@ -49,6 +49,8 @@ export interface TeamStore extends TeamDb {
    * decide and write without a race or a deadlock. It must use only `tx`, and wait on no network.
    */
   write<Result>(work: (tx: TeamTransaction) => Promise<Result>): Promise<Result>;
+  /** How long a transaction of work that comes in batches should take. */
+  turnMs: number;
   /** With an id, only for events about that. Returns what stops it. */
   listen(topic: Topic, id: string | undefined, onEvent: () => void): () => void;
   /** Tells the query planner, if it needs telling, that the team may now have this many rows in a table. */
@@ -58,6 +60,9 @@ export interface TeamStore extends TeamDb {
   /** The team's store as a member sees it who is confined to these owners, or with null, to none. */
   confinedTo(ownerIds: readonly string[] | null): TeamStore;
 }
+
+/** On the embedded database reads wait too, so one request may wait behind several transactions. */
+const TURN_MS = { server: 600, embedded: 300 };
 
 function bind(connection: Connection, teamId: string, ownerIds: TeamDb['ownerIds']): TeamSql['query'] {
   return async <Row extends QueryResultRow>(given: Sql): Promise<Row[]> => {
@@ -151,6 +156,7 @@ export function teamStores({
             endTurn();
           }
         },
+        turnMs: embeddedReadMs ? TURN_MS.embedded : TURN_MS.server,
         listen: (topic, id, onEvent) => events.listen(teamId, topic, id, onEvent),
         expectRows: (table, rowCount) => refreshStatistics(pool, teamId, table, rowCount),
         limitedTo(budget) {

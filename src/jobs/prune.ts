@@ -78,6 +78,12 @@ async function pruneScanLinks(store: TeamStore, cutoff: Date): Promise<void> {
 
 const RULES = { deliveries: pruneDeliveries, retests: pruneRetests, scanLinks: pruneScanLinks };
 
+/** A day that has passed, or a host that is gone, would otherwise keep its rows for ever. */
+async function pruneTallies(store: TeamStore): Promise<void> {
+  for (const table of ['day_tally', 'endpoint_tally', 'owner_definition_tally'])
+    await deleteWhere(store, table, sql`old.count = 0`);
+}
+
 export async function prune(database: Database, lifetimes: Lifetimes, signal: AbortSignal): Promise<void> {
   for (const { id } of await database.prisma.team.findMany({ select: { id: true } })) {
     const store = database.storeOf(id);
@@ -88,5 +94,6 @@ export async function prune(database: Database, lifetimes: Lifetimes, signal: Ab
       const days = lifetimes[kind as keyof Lifetimes];
       if (days !== undefined) await rule({ ...store, write }, new Date(Date.now() - days * DAY_MS));
     }
+    await pruneTallies({ ...store, write });
   }
 }

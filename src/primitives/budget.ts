@@ -18,6 +18,7 @@ export interface Budget {
   spend(resource: Resource, amount: number): void;
   /** Throws as `spend` would, for work that is known beforehand and is paid for as it is done. */
   requireRoom(resource: Resource, amount: number): void;
+  spent(resource: Resource): number;
   /** Changes what is left, and never throws. */
   adjust(resource: Resource, amount: number): void;
 }
@@ -51,6 +52,7 @@ export function createBudget(): Budget {
         budget.refusal ??= (resource === 'readMs' ? tooSlow : tooCostly)(PROBLEMS[resource]);
       if (budget.refusal) throw budget.refusal;
     },
+    spent: (resource) => LIMITS[resource] - left[resource],
     adjust: (resource, amount) => void (left[resource] += amount),
   };
   return budget;

@@ -4,7 +4,8 @@ import DirectivesPlugin from '@pothos/plugin-directives';
 import FederationPlugin from '@pothos/plugin-federation';
 import PrismaPlugin from '@pothos/plugin-prisma';
 import ScopeAuthPlugin from '@pothos/plugin-scope-auth';
-import { type default as PrismaTypes, getDatamodel } from '../db/generated/pothos.js';
+import { DATAMODEL } from '../db/datamodel.js';
+import type PrismaTypes from '../db/generated/pothos.js';
 import type { PrismaClient } from '../db/generated/prisma/client.js';
 import { type Permission, requirePermission } from '../domain/access/actor.js';
 import type { RetestRow } from '../domain/retests/retest-list.js';
@@ -61,7 +62,7 @@ export const builder = new SchemaBuilder<Types>({
   prisma: {
     // Pothos's own fallback loads go through the team's client too. They use only its models.
     client: ({ actor }) => actor.store.prisma as PrismaClient,
-    dmmf: getDatamodel(),
+    dmmf: DATAMODEL,
     onUnusedQuery: 'error',
   },
 });

@@ -43,6 +43,7 @@ import './leaks/mutations.js';
 import './leaks/queries.js';
 import './leaks/statistics.js';
 import './retests/mutations.js';
+import './retests/nuclei-command.js';
 import './retests/retest.js';
 import './scans/controls.js';
 import './scans/cve-check.js';

@@ -7,10 +7,8 @@ import type { GraphQLResolveInfo } from 'graphql';
 import type PrismaTypes from '../db/generated/pothos.js';
 import type { Prisma } from '../db/generated/prisma/client.js';
 import type { Selection } from '../db/model-rows.js';
-import type { Sql } from '../db/sql.js';
 import type { TeamPrisma } from '../db/team-prisma.js';
 import type { TeamStore } from '../db/team-store.js';
-import { evaluateForEach } from '../domain/lists/pages.js';
 import { indexBy } from '../primitives/collections.js';
 import { distinct } from '../primitives/text.js';
 import type { SchemaTypes } from './builder.js';
@@ -123,17 +121,6 @@ export function batchById<Row extends { id: string }>(
   maxBatchSize?: number,
 ): DataLoader<string, Row | undefined> {
   return batch(async (ids) => indexBy(await find(ids), ({ id }) => id), maxBatchSize);
-}
-
-/** Makes a loader of a subquery's value for each of the rows that it knows as `parent`. */
-export function subqueryLoader<Value>(
-  subquery: Sql,
-  parentTable?: string,
-): (context: Context, parentId: string) => Promise<Value | undefined> {
-  const loaderIn = createContextCache(({ actor }: Context) =>
-    batch((ids) => evaluateForEach<Value>(actor.store, subquery, parentTable, ids)),
-  );
-  return (context, parentId) => loaderIn(context).load(parentId);
 }
 
 const valuesByField = createContextCache(() => new Map<object, unknown>());

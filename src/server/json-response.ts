@@ -8,13 +8,13 @@ const PIECE_BYTES = 128 * 1024;
 const MIN_STREAMED_BYTES = 2 * 1024 * 1024;
 const BYTES_PER_VALUE = 16;
 
-export function isLarge(answer: unknown, bytes = MIN_STREAMED_BYTES): boolean {
+function isLarger(answer: unknown, bytes: number): boolean {
   return sizeOf(answer, BYTES_PER_VALUE, bytes) > bytes;
 }
 
 function* textsOf(value: unknown): Iterable<string> {
   const isList = Array.isArray(value);
-  if (!(isList || isJsonObject(value)) || !isLarge(value, PIECE_BYTES)) {
+  if (!(isList || isJsonObject(value)) || !isLarger(value, PIECE_BYTES)) {
     yield JSON.stringify(value) ?? 'null';
     return;
   }
@@ -41,10 +41,15 @@ async function* piecesOf(answer: unknown): AsyncIterable<Buffer> {
   yield Buffer.from(piece);
 }
 
-/** The same text as `JSON.stringify` gives. */
-export function jsonResponse(answer: unknown, contentType: string): Response {
-  const body = isLarge(answer)
-    ? (ReadableStream.from(piecesOf(answer)) as unknown as BodyInit)
-    : JSON.stringify(answer);
+/** The same text as `JSON.stringify` gives. A caller that knows the rough size in bytes spares a walk through it. */
+export function jsonResponse(
+  answer: unknown,
+  contentType: string,
+  size = sizeOf(answer, BYTES_PER_VALUE, MIN_STREAMED_BYTES),
+): Response {
+  const body =
+    size > MIN_STREAMED_BYTES
+      ? (ReadableStream.from(piecesOf(answer)) as unknown as BodyInit)
+      : JSON.stringify(answer);
   return new Response(body, { headers: { 'Content-Type': contentType } });
 }

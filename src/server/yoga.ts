@@ -23,7 +23,7 @@ import { LIMITS } from '../primitives/limits.js';
 import { storableValue } from '../primitives/text.js';
 import { chargingDefaultResolver } from '../schema/answer-limit.js';
 import { type Context, createContext } from '../schema/context.js';
-import { isLarge, jsonResponse } from './json-response.js';
+import { jsonResponse } from './json-response.js';
 import { refusalOfCost } from './operation-cost.js';
 import { toGraphQLError, toPublicError } from './public-errors.js';
 import { subscribeSharing } from './shared-events.js';
@@ -84,13 +84,21 @@ const shareEvents = (endpoint: string): Plugin => ({
     setSubscribeFn((args: ExecutionArgs) => subscribeSharing(endpoint, args)),
 });
 
-const streamLargeAnswers: Plugin = {
+const answerSizes = new WeakMap<object, number>();
+
+/** Yoga's own way holds a large answer as one text, and passes even a small one through a web stream. */
+const writeAnswers: Plugin<Context> = {
+  onExecute: ({ args }) => ({
+    onExecuteDone: ({ result }) =>
+      void answerSizes.set(result, args.contextValue.budget.spent('answerBytes')),
+  }),
   onResultProcess(event) {
     const accept = event.request.headers.get('accept') ?? '';
     const { data, errors } = event.result as ExecutionResult;
-    if (!event.resultProcessor || /event-stream|multipart/.test(accept) || errors || !isLarge(data)) return;
+    if (!event.resultProcessor || /event-stream|multipart/.test(accept) || errors || !data) return;
     event.setResultProcessor(
-      (_result, _fetchAPI, type) => jsonResponse({ data }, `${type}; charset=utf-8`),
+      (_result, _fetchAPI, type) =>
+        jsonResponse({ data }, `${type}; charset=utf-8`, answerSizes.get(event.result)),
       accept.includes('graphql-response') ? 'application/graphql-response+json' : 'application/json',
     );
   },
@@ -137,7 +145,7 @@ export function createGraphQLHandler(
       logFaults,
       limitCost,
       shareEvents(graphqlEndpoint),
-      streamLargeAnswers,
+      writeAnswers,
     ],
   });
 }

@@ -12,7 +12,7 @@ test.skipIf(POSTGRES_URL)('a server without pg_trgm gets all but the two indexes
   for (const file of readdirSync(projectPath('migrations')).toSorted())
     await database.exec(readFileSync(projectPath(`migrations/${file}`), 'utf8'));
   const { rows } = await database.query(
-    `SELECT to_regclass('finding_host')::text AS hosts, to_regclass('asset_text_idx')::text AS index`,
+    `SELECT to_regclass('endpoint_tally')::text AS hosts, to_regclass('asset_text_idx')::text AS index`,
   );
-  expect(rows).toEqual([{ hosts: 'finding_host', index: null }]);
+  expect(rows).toEqual([{ hosts: 'endpoint_tally', index: null }]);
 });

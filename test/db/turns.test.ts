@@ -11,7 +11,7 @@ import { hosts, match } from '../support/records.js';
 const COUNT = PART_SIZE + 30;
 
 const CHANGED_ROWS = `SELECT relname, (n_tup_ins + n_tup_upd + n_tup_del)::int AS count FROM pg_stat_xact_user_tables
-  WHERE relname NOT IN ('finding_tally', 'episode_tally', 'episode_part')`;
+  WHERE relname NOT LIKE '%tally' AND relname <> 'episode_part'`;
 
 let server;
 /** For each transaction, the most rows that it changed in one table. */

@@ -204,7 +204,7 @@ test.each([
     4,
     'findings(first: SIZE, orderBy: [{field: PRIORITY}]) { totalCount nodes { priority asset { host } template { slug } vulnerabilities { id epssScore } } }',
   ],
-  [7, 'fixes(first: SIZE) { nodes { name remediation assets { totalCount } } }'],
+  [6, 'fixes(first: SIZE) { nodes { name remediation assets { totalCount } } }'],
   [
     6,
     'vulnerabilities(first: SIZE) { nodes { findings { totalCount } assets { totalCount } templates { totalCount } } }',

@@ -6,7 +6,7 @@ test('batches shrink while writes are slow, grow back, and lose no entry', async
   async function* source() {
     yield entries;
   }
-  const pace = newPace();
+  const pace = newPace(300);
   const writeMs = [600, 60_000, 1, 1, 1];
   const batches = [];
   for await (const batch of inBatches(source(), async () => {}, pace)) {

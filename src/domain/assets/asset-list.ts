@@ -1,6 +1,6 @@
 import { linkToValue } from '../../db/links.js';
 import { visibleRows } from '../../db/shared-tables.js';
-import { sql } from '../../db/sql.js';
+import { empty, ifConfined, sql, TEAM } from '../../db/sql.js';
 import { CERTIFICATE_EXPIRY, inEnumeration } from '../filters/asset-conditions.js';
 import { IS_LIVE } from '../filters/finding-conditions.js';
 import { assetConditions, type AssetFilter, findingsOfAsset } from '../filters/linked-filters.js';
@@ -27,7 +27,16 @@ export const ASSET_SORT_KEYS = {
   TECHNOLOGIES: byText(sql`array_to_string(a.technologies, ',')`),
   LABELS: byText(sql`array_to_string(a.labels, ',')`),
   CERTIFICATE_EXPIRY: byTime(sql`coalesce(${CERTIFICATE_EXPIRY}, 'infinity')`),
-  LIVE_FINDING_COUNT: byNumber(sql`(SELECT count(*) ${findingsOfAsset(IS_LIVE)})`),
+  // The tally knows no owners, and a finding follows its asset to another owner only after a while.
+  LIVE_FINDING_COUNT: {
+    ...byNumber(
+      ifConfined(sql`(SELECT count(*) ${findingsOfAsset(IS_LIVE)})`, sql`coalesce(tally.live_count, 0)`),
+    ),
+    join: ifConfined(
+      empty,
+      sql`LEFT JOIN endpoint_tally tally ON tally.team_id = ${TEAM} AND tally.host = a.host AND tally.port = a.port`,
+    ),
+  },
 };
 
 export const ASSET_LIST = expandingGroups<AssetFilter, keyof typeof ASSET_SORT_KEYS>({

@@ -63,11 +63,10 @@ function applyReport(asset: AssetRow | undefined, report: AssetReport, now: Date
   return mergeAbsence(asset, report);
 }
 
-/** Creates or merges the assets that these reports name. An absence must follow what made its asset. */
-export async function recordSightings(
-  tx: Tx,
-  sightings: readonly AssetReport[],
-): Promise<Folded<AssetRow, AssetReport>[]> {
+export type FoldedAsset = Folded<AssetRow, AssetReport>;
+
+/** Gives the assets that these reports name as they are to be. An absence must follow what made its asset. */
+export async function foldSightings(tx: Tx, sightings: readonly AssetReport[]): Promise<FoldedAsset[]> {
   if (sightings.length === 0) return [];
   const { now } = tx;
   const stored = await tx.query<AssetRow>(sql`
@@ -87,14 +86,26 @@ export async function recordSightings(
   );
   // A new asset may have findings too, which have outlived an earlier one.
   if (moved.length > 0) await requestFindingReview(tx, isAtAny(sql`f`, moved));
-  await insertRows(tx, 'Asset', createdRows(folds));
-  await updateChanged(
-    tx,
-    'Asset',
-    folds.flatMap(({ stored: before, row, isNews }) =>
-      before ? [{ before, after: isNews ? { ...row, updatedAt: now } : row }] : [],
+  return folds;
+}
+
+/** All of its statements are sent before it returns, so whatever is sent next finds the assets. */
+export async function saveAssets(tx: Tx, folds: readonly FoldedAsset[]): Promise<void> {
+  await Promise.all([
+    insertRows(tx, 'Asset', createdRows(folds)),
+    updateChanged(
+      tx,
+      'Asset',
+      folds.flatMap(({ stored: before, row, isNews }) =>
+        before ? [{ before, after: isNews ? { ...row, updatedAt: tx.now } : row }] : [],
+      ),
     ),
-  );
-  await recordAssetChanges(tx, folds);
+    recordAssetChanges(tx, folds),
+  ]);
+}
+
+export async function recordSightings(tx: Tx, sightings: readonly AssetReport[]): Promise<FoldedAsset[]> {
+  const folds = await foldSightings(tx, sightings);
+  await saveAssets(tx, folds);
   return folds;
 }

@@ -49,9 +49,9 @@ export function resolvesInto(ranges: string[]): Sql {
   if (ranges.length > MAX_RANGES_TRIED_IN_TURN) return resolvesIntoMany(ranges);
   // An address's first characters rule most assets out, and most have only one.
   const starts = distinct(ranges.map(leadingOctets));
-  return sql`(CASE cardinality(a.ips) WHEN 0 THEN FALSE WHEN 1 THEN a.ips[1] ^@ ANY(${starts}::text[])
+  return sql`CASE WHEN CASE cardinality(a.ips) WHEN 0 THEN FALSE WHEN 1 THEN a.ips[1] ^@ ANY(${starts}::text[])
       ELSE array_to_string(a.ips, ' ') LIKE ANY(${starts.map((start) => `%${start}%`)}::text[]) END
-    AND any_address_within(a.ips, ${ranges}::inet[]))`;
+    THEN any_address_within(a.ips, ${ranges}::inet[]) ELSE FALSE END`;
 }
 
 /** A version stands for those within it too: `nginx:1.25` is 1.25.3, but not 1.250. */

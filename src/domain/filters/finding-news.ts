@@ -50,6 +50,14 @@ export interface FindingNews {
   since: Date;
 }
 
+/** The same for a span without an end, where the finding's status tells what came last. */
+const NEWS_UNTIL_NOW: typeof FINDING_NEWS = {
+  ...FINDING_NEWS,
+  FIXED: ({ since }) => sql`f.status = 'FIXED' AND f.fix_logged_at >= ${since}`,
+  REGRESSED: ({ since }) => sql`${IS_LIVE} AND f.id IN (
+    SELECT c.finding_id FROM finding_change c WHERE c.team_id = ${TEAM} AND c.created_at >= ${since} AND c.event = 'REGRESSED')`,
+};
+
 export function hasNews({ kind, since }: FindingNews): Sql {
-  return FINDING_NEWS[kind]({ since: sql`${since}::timestamptz`, until: sql`'infinity'` });
+  return NEWS_UNTIL_NOW[kind]({ since: sql`${since}::timestamptz`, until: sql`'infinity'` });
 }

@@ -1,14 +1,28 @@
 // A search looks at a finding's host and definition, which are far fewer than the findings. Where few of those have
 // the text, they are found first, and the findings then by their indexes.
 import { anyOf, type Sql, sql, TEAM, type TeamSql } from '../../db/sql.js';
-import { contains, containsLowerCase, isAscii } from '../lists/conditions.js';
+import { contains, containsLowerCase, isAscii, setsNoCondition } from '../lists/conditions.js';
 
 /** With more, it is quicker to read every finding. */
 const MOST_MATCHES = 2000;
 
-export interface SearchMatches {
+interface SearchMatches {
   hosts: string[];
   definitionIds: string[];
+}
+
+/** A symbol, so that nothing which stores, shows or digests a filter takes it for a part of that. */
+const MATCHES = Symbol('what the search was found in');
+
+export interface WithMatches {
+  /** Among the whole team's rows. No answer may depend on it but through the findings. */
+  [MATCHES]?: SearchMatches;
+}
+
+type Searched = WithMatches & { search?: string | null };
+
+function textOf({ search }: Searched): string | undefined {
+  return search && !setsNoCondition('search', search) ? search : undefined;
 }
 
 function hostsInUnicode(text: string): Sql {
@@ -22,7 +36,7 @@ function definitionsWith(text: string): Sql {
 }
 
 /** Over `finding f`. */
-export function hasText(text: string): Sql {
+function hasText(text: string): Sql {
   return anyOf([
     containsLowerCase(sql`f.host`, text),
     ...(isAscii(text) ? [] : [sql`f.host IN (${hostsInUnicode(text)})`]),
@@ -31,20 +45,33 @@ export function hasText(text: string): Sql {
 }
 
 /** The same findings as `hasText`. */
-export function isAmongMatches({ hosts, definitionIds }: SearchMatches): Sql {
+function isAmongMatches({ hosts, definitionIds }: SearchMatches): Sql {
   return anyOf([
     ...(hosts.length > 0 ? [sql`f.host = ANY(${hosts}::text[])`] : []),
     ...(definitionIds.length > 0 ? [sql`f.definition_id = ANY(${definitionIds}::uuid[])`] : []),
   ]);
 }
 
-/** Undefined if there are too many. */
-export async function findSearchMatches(db: TeamSql, text: string): Promise<SearchMatches | undefined> {
+/** Over `finding f`. None for a blank text. */
+export function searchCondition(filter: Searched): Sql[] {
+  const [text, matches] = [textOf(filter), filter[MATCHES]];
+  return text ? [matches ? isAmongMatches(matches) : hasText(text)] : [];
+}
+
+/** Adds what the filter's text is found in, unless that is too much. */
+export async function withSearchMatches<Filter extends Searched>(
+  db: TeamSql,
+  filter: Filter,
+): Promise<Filter> {
+  const text = textOf(filter);
+  if (!text) return filter;
   const hosts = isAscii(text)
-    ? sql`SELECT host FROM finding_host WHERE team_id = ${TEAM} AND ${containsLowerCase(sql`host`, text)}`
+    ? sql`SELECT host FROM endpoint_tally WHERE team_id = ${TEAM} AND ${containsLowerCase(sql`host`, text)}`
     : hostsInUnicode(text);
   const [found] = await db.query<SearchMatches>(sql`
     SELECT ARRAY(${hosts} LIMIT ${MOST_MATCHES + 1}) AS hosts,
       ARRAY(${definitionsWith(text)} LIMIT ${MOST_MATCHES + 1})::text[] AS "definitionIds"`);
-  return found && found.hosts.length + found.definitionIds.length <= MOST_MATCHES ? found : undefined;
+  return found && found.hosts.length + found.definitionIds.length <= MOST_MATCHES
+    ? { ...filter, [MATCHES]: found }
+    : filter;
 }

@@ -1,6 +1,7 @@
 // What the template library and the feeds add to a finding. It is joined when read, through the finding's
 // definition, so it holds whichever was loaded first, and a new EPSS file rewrites no finding.
-import { raw, sql, type Sql, TEAM } from '../../db/sql.js';
+import { raw, sql, type Sql, TEAM, type TeamSql } from '../../db/sql.js';
+import { distinct } from '../../primitives/text.js';
 
 export interface Knowledge {
   /** The definition's. */
@@ -60,6 +61,11 @@ export function knowledgeWhere(condition: Sql): Sql {
       SELECT array_agg(v.id ORDER BY v.id) FILTER (WHERE v.is_kev) AS kev_ids, max(v.epss_score) AS epss_score
       FROM vulnerability v WHERE v.id = ANY(d.cve_ids || t.cve_ids)) feeds ON TRUE
     WHERE d.team_id = ${TEAM} AND ${condition})`;
+}
+
+export async function findKnowledge(db: TeamSql, definitionIds: readonly string[]): Promise<Knowledge[]> {
+  if (definitionIds.length === 0) return [];
+  return db.query(knowledgeWhere(sql`d.id = ANY(${distinct(definitionIds)}::uuid[])`));
 }
 
 /** The findings `f` whose knowledge `k` meets a condition. */

@@ -3,19 +3,17 @@ import { visibleRows } from '../../db/shared-tables.js';
 import { allOf, sql, type Sql } from '../../db/sql.js';
 import { invalidInput } from '../../primitives/errors.js';
 import { LIMITS } from '../../primitives/limits.js';
-import { compileFilter, type FilterOf, is, setsNoCondition } from '../lists/conditions.js';
+import { compileFilter, type FilterOf, is } from '../lists/conditions.js';
 import { ASSET_CONDITIONS } from './asset-conditions.js';
 import { type CveConditions, cveConditions } from './cve-conditions.js';
 import { FINDING_CONDITIONS, IS_LIVE } from './finding-conditions.js';
 import { type FindingNews, hasNews } from './finding-news.js';
-import { hasText, isAmongMatches, type SearchMatches } from './finding-search.js';
+import { searchCondition, type WithMatches } from './finding-search.js';
 
 export interface FindingFilter extends FilterOf<typeof FINDING_CONDITIONS> {
   asset?: AssetFilter | null;
   news?: FindingNews | null;
   search?: string | null;
-  /** What `search` has been found in, among the whole team's rows. No answer may depend on it but through the findings. */
-  searchMatches?: SearchMatches | null;
 }
 
 export interface AssetFilter extends FilterOf<typeof ASSET_CONDITIONS & CveConditions> {
@@ -29,6 +27,7 @@ declare const isExpanded: unique symbol;
 
 /** Only a filter that `expandGroups` gave, or that has no field to name a group in, can be compiled. */
 export type Expanded<Filter> = Filter &
+  WithMatches &
   ({ readonly [isExpanded]: true } | { enumerationId?: never; asset?: never; findings?: never });
 
 const SAME_ENDPOINT = sql`f.host = a.host AND f.port = a.port`;
@@ -48,10 +47,7 @@ function deeper(depth: number): number {
 }
 
 export function findingConditions(filter: Expanded<FindingFilter>, depth = 1): Sql[] {
-  const conditions = compileFilter(FINDING_CONDITIONS, filter);
-  const { search, searchMatches } = filter;
-  if (search && !setsNoCondition('search', search))
-    conditions.push(searchMatches ? isAmongMatches(searchMatches) : hasText(search));
+  const conditions = [...compileFilter(FINDING_CONDITIONS, filter), ...searchCondition(filter)];
   if (filter.news) conditions.push(hasNews(filter.news));
   const ofAsset = filter.asset ? assetConditions(filter.asset as Expanded<AssetFilter>, deeper(depth)) : [];
   if (ofAsset.length > 0) {

@@ -3,10 +3,9 @@
 import type { TeamDb } from '../../db/team-store.js';
 import { invalidInput } from '../../primitives/errors.js';
 import { LIMITS } from '../../primitives/limits.js';
-import { setsNoCondition } from '../lists/conditions.js';
 import type { List } from '../lists/list.js';
 import { requireOwnerIds } from '../lists/owner-names.js';
-import { findSearchMatches } from './finding-search.js';
+import { withSearchMatches } from './finding-search.js';
 import type { AssetFilter, Expanded, FindingFilter } from './linked-filters.js';
 
 /** By group id. */
@@ -37,10 +36,7 @@ export async function prepareFindingFilter(
   db: TeamDb,
   given: FindingFilter,
 ): Promise<Expanded<FindingFilter>> {
-  const filter = await expandGroups(db, given);
-  const { search } = filter;
-  const searchMatches = search && !setsNoCondition('search', search) && (await findSearchMatches(db, search));
-  return searchMatches ? { ...filter, searchMatches } : filter;
+  return withSearchMatches(db, await expandGroups(db, given));
 }
 
 /** Makes a list that compiles only expanded filters into one that takes any. */

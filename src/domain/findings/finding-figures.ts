@@ -8,7 +8,7 @@ import { findingConditions, type FindingFilter } from '../filters/linked-filters
 import { LAST_TIER, tierOf } from '../filters/priority.js';
 import { prepareFindingFilter } from '../filters/saved-filters.js';
 import { type BucketPage, pageOfBuckets, type Paging } from '../lists/buckets.js';
-import { countable } from './tally.js';
+import { rowsByDefinition } from './tally.js';
 
 async function selected(db: TeamDb, given: FindingFilter | null | undefined): Promise<Sql> {
   const filter = await prepareFindingFilter(db, given ?? {});
@@ -70,12 +70,12 @@ export async function countByPriority(
   store: TeamDb,
   filter: FindingFilter | null | undefined,
 ): Promise<PriorityCount[]> {
-  const { rows, count } = countable(await prepareFindingFilter(store, filter ?? {}));
+  const { rows, count } = rowsByDefinition(await prepareFindingFilter(store, filter ?? {}));
   return store.query<PriorityCount>(sql`
     SELECT priority, coalesce(counted.count, 0)::int AS count FROM generate_series(1, ${LAST_TIER}::int) priority
     LEFT JOIN (
       SELECT ${tierOf(sql`alike.severity`)} AS priority, sum(alike.count) AS count
-      FROM (SELECT f.definition_id, f.severity, ${count} AS count FROM ${rows} GROUP BY 1, 2) alike
+      FROM (SELECT f.definition_id, f.severity, sum(${count}) AS count FROM ${rows} GROUP BY 1, 2) alike
       JOIN ${knowledgeWhere(sql`TRUE`)} k ON k.id = alike.definition_id GROUP BY 1) counted USING (priority)
     ORDER BY priority`);
 }

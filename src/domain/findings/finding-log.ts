@@ -34,7 +34,7 @@ export type LogEntry = Pick<FindingChange, 'kind' | 'oldValue' | 'newValue' | 'r
 };
 
 /** This is the one definition of each event. A regression is a match that is newer than the fix. */
-function eventOf(
+export function eventOf(
   before: StoredFinding,
   { status, fixedAt, lastSeenAt }: StoredFinding,
 ): FindingEvent | undefined {

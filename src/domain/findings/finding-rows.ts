@@ -13,6 +13,7 @@ const INTERNAL = {
   absentSince: true,
   absentCount: true,
   verifyAt: true,
+  fixLoggedAt: true,
   dueFrom: true,
   duePriority: true,
   priorityRises: true,

@@ -13,8 +13,8 @@ import type { FindingFilter } from '../filters/linked-filters.js';
 import type { Counts } from '../imports/counts.js';
 import { announceFindingEvents } from '../webhooks/announce.js';
 import { closeEpisodesAsDeleted, recordEpisodes } from './episodes.js';
-import { logEntriesOf, type LogEntry, type Revision, type StoredFinding } from './finding-log.js';
-import { type AssetOwnership, withOwnersAndDeadlines } from './owner-and-deadline.js';
+import { eventOf, logEntriesOf, type LogEntry, type Revision, type StoredFinding } from './finding-log.js';
+import { type Grounds, withOwnersAndDeadlines } from './owner-and-deadline.js';
 import { markUnusedDefinitions } from './unused-definitions.js';
 import { requestVerification } from './verification-jobs.js';
 
@@ -54,11 +54,21 @@ async function appendToLog(
   return entries;
 }
 
+/** One finding's revisions as one. */
+function netOf(revisions: Revision[], now: Date): Revision {
+  const last = revisions.at(-1) as Revision;
+  const isFixed = revisions.some(({ before, after }) => before && eventOf(before, after) === 'FIXED');
+  return {
+    ...last,
+    before: revisions[0]?.before,
+    after: isFixed ? { ...last.after, fixLoggedAt: now } : last.after,
+  };
+}
+
 interface Alongside {
   /** Writes rows that refer to these findings, right behind them. */
   saveRelated?: () => Promise<unknown>;
-  /** All of their assets, as this transaction has just stored them. */
-  assets?: AssetOwnership[];
+  grounds?: Grounds;
 }
 
 /** Revisions of one finding must be in order, each starting where the last ended. */
@@ -66,12 +76,10 @@ export async function saveFindings(
   tx: Tx,
   given: readonly Revision[],
   receiptId: string | null = null,
-  { saveRelated, assets }: Alongside = {},
+  { saveRelated, grounds }: Alongside = {},
 ): Promise<Pick<Counts, 'fixed' | 'reopened'>> {
-  const revisions = await withOwnersAndDeadlines(tx, given, assets);
-  const net = [...groupBy(revisions, ({ after }) => after.id).values()].flatMap(([first, ...rest]) =>
-    first ? [{ ...(rest.at(-1) ?? first), before: first.before }] : [],
-  );
+  const revisions = await withOwnersAndDeadlines(tx, given, grounds);
+  const net = [...groupBy(revisions, ({ after }) => after.id).values()].map((own) => netOf(own, tx.now));
   // The statements go in this order, and each is prepared while the database works on one before it.
   const [, , entries] = await Promise.all([
     insertRows(

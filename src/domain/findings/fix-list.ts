@@ -1,4 +1,4 @@
-import { allOf, sql, type Sql } from '../../db/sql.js';
+import { allOf, sql, type Sql, TEAM } from '../../db/sql.js';
 import type { TeamDb } from '../../db/team-store.js';
 import type { Severity } from '../../primitives/vocabulary.js';
 import { IS_LIVE } from '../filters/finding-conditions.js';
@@ -8,7 +8,7 @@ import { urgencyOf } from '../filters/priority.js';
 import { prepareFindingFilter } from '../filters/saved-filters.js';
 import { byNumber, type List, type ParentLink } from '../lists/list.js';
 import { findSharedFixes, type SharedFixes } from './shared-fixes.js';
-import { countable } from './tally.js';
+import { rowsByDefinition } from './tally.js';
 
 /** The live findings of one template or rule, and of those that share its row, described by the most urgent of them. */
 export interface Fix {
@@ -16,6 +16,8 @@ export interface Fix {
   id: string;
   findingCount: number;
   definitionId: string;
+  templateSlug: string;
+  name: string;
   severity: Severity;
   /** The filter of the list that it is in. */
   filter: Expanded<FindingFilter>;
@@ -30,13 +32,13 @@ async function prepareFilter(db: TeamDb, given: FindingFilter): Promise<FixFilte
 }
 
 function fixesOf({ sharedFixes, ...filter }: FixFilter): Sql {
-  const { rows, count } = countable(filter, IS_LIVE);
+  const { rows, count } = rowsByDefinition(filter, IS_LIVE);
   const fixByKey = Object.entries(sharedFixes).flatMap(([id, keys]) => keys.map((key) => [key, id] as const));
   const id = sql`coalesce(${JSON.stringify(Object.fromEntries(fixByKey))}::jsonb ->> k.key, k.key)`;
   return sql`(
     SELECT DISTINCT ON (id) id, "definitionId", severity, (sum(count) OVER (PARTITION BY id))::int AS "findingCount", urgency FROM (
       SELECT ${id} AS id, alike.definition_id AS "definitionId", alike.severity, alike.count, ${urgencyOf(sql`alike.severity`)} AS urgency
-      FROM (SELECT f.definition_id, f.severity, ${count} AS count FROM ${rows} GROUP BY 1, 2) alike
+      FROM (SELECT f.definition_id, f.severity, sum(${count}) AS count FROM ${rows} GROUP BY 1, 2) alike
       JOIN ${knowledgeWhere(sql`TRUE`)} k ON k.id = alike.definition_id) part
     ORDER BY id, urgency, count DESC, "definitionId")`;
 }
@@ -65,7 +67,8 @@ export async function findFixes(db: TeamDb, ids: string[], asked: { filter: Find
   const prepared = asked.filter as FixFilter;
   const { sharedFixes, ...filter } = prepared;
   const fixes = await db.query<Omit<Fix, 'filter' | 'sharedFixes'>>(
-    sql`SELECT * FROM ${fixesOf(prepared)} fix WHERE id = ANY(${ids}::text[])`,
+    sql`SELECT fix.*, d.slug AS "templateSlug", d.name FROM ${fixesOf(prepared)} fix
+      JOIN definition d ON d.team_id = ${TEAM} AND d.id = fix."definitionId" WHERE fix.id = ANY(${ids}::text[])`,
   );
   return fixes.map((fix) => ({ ...fix, filter, sharedFixes }));
 }

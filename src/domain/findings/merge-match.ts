@@ -114,6 +114,7 @@ export function newFinding(
     resolution: null,
     isRegression: false,
     fixedAt: null,
+    fixLoggedAt: null,
     fixedByScanId: null,
     statusBeforeFix: null,
     missedAt: null,

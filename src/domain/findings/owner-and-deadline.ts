@@ -1,15 +1,14 @@
 // A finding's owner and deadline follow from the rest of it, so the writer works them out and no caller does.
 import { sql, TEAM } from '../../db/sql.js';
 import { indexBy } from '../../primitives/collections.js';
-import { distinct } from '../../primitives/text.js';
 import type { Tx } from '../access/transaction.js';
 import { endpointKey, isAtAny } from '../assets/asset-rows.js';
 import { loadOwnership, type Ownership } from '../assets/ownership.js';
-import { type Knowledge, knowledgeWhere } from '../filters/knowledge.js';
+import { findKnowledge, type Knowledge } from '../filters/knowledge.js';
 import { priorityOf } from '../filters/priority.js';
 import { type Deadline, deadlineOf, hasDeadline } from './deadlines.js';
 import type { Revision, StoredFinding } from './finding-log.js';
-import { DEFAULT_DEADLINE_DAYS } from './policy.js';
+import { loadPolicy, type Policy } from './policy.js';
 
 type Derived = Pick<StoredFinding, 'ownerId'> & Partial<Deadline>;
 
@@ -26,30 +25,40 @@ function mayMove({ before, after, isReview }: Revision): boolean {
   );
 }
 
-export type AssetOwnership = Ownership & Pick<StoredFinding, 'host' | 'port'>;
+type AssetOwnership = Ownership & Pick<StoredFinding, 'host' | 'port'>;
 
-interface Grounds {
-  deadlineDays: number[] | null;
-  knowledge: Knowledge[] | null;
-  assets: AssetOwnership[] | null;
+/** What a caller has read already. Its assets are all of the findings' own, and its knowledge may lack some. */
+export interface Grounds {
+  policy: Policy;
+  knowledge: Knowledge[];
+  assets: AssetOwnership[];
 }
 
-/** One statement, and a second only for findings whose asset has been deleted. */
+function findAssetsOf(tx: Tx, findings: StoredFinding[]): Promise<AssetOwnership[]> {
+  return tx.query(sql`
+    SELECT a.host, a.port, a.owner_id AS "ownerId", a.criticality FROM asset a
+    WHERE a.team_id = ${TEAM} AND ${isAtAny(sql`a`, findings)}`);
+}
+
 async function loadDeriver(
   tx: Tx,
   findings: StoredFinding[],
-  given?: AssetOwnership[],
+  given?: Grounds,
 ): Promise<(revision: Revision) => Derived> {
-  const definitionIds = distinct(findings.map(({ definitionId }) => definitionId));
-  const [grounds] = await tx.query<Grounds>(sql`
-    SELECT (SELECT deadline_days FROM policy WHERE team_id = ${TEAM}) AS "deadlineDays",
-      (SELECT json_agg(k) FROM ${knowledgeWhere(sql`d.id = ANY(${definitionIds}::uuid[])`)} k) AS knowledge,
-      (SELECT json_agg(owned) FROM (
-        SELECT a.host, a.port, a.owner_id AS "ownerId", a.criticality FROM asset a
-        WHERE a.team_id = ${TEAM} AND ${given ? sql`FALSE` : isAtAny(sql`a`, findings)}) owned) AS assets`);
-  const deadlineDays = grounds?.deadlineDays ?? DEFAULT_DEADLINE_DAYS;
-  const knowledge = indexBy(grounds?.knowledge ?? [], ({ id }) => id);
-  const assets = indexBy(given ?? grounds?.assets ?? [], endpointKey);
+  const knowledge = indexBy(given?.knowledge ?? [], ({ id }) => id);
+  const [{ deadlineDays }, lacking, owned] = await Promise.all([
+    given?.policy ?? loadPolicy(tx),
+    findKnowledge(
+      tx,
+      findings
+        .filter(hasDeadline)
+        .map(({ definitionId }) => definitionId)
+        .filter((id) => !knowledge.has(id)),
+    ),
+    given?.assets ?? findAssetsOf(tx, findings),
+  ]);
+  for (const known of lacking) knowledge.set(known.id, known);
+  const assets = indexBy(owned, endpointKey);
   const withoutAsset = findings.filter((finding) => !assets.has(endpointKey(finding)));
   const byRule = await loadOwnership(
     tx,
@@ -66,18 +75,18 @@ async function loadDeriver(
   };
 }
 
-/** A finding's asset must have been stored by now. A caller that holds all of those spares their reading. */
+/** Without grounds, a finding's asset must have been stored by now. */
 export async function withOwnersAndDeadlines(
   tx: Tx,
   revisions: readonly Revision[],
-  assets?: AssetOwnership[],
+  grounds?: Grounds,
 ): Promise<readonly Revision[]> {
   const moving = revisions.filter(mayMove);
   if (moving.length === 0) return revisions;
   const derive = await loadDeriver(
     tx,
     moving.map(({ after }) => after),
-    assets,
+    grounds,
   );
   // A later revision of the same finding was made without knowing these.
   const derivedSoFar = new Map<string, Derived>();

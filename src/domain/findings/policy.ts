@@ -1,7 +1,7 @@
 import { dequal as isEqual } from 'dequal';
 import { selectList } from '../../db/bulk-rows.js';
 import type { Policy as PolicyRow } from '../../db/generated/prisma/client.js';
-import { sql, TEAM, type TeamSql } from '../../db/sql.js';
+import { prepared, sql, TEAM, type TeamSql } from '../../db/sql.js';
 import type { Optional } from '../../primitives/collections.js';
 import { invalidInput } from '../../primitives/errors.js';
 import { LIVE_STATUSES } from '../../primitives/vocabulary.js';
@@ -12,7 +12,7 @@ import { requestBaselines, requestVerification } from './verification-jobs.js';
 
 export type Policy = Omit<PolicyRow, 'teamId'>;
 
-export const DEFAULT_DEADLINE_DAYS = [7, 14, 30, 90];
+const DEFAULT_DEADLINE_DAYS = [7, 14, 30, 90];
 
 /** Verification sends traffic, so it waits for an admin. */
 const DEFAULT_POLICY: Policy = {
@@ -29,7 +29,7 @@ const MAX_DEADLINE_DAYS = 3650;
 /** In SQL, since every batch of an import asks. */
 export async function loadPolicy(db: TeamSql): Promise<Policy> {
   const [policy] = await db.query<Policy>(
-    sql`SELECT ${selectList('p', DEFAULT_POLICY)} FROM policy p WHERE p.team_id = ${TEAM}`,
+    prepared(sql`SELECT ${selectList('p', DEFAULT_POLICY)} FROM policy p WHERE p.team_id = ${TEAM}`),
   );
   return policy ?? DEFAULT_POLICY;
 }

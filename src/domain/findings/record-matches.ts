@@ -6,7 +6,8 @@ import { later } from '../../primitives/time.js';
 import type { Tx } from '../access/transaction.js';
 import type { DatedSighting } from '../assets/asset-state.js';
 import { addToStandingEnumeration } from '../assets/enumeration-members.js';
-import { recordSightings } from '../assets/record-sightings.js';
+import { foldSightings, saveAssets } from '../assets/record-sightings.js';
+import { findKnowledge } from '../filters/knowledge.js';
 import { countOutcomes, type Counts, sumCounts } from '../imports/counts.js';
 import { createdRows, type Folded, foldReports } from '../imports/fold.js';
 import { MATCHED_AGAIN } from './apply-checks.js';
@@ -42,8 +43,6 @@ function withoutTimes(finding: FindingRow): unknown {
 }
 
 async function foldMatches(tx: Tx, matches: DatedMatch[], scanId: string): Promise<FoldedFinding[]> {
-  await storeDefinitions(tx, matches);
-  await identifyMatches(tx, matches);
   const groups = groupBy(matches, ({ matchKey }) => matchKey);
   const stored = await tx.query<
     Omit<FindingRow, 'evidenceTimes'> & { evidenceTimes: [string, number][] | null }
@@ -121,11 +120,17 @@ export async function recordMatches(
 ): Promise<Partial<Counts>> {
   if (prepared.length === 0) return {};
   const matches = prepared.map((match) => withTime(match, tx.now));
-  // The assets are stored before the findings, since a finding takes its owner from its asset.
-  const [assets, folds, { isAutoVerify }] = await Promise.all([
-    recordSightings(tx, matches.map(sightingOf)),
+  await storeDefinitions(tx, matches);
+  await identifyMatches(tx, matches);
+  // The database goes on with the later ones while the assets are merged.
+  const [assets, folds, policy, knowledge] = await Promise.all([
+    foldSightings(tx, matches.map(sightingOf)),
     foldMatches(tx, matches, ref.runId),
     loadPolicy(tx),
+    findKnowledge(
+      tx,
+      matches.map(({ definitionId }) => definitionId),
+    ),
   ]);
   const assetRows = assets.map(({ row }) => row);
   // An asset that had findings already is in an enumeration already.
@@ -135,9 +140,10 @@ export async function recordMatches(
     folds.map((fold) => toRevision(fold, tx.now)),
     ref.receiptId,
     {
-      assets: assetRows,
+      grounds: { policy, knowledge, assets: assetRows },
       saveRelated: () =>
         Promise.all([
+          saveAssets(tx, assets),
           storeEvidence(tx, folds, origin),
           linkToScan(tx, folds, ref.runId),
           addToStandingEnumeration(
@@ -149,7 +155,7 @@ export async function recordMatches(
   );
   const returned = await undoRetirements(tx, assets, ref.receiptId);
   const sites = folds.filter(({ isNews, row }) => isNews && row.path !== null).map(({ row }) => row);
-  if (origin === 'IMPORT' && isAutoVerify) await requestBaselines(tx, sites);
+  if (origin === 'IMPORT' && policy.isAutoVerify) await requestBaselines(tx, sites);
   return sumCounts(countOutcomes(folds.flatMap(({ outcomes }) => [...outcomes.values()])), moves, returned, {
     newAssets: createdRows(assets).length,
   });

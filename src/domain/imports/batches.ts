@@ -4,10 +4,8 @@ import { invalidInput } from '../../primitives/errors.js';
 
 const MAX_ENTRIES = 1000;
 const MIN_ENTRIES = 100;
-/** Somebody who waits may do so behind several transactions, so each should be this short. */
-const TURN_MS = 300;
-/** Larger batches are no faster, and hold up other requests for longer. */
-const MAX_BYTES = 2 * 1024 * 1024;
+/** Larger batches take more memory, and hold up other requests for longer. */
+const MAX_BYTES = 4 * 1024 * 1024;
 /** Results piped from a running scanner show up this soon. */
 const LONGEST_WAIT_MS = 1000;
 /** While nothing arrives, an empty batch this often shows that the import is alive. */
@@ -31,13 +29,13 @@ export interface Pace {
   noteWrite(entryCount: number, tookMs: number): void;
 }
 
-export function newPace(): Pace {
+export function newPace(turnMs: number): Pace {
   return {
     mostEntries: MAX_ENTRIES,
     noteWrite(entryCount, tookMs) {
       // A batch that went out before it was full shows mostly what any batch costs.
       if (entryCount < MIN_ENTRIES) return;
-      this.mostEntries = Math.min(MAX_ENTRIES, Math.max(MIN_ENTRIES, (entryCount * TURN_MS) / tookMs));
+      this.mostEntries = Math.min(MAX_ENTRIES, Math.max(MIN_ENTRIES, (entryCount * turnMs) / tookMs));
     },
   };
 }

@@ -31,11 +31,9 @@ export function foldReports<Row, Report>(
     row = next;
   }
   if (row === undefined) throw new Error('There is nothing to fold.');
-  const isNews =
-    reports.length === 1
-      ? outcomes.get(reports[0] as Report) !== 'unchanged'
-      : stored === undefined || differ(stored, row);
+  const changeCount = [...outcomes.values()].filter((outcome) => outcome !== 'unchanged').length;
   // Reports that disagree can move a row away and back. Imported again, they have changed nothing.
+  const isNews = !stored || changeCount === 1 || (changeCount > 1 && differ(stored, row));
   if (!isNews) for (const report of reports) outcomes.set(report, 'unchanged');
   return { stored, row, outcomes, isNews };
 }

@@ -191,7 +191,7 @@ export async function runImport<Record>(
     return committed ?? openReceipt(tx, { id: receiptId, kind, run, status: 'RUNNING', createdAt });
   }
 
-  const pace = newPace();
+  const pace = newPace(actor.store.turnMs);
   try {
     await forEachOverlapping(
       refusingForeignFile(inBatches(batches, spare.comes, pace), importer.expects),

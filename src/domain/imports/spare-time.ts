@@ -3,7 +3,7 @@
 import type { Tx } from '../access/transaction.js';
 
 /** A statement that has not been answered by then is taken to be a long one. */
-const SHORT_STATEMENT_MS = 2;
+const SHORT_STATEMENT_MS = 10;
 
 export interface SpareTime {
   /** Resolves when the thread has nothing to do for a transaction. */

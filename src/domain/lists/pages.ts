@@ -1,5 +1,5 @@
 import { visibleRows } from '../../db/shared-tables.js';
-import { allOf, commaSeparated, empty, raw, sql, type Sql } from '../../db/sql.js';
+import { allOf, commaSeparated, raw, spaceSeparated, sql, type Sql } from '../../db/sql.js';
 import type { TeamDb, TeamSql } from '../../db/team-store.js';
 import type { Optional } from '../../primitives/collections.js';
 import { invalidInput } from '../../primitives/errors.js';
@@ -97,10 +97,7 @@ export async function planList<Filter, Field extends string>(
   const offset = request.offset ?? 0;
 
   const source = sql`${list.derive?.(filter) ?? raw(list.table)} ${raw(list.alias)}`;
-  const joins = distinct(keys.flatMap(({ join }) => join ?? [])).reduce(
-    (all, join) => sql`${all} ${join}`,
-    empty,
-  );
+  const joins = spaceSeparated(distinct(keys.flatMap(({ join }) => join ?? [])));
   const conditions = list.conditions(filter);
   const linked = link ? [link.condition] : [];
   const isListed = allOf([

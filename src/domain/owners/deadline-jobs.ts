@@ -14,16 +14,17 @@ import { noteDueNotice } from '../findings/finding-writer.js';
 import { announceDeadlines } from '../webhooks/announce.js';
 import { hasPendingReviews } from './reviews.js';
 
-/** Findings of one definition and severity share their priority, so each such group takes one look into an index. */
+/** Findings of one definition and severity share their priority, so each such group takes a look into an index for each other priority. */
 const OUTDATED = sql`
   SELECT outdated.id FROM (
     SELECT DISTINCT f.definition_id, f.severity FROM finding_tally f
     WHERE f.team_id = ${TEAM} AND f.count > 0 AND ${IS_LIVE} AND f.severity <> 'INFO') g
   JOIN ${knowledgeWhere(sql`TRUE`)} k ON k.id = g.definition_id
+  CROSS JOIN LATERAL unnest(array_remove('{1,2,3,4}', (${tierOf(sql`g.severity`)})::smallint)) other (priority)
   CROSS JOIN LATERAL (
     SELECT f.id FROM finding f
     WHERE f.team_id = ${TEAM} AND f.definition_id = g.definition_id AND f.severity = g.severity AND f.due_at IS NOT NULL
-      AND f.due_priority = ANY(array_remove('{1,2,3,4}', (${tierOf(sql`g.severity`)})::smallint)) OFFSET 0) outdated`;
+      AND f.due_priority = other.priority OFFSET 0) outdated`;
 
 /** Has the findings reviewed whose priority is no longer the one that their deadline was worked out for. */
 export async function reviewPriorities(store: TeamStore): Promise<void> {

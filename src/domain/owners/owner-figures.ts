@@ -1,11 +1,12 @@
 import { visibleRows } from '../../db/shared-tables.js';
-import { allOf, inMs, sql, type Sql } from '../../db/sql.js';
+import { inMs, sql, type Sql } from '../../db/sql.js';
 import type { TeamDb } from '../../db/team-store.js';
 import { IS_LIVE, isOverdue } from '../filters/finding-conditions.js';
-import { findingConditions, type FindingFilter } from '../filters/linked-filters.js';
+import type { FindingFilter } from '../filters/linked-filters.js';
 import { prepareFindingFilter } from '../filters/saved-filters.js';
 import { DUE_SOON_MS } from '../findings/deadlines.js';
 import { findingsOfFix, type Fix } from '../findings/fix-list.js';
+import { rowsByDeadline } from '../findings/tally.js';
 
 export interface OwnerCount {
   /** Null for the unowned. */
@@ -21,8 +22,9 @@ export async function countByOwner(
   db: TeamDb,
   given: FindingFilter | null | undefined,
 ): Promise<OwnerCount[]> {
-  const conditions = findingConditions(await prepareFindingFilter(db, given ?? {}));
+  const filter = await prepareFindingFilter(db, given ?? {});
   const soon = new Date(Date.now() + DUE_SOON_MS);
+  const { rows, count } = rowsByDeadline(filter, soon);
   return db.query<OwnerCount>(sql`
     SELECT nullif(o.id, '') AS "ownerId", coalesce(found.live, 0)::int AS "liveCount", coalesce(found.overdue, 0)::int AS "overdueCount",
       coalesce(found.soon, 0)::int AS "dueSoonCount", coalesce(held.count, 0)::int AS "assetCount"
@@ -30,9 +32,9 @@ export async function countByOwner(
       SELECT o.id, o.name_key FROM asset_owner o WHERE ${visibleRows('asset_owner', 'o')} AND o.deleted_at IS NULL
       UNION ALL SELECT '', NULL) o
     LEFT JOIN (
-      SELECT f.owner_id, count(*) AS live, count(*) FILTER (WHERE ${isOverdue()}) AS overdue,
-        count(*) FILTER (WHERE f.due_at <= ${soon} AND NOT ${isOverdue()}) AS soon
-      FROM finding f WHERE ${visibleRows('finding', 'f')} AND ${IS_LIVE} AND ${allOf(conditions)} GROUP BY 1) found
+      SELECT f.owner_id, sum(${count}) AS live, sum(${count}) FILTER (WHERE ${isOverdue()}) AS overdue,
+        sum(${count}) FILTER (WHERE f.due_at <= ${soon} AND NOT ${isOverdue()}) AS soon
+      FROM ${rows} AND ${IS_LIVE} GROUP BY 1) found
       ON coalesce(found.owner_id, '') = o.id
     LEFT JOIN (SELECT a.owner_id, count(*) FROM asset a WHERE ${visibleRows('asset', 'a')} GROUP BY 1) held
       ON coalesce(held.owner_id, '') = o.id

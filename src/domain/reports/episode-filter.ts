@@ -32,12 +32,8 @@ export interface EpisodeSelection {
 
 export type Breakdown = 'ownerId' | 'priority';
 
-/** Null for the whole, and for what had no owner. */
+/** Null for what had no owner. */
 export type GroupKey = string | number | null;
-
-export function groupKeyOf(by?: Breakdown): Sql {
-  return by ? { ownerId: sql`f.owner_id`, priority: sql`f.priority` }[by] : sql`NULL::int`;
-}
 
 export async function selectEpisodes(
   db: TeamDb,

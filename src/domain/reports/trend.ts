@@ -2,7 +2,7 @@ import { Closure } from '../../db/generated/prisma/client.js';
 import { sql, type Sql, type TeamSql } from '../../db/sql.js';
 import { groupBy } from '../../primitives/collections.js';
 import { DAY_MS, earlier, later } from '../../primitives/time.js';
-import { type Breakdown, type EpisodeSelection, type GroupKey, groupKeyOf } from './episode-filter.js';
+import type { Breakdown, EpisodeSelection, GroupKey } from './episode-filter.js';
 import { type Period, startOfNextDay } from './periods.js';
 
 export interface TrendFigures {
@@ -36,7 +36,10 @@ function figuresOf(sums: Sum[], periodCount: number): TrendFigures[] {
   let [liveCount, overdueCount, acceptedCount] = [0, 0, 0];
   return Array.from({ length: periodCount + 1 }, (_, period) => {
     const stepOf = (measure: string): number =>
-      byPeriod.get(period)?.find((sum) => sum.measure === measure)?.step ?? 0;
+      (byPeriod.get(period) ?? []).reduce(
+        (total, sum) => total + (sum.measure === measure ? sum.step : 0),
+        0,
+      );
     const closures = Object.values(Closure).map((closure) => ({ closure, count: stepOf(closure) }));
     const closedCount = closures.reduce((total, { count }) => total + count, 0);
     liveCount += stepOf('OPENED') + stepOf('MOVED') - closedCount;
@@ -46,21 +49,30 @@ function figuresOf(sums: Sum[], periodCount: number): TrendFigures[] {
   }).slice(1);
 }
 
-/** For each group, the figures of each period. Without a breakdown there is one group, even if it is empty. */
+const GROUP_KEYS: Record<Breakdown, Sql> = { ownerId: sql`f.owner_id`, priority: sql`f.priority` };
+
+/** The figures of each period, in all and for each group. */
+export interface Trend {
+  whole: TrendFigures[];
+  groups: [GroupKey, TrendFigures[]][];
+}
+
 export async function trendOf(
   db: TeamSql,
   selection: EpisodeSelection,
   periods: Period[],
-  by?: Breakdown,
-): Promise<Map<GroupKey, TrendFigures[]>> {
+  by: Breakdown,
+): Promise<Trend> {
   const starts = periods.map(({ from }) => from);
   // Deadlines lie in the future, and nobody knows which of them will be missed.
   const end = earlier(periods.map(({ to }) => to).reduce(later), startOfNextDay(new Date()));
   const sums = await db.query<Sum>(sql`
-    SELECT ${groupKeyOf(by)} AS key, width_bucket(s.at, ${starts}::timestamptz[]) AS period, s.measure, sum(s.step)::int AS step
+    SELECT ${GROUP_KEYS[by]} AS key, width_bucket(s.at, ${starts}::timestamptz[]) AS period, s.measure, sum(s.step)::int AS step
     FROM ${stepsOf(selection, [...starts, end])} AND s.at < ${end} GROUP BY 1, 2, 3 ORDER BY 1`);
-  const groups = by ? groupBy(sums, ({ key }) => key) : new Map([[null, sums]]);
-  return new Map([...groups].map(([key, own]) => [key, figuresOf(own, periods.length)]));
+  return {
+    whole: figuresOf(sums, periods.length),
+    groups: [...groupBy(sums, ({ key }) => key)].map(([key, own]) => [key, figuresOf(own, periods.length)]),
+  };
 }
 
 export function isEmpty({ openedCount, closedCount, liveCount, acceptedCount }: TrendFigures): boolean {

@@ -2,7 +2,7 @@ import { buffer } from 'node:stream/consumers';
 import { selectList } from '../../db/bulk-rows.js';
 import type { Finding } from '../../db/generated/prisma/client.js';
 import { chooseRows, PART_SIZE } from '../../db/in-parts.js';
-import { sql, TEAM } from '../../db/sql.js';
+import { prepared, sql, TEAM } from '../../db/sql.js';
 import type { TeamDb } from '../../db/team-store.js';
 import { maskUrlPassword } from '../../importers/mask-credentials.js';
 import { maskUrls } from '../../importers/mask-parameters.js';
@@ -38,9 +38,11 @@ async function planForFindings(
   route: Route | undefined,
   allowsIntrusive: boolean,
 ): Promise<PlannedRetest[]> {
-  const findings = await db.query<Pick<Finding, 'id' | 'target' | 'definitionId' | 'tunnelId'>>(sql`
+  const findings = await db.query<Pick<Finding, 'id' | 'target' | 'definitionId' | 'tunnelId'>>(
+    prepared(sql`
     SELECT ${selectList('f', ['id', 'target', 'definitionId', 'tunnelId'])} FROM finding f
-    WHERE f.team_id = ${TEAM} AND f.id = ANY(${ids}::text[])`);
+    WHERE f.team_id = ${TEAM} AND f.id = ANY(${ids}::text[])`),
+  );
   const templates = await sourcesOfDefinitions(
     db,
     findings.map(({ definitionId }) => definitionId),

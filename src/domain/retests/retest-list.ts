@@ -1,5 +1,6 @@
 import type { Retest, RetestStatus } from '../../db/generated/prisma/client.js';
-import { sql, type Sql, TEAM } from '../../db/sql.js';
+import { linkToValue } from '../../db/links.js';
+import { sql, TEAM } from '../../db/sql.js';
 import type { TeamStore } from '../../db/team-store.js';
 import type { Verdict } from '../../primitives/vocabulary.js';
 import { compileFilter, type FilterOf, is, type TimeRange, within } from '../lists/conditions.js';
@@ -42,4 +43,7 @@ export function findRetests({ prisma }: TeamStore, ids: string[]): Promise<Retes
   return prisma.retest.findMany({ where: { id: { in: ids } }, omit: UNREAD_RETEST_COLUMNS });
 }
 
-export const STANDING_SCAN_ID: Sql = sql`(SELECT id FROM scan WHERE team_id = ${TEAM} AND is_standing LIMIT 1)`;
+export const STANDING_SCAN_ID = linkToValue<'id', string | null>(
+  { name: 'standingScanId', by: { id: 'text' } },
+  sql`(SELECT id FROM scan WHERE team_id = ${TEAM} AND is_standing LIMIT 1)`,
+);

@@ -3,6 +3,8 @@ import { insertRows } from '../../db/bulk-rows.js';
 import { publish } from '../../db/events.js';
 import type { Execution, ExecutionStatus } from '../../db/generated/prisma/client.js';
 import { enqueue } from '../../db/jobs.js';
+import { linkToValue } from '../../db/links.js';
+import type { Link } from '../../db/model-rows.js';
 import { raw, sql, type Sql, TEAM } from '../../db/sql.js';
 import { GlacisError, invalidInput, notFound } from '../../primitives/errors.js';
 import { newId } from '../../primitives/ids.js';
@@ -164,10 +166,13 @@ export const stopRun = transactional(async (tx, run: RunRef): Promise<void> => {
 });
 
 /** Of the scan or enumeration known as `parent`. */
-export function latestExecutionId(kind: RunKind): Sql {
-  return sql`(
+export function latestExecutionId(kind: RunKind): Link<'id', string | null> {
+  return linkToValue(
+    { name: 'latestExecutionId', by: { id: 'text' } },
+    sql`(
     SELECT x.id FROM execution x WHERE x.team_id = ${TEAM} AND x.${raw(`${kind.table}_id`)} = parent.id
-    ORDER BY x.status = 'RUNNING' DESC, x.id DESC LIMIT 1)`;
+    ORDER BY x.status = 'RUNNING' DESC, x.id DESC LIMIT 1)`,
+  );
 }
 
 /** Gives an execution as it stands, and again at each step until it has ended. */

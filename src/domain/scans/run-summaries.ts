@@ -1,6 +1,7 @@
 // Each is a subquery over the scan or enumeration known as `parent`. Adding up a run's links takes as long as the
 // run is large, so the result is stored, and worked out on the spot only while none is.
 import type { Database } from '../../db/database.js';
+import { linkToValue } from '../../db/links.js';
 import { visibleRows } from '../../db/shared-tables.js';
 import { sql, type Sql, TEAM } from '../../db/sql.js';
 import type { TeamSql, TeamStore } from '../../db/team-store.js';
@@ -41,13 +42,19 @@ function storedOr(figures: Sql): Sql {
   return sql`coalesce((SELECT figures FROM run_summary WHERE team_id = ${TEAM} AND run_id = parent.id), ${figures})`;
 }
 
-export const SCAN_SUMMARY: Sql = sql`(${storedOr(SCAN_FIGURES)} || jsonb_build_object(
+export const SCAN_SUMMARY = linkToValue<'id', ScanSummary>(
+  { name: 'summary', by: { id: 'text' } },
+  sql`(${storedOr(SCAN_FIGURES)} || jsonb_build_object(
     'recordCount', (SELECT coalesce(sum(read), 0) FROM import_receipt WHERE team_id = ${TEAM} AND scan_id = parent.id
-      AND id NOT IN (SELECT receipt_id FROM execution WHERE team_id = ${TEAM} AND scan_id = parent.id))))`;
+      AND id NOT IN (SELECT receipt_id FROM execution WHERE team_id = ${TEAM} AND scan_id = parent.id))))`,
+);
 
-export const ENUMERATION_SUMMARY: Sql = sql`(${storedOr(ENUMERATION_FIGURES)} || jsonb_build_object(
+export const ENUMERATION_SUMMARY = linkToValue<'id', EnumerationSummary>(
+  { name: 'summary', by: { id: 'text' } },
+  sql`(${storedOr(ENUMERATION_FIGURES)} || jsonb_build_object(
     'newAssetCount', (
-      SELECT coalesce(sum(new_assets), 0) FROM import_receipt WHERE team_id = ${TEAM} AND enumeration_id = parent.id)))`;
+      SELECT coalesce(sum(new_assets), 0) FROM import_receipt WHERE team_id = ${TEAM} AND enumeration_id = parent.id)))`,
+);
 
 /** Call it in a write, so that nothing changes between the adding up and the storing. */
 export async function storeSummary(tx: TeamSql, runId: string): Promise<void> {

@@ -2,8 +2,9 @@ import { AUDIT_LIST } from '../../domain/access/audit-list.js';
 import type { AuditAction } from '../../domain/access/record-audit.js';
 import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
-import { defineConnection, rootConnection } from '../lists/connections.js';
+import { defineConnection } from '../lists/connections.js';
 import { TimeRangeInput } from '../lists/inputs.js';
+import { rootConnection } from '../lists/list-fields.js';
 import { findModels, loadModel } from '../loaders.js';
 
 const AuditActionEnum = describedEnum<AuditAction>('AuditAction', 'What an entry of the audit log records.', {

@@ -10,7 +10,8 @@ import { builder } from '../builder.js';
 import type { Context } from '../context.js';
 import { describedEnum } from '../enums.js';
 import { AssetFilterInput } from '../filters/filters.js';
-import { defineConnection, lookup, rootConnection } from '../lists/connections.js';
+import { defineConnection } from '../lists/connections.js';
+import { lookup, rootConnection } from '../lists/list-fields.js';
 import { batch, findModels, loadModel } from '../loaders.js';
 import { attempt, DeletePayload, payloadType } from '../payloads.js';
 

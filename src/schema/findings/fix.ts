@@ -1,14 +1,13 @@
 import { ASSET_LIST, assetsThrough } from '../../domain/assets/asset-list.js';
 import { ruleIdOf } from '../../domain/filters/knowledge.js';
-import { DEFINITION } from '../../domain/findings/finding-links.js';
 import { FINDING_LIST } from '../../domain/findings/finding-list.js';
 import { findFixes, findingsOfFix, type Fix, FIX_LIST } from '../../domain/findings/fix-list.js';
 import { digestOf } from '../../primitives/ids.js';
 import { builder } from '../builder.js';
 import { SeverityEnum } from '../enums.js';
 import { FindingFilterInput } from '../filters/filters.js';
-import { loadLink } from '../links.js';
-import { defineConnection, linkedConnection, rootConnection } from '../lists/connections.js';
+import { defineConnection } from '../lists/connections.js';
+import { linkedConnection, rootConnection } from '../lists/list-fields.js';
 import { oncePerField } from '../loaders.js';
 import { addKnowledgeFields } from './knowledge-fields.js';
 
@@ -23,22 +22,16 @@ export const FixType = builder.objectRef<Fix>('Fix').implement({
           'Fix',
           context.actor.teamId,
           id,
-          oncePerField(context, info, () => digestOf({ ...filter, searchMatches: undefined })),
+          oncePerField(context, info, () => digestOf(filter)),
         ),
     }),
-    templateSlug: t.string({
-      description: "The id in the template's YAML.",
-      resolve: async (row, _args, context) => (await loadLink(context, DEFINITION, row)).slug,
-    }),
+    templateSlug: t.exposeString('templateSlug', { description: "The id in the template's YAML." }),
     templates: t.stringList({
       description: "Each of its templates and rules, as a finding filter's `templates` takes them.",
       resolve: ({ id, sharedFixes }) =>
         (Object.hasOwn(sharedFixes, id) ? (sharedFixes[id] ?? []) : [id]).map(ruleIdOf),
     }),
-    name: t.string({
-      description: "The template's name.",
-      resolve: async (row, _args, context) => (await loadLink(context, DEFINITION, row)).name,
-    }),
+    name: t.exposeString('name', { description: "The template's name." }),
     severity: t.expose('severity', { type: SeverityEnum, description: 'Of its most urgent finding.' }),
     findingCount: t.exposeInt('findingCount', {
       description: "Its live findings that the list's filter selects.",

@@ -3,7 +3,7 @@ import { FINDING_LIST } from '../../domain/findings/finding-list.js';
 import { RELATED_FINDINGS } from '../../domain/findings/shared-fixes.js';
 import { runsTemplates } from '../../primitives/vocabulary.js';
 import { builder, optional } from '../builder.js';
-import { linkedConnection } from '../lists/connections.js';
+import { linkedConnection } from '../lists/list-fields.js';
 import { byId, loader } from '../loaders.js';
 import { reading } from '../look-ahead.js';
 import { loadTemplate, TemplateType } from '../templates/template.js';

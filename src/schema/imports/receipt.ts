@@ -9,7 +9,8 @@ import {
 import { formatCount, LIMITS } from '../../primitives/limits.js';
 import { builder, optional } from '../builder.js';
 import { describedEnum, RunStatusEnum } from '../enums.js';
-import { defineConnection, lookup, rootConnection } from '../lists/connections.js';
+import { defineConnection } from '../lists/connections.js';
+import { lookup, rootConnection } from '../lists/list-fields.js';
 import { findModels } from '../loaders.js';
 
 const ImportKindEnum = describedEnum<ImportKind>('ImportKind', 'What an import brought.', {

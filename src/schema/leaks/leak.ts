@@ -1,7 +1,6 @@
 import type { LeakStatus } from '../../db/generated/prisma/client.js';
 import { MASKED } from '../../domain/leaks/leak-conditions.js';
-import { ASSET_OF_LEAK } from '../../domain/leaks/leak-list.js';
-import { findLeaks } from '../../domain/leaks/leak-list.js';
+import { ASSET_OF_LEAK, findLeaks } from '../../domain/leaks/leak-list.js';
 import { AssetType } from '../assets/asset.js';
 import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';

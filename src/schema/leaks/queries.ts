@@ -2,8 +2,9 @@ import { ASSET_LIST } from '../../domain/assets/asset-list.js';
 import type { LeakFilter } from '../../domain/leaks/leak-conditions.js';
 import { assetHasLeaks, findLeaks, LEAK_LIST } from '../../domain/leaks/leak-list.js';
 import { builder } from '../builder.js';
-import { defineConnection, lookup, rootConnection } from '../lists/connections.js';
+import { defineConnection } from '../lists/connections.js';
 import { FILTER_RULES, TimeRangeInput } from '../lists/inputs.js';
+import { lookup, rootConnection } from '../lists/list-fields.js';
 import { LEAK_ACCESS } from './audited-reads.js';
 import { LeakStatusEnum, LeakType } from './leak.js';
 

@@ -15,7 +15,7 @@ import {
   spanId,
 } from '../../domain/reports/changes.js';
 import { builder, optional } from '../builder.js';
-import { linkedConnection } from '../lists/connections.js';
+import { linkedConnection } from '../lists/list-fields.js';
 
 /** Its `id` is the same span as text, which a list's link reads. */
 const ChangesType = builder.objectRef<{ id: string; since: Date; until?: Date | null }>('Changes').implement({

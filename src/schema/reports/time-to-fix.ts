@@ -1,6 +1,6 @@
 import type { ObjectRef } from '@pothos/core';
-import { type Breakdown, selectEpisodes } from '../../domain/reports/episode-filter.js';
-import { type FixTimes, timeToFix } from '../../domain/reports/time-to-fix.js';
+import { selectEpisodes } from '../../domain/reports/episode-filter.js';
+import { type FixTimes, type TimeToFix, timeToFix } from '../../domain/reports/time-to-fix.js';
 import { builder, optional, type SchemaTypes } from '../builder.js';
 import { breakdownTypes, PERIOD_ARGS } from './report-fields.js';
 
@@ -20,23 +20,21 @@ function addFigures(type: ObjectRef<SchemaTypes, unknown, FixTimes>): void {
 
 const { ofOwner, ofPriority } = breakdownTypes<FixTimes>('TimeToFix', addFigures);
 
-const TimeToFixType = builder
-  .objectRef<FixTimes & { sharesBy(by: Breakdown): Promise<FixTimes[]> }>('TimeToFix')
-  .implement({
-    description: 'How long fixes took. Percentiles are interpolated, as a spreadsheet does it.',
-    fields: (t) => ({
-      byOwner: t.field({
-        type: [ofOwner],
-        description: 'For each owner with a fix, by whose the finding was when it closed.',
-        resolve: (times) => times.sharesBy('ownerId'),
-      }),
-      byPriority: t.field({
-        type: [ofPriority],
-        description: 'For each priority with a fix, from 1.',
-        resolve: (times) => times.sharesBy('priority'),
-      }),
+const TimeToFixType = builder.objectRef<TimeToFix>('TimeToFix').implement({
+  description: 'How long fixes took. Percentiles are interpolated, as a spreadsheet does it.',
+  fields: (t) => ({
+    byOwner: t.field({
+      type: [ofOwner],
+      description: 'For each owner with a fix, by whose the finding was when it closed.',
+      resolve: ({ shares }) => shares.ownerId,
     }),
-  });
+    byPriority: t.field({
+      type: [ofPriority],
+      description: 'For each priority with a fix, from 1.',
+      resolve: ({ shares }) => shares.priority,
+    }),
+  }),
+});
 addFigures(TimeToFixType);
 
 builder.queryField('timeToFix', (t) =>
@@ -46,10 +44,7 @@ builder.queryField('timeToFix', (t) =>
     description:
       "How long the fixes of a period took, by the scanner's clock. A later regression does not change it.",
     args: PERIOD_ARGS,
-    async resolve(_root, { filter, ...period }, { actor: { store } }) {
-      const selection = await selectEpisodes(store, filter);
-      const [whole] = await timeToFix(store, selection, period);
-      return { ...(whole as FixTimes), sharesBy: (by: Breakdown) => timeToFix(store, selection, period, by) };
-    },
+    resolve: async (_root, { filter, ...period }, { actor: { store } }) =>
+      timeToFix(store, await selectEpisodes(store, filter), period),
   }),
 );

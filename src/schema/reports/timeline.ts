@@ -11,7 +11,8 @@ import { ChangeType } from '../findings/change.js';
 import { CommentType } from '../findings/comment.js';
 import { FindingType } from '../findings/finding.js';
 import { RequestType } from '../findings/request.js';
-import { defineConnection, linkedConnection } from '../lists/connections.js';
+import { defineConnection } from '../lists/connections.js';
+import { linkedConnection } from '../lists/list-fields.js';
 import { loadModel } from '../loaders.js';
 
 const KindEnum = describedEnum<TimelineKind>('FindingTimelineKind', 'What an entry of a timeline tells of.', {

@@ -2,7 +2,7 @@ import type { ObjectRef } from '@pothos/core';
 import type { Closure } from '../../db/generated/prisma/client.js';
 import { type Breakdown, type GroupKey, selectEpisodes } from '../../domain/reports/episode-filter.js';
 import { type Interval, type Period, splitPeriod } from '../../domain/reports/periods.js';
-import { isEmpty, type TrendFigures, trendOf } from '../../domain/reports/trend.js';
+import { isEmpty, type Trend, type TrendFigures, trendOf } from '../../domain/reports/trend.js';
 import { formatCount, LIMITS } from '../../primitives/limits.js';
 import { builder, type SchemaTypes } from '../builder.js';
 import { describedEnum } from '../enums.js';
@@ -101,14 +101,14 @@ builder.queryField('trend', (t) =>
       const periods = splitPeriod(whole, interval);
       const selection = await selectEpisodes(store, filter);
       // One statement serves a breakdown of every period.
-      const breakdowns: Partial<Record<Breakdown, ReturnType<typeof trendOf>>> = {};
-      const totals = (await trendOf(store, selection, periods)).get(null) ?? [];
-      return totals.map((figures, index) => ({
+      const trends: Partial<Record<Breakdown, Promise<Trend>>> = {};
+      const trendBy = (by: Breakdown): Promise<Trend> =>
+        (trends[by] ??= trendOf(store, selection, periods, by));
+      return (await trendBy('priority')).whole.map((figures, index) => ({
         ...(periods[index] as Period),
         ...figures,
         async sharesBy(by: Breakdown) {
-          const groups = await (breakdowns[by] ??= trendOf(store, selection, periods, by));
-          return [...groups]
+          return (await trendBy(by)).groups
             .map(([key, own]) => ({ key, ...(own[index] as TrendFigures) }))
             .filter((share) => !isEmpty(share));
         },

@@ -1,5 +1,4 @@
 import type { RetestStatus } from '../../db/generated/prisma/client.js';
-import { findNucleiChecks, nucleiCommandOf } from '../../domain/checks/nuclei-command.js';
 import {
   findRetests,
   RETEST_LIST,
@@ -16,10 +15,11 @@ import { builder, optional } from '../builder.js';
 import type { Context } from '../context.js';
 import { describedEnum, SeverityEnum, VerdictEnum } from '../enums.js';
 import { FindingType } from '../findings/finding.js';
-import { defineConnection, lookup, rootConnection } from '../lists/connections.js';
+import { loadLink } from '../links.js';
+import { defineConnection } from '../lists/connections.js';
 import { TimeRangeInput } from '../lists/inputs.js';
-import { byId, loader, loaderOf, loadModel, subqueryLoader } from '../loaders.js';
-import { reading } from '../look-ahead.js';
+import { lookup, rootConnection } from '../lists/list-fields.js';
+import { byId, loader, loaderOf, loadModel } from '../loaders.js';
 import { EMPTY_FOR_VIEWERS, NULL_FOR_VIEWERS } from '../permissions.js';
 import { subscribeTo } from '../subscriptions.js';
 import { addDescriptionFields } from '../templates/description.js';
@@ -36,8 +36,6 @@ const loadSources = loader(
     prisma.retest.findMany({ where: { id: { in: ids } }, select: { id: true, source: true } }),
   ),
 );
-
-const loadStandingScanId = subqueryLoader<string | null>(STANDING_SCAN_ID);
 
 export const RetestType = builder.loadableObjectRef('Retest', byId(findRetests));
 
@@ -222,8 +220,10 @@ RetestType.implement({
       ...optional(
         "The team's standing scan, which ad-hoc retests are filed under. Null for a finding's own check.",
       ),
-      resolve: async ({ id, isDecisive }, _args, context, info) =>
-        isDecisive ? null : loadModel('Scan', await loadStandingScanId(context, id), context, info),
+      resolve: async (retest, _args, context, info) =>
+        retest.isDecisive
+          ? null
+          : loadModel('Scan', await loadLink(context, STANDING_SCAN_ID, retest), context, info),
     }),
     requestCount: t.exposeInt('requestCount', {
       nullable: true,
@@ -261,24 +261,6 @@ defineConnection(RETEST_LIST, {
   }),
   sortFields: { CREATED: 'When it was asked for.' },
 });
-
-const loadNucleiCheck = loader(byId(findNucleiChecks));
-
-builder.objectField(FindingType, 'nucleiCommand', (t) =>
-  t.string({
-    ...optional(
-      "A line for a POSIX shell that has nuclei check this one finding, and imports the answer. Null if Glacis can retest it, or if it is another tool's.",
-    ),
-    ...reading(
-      FindingType,
-      ['definitionId', 'target', 'fuzzingParameter', 'fuzzingPosition'],
-      async (finding, _args, context) => {
-        const check = await loadNucleiCheck(context, finding.definitionId);
-        return check && nucleiCommandOf(check, finding);
-      },
-    ),
-  }),
-);
 
 builder.queryFields((t) => ({
   retests: t.field(rootConnection(RETEST_LIST, "The team's retests.")),

@@ -1,7 +1,6 @@
 // Running, stopping, following and scheduling, which work alike for scans and enumerations.
 import type { Actor } from '../../domain/access/actor.js';
 import { ENUMERATION, type RunKind, type RunRef, SCAN } from '../../domain/imports/runs.js';
-import { evaluateForEach } from '../../domain/lists/pages.js';
 import { setScanProxy } from '../../domain/scans/create-scan.js';
 import {
   latestExecutionId,
@@ -13,6 +12,7 @@ import {
 import { deleteSchedule, setSchedule } from '../../domain/scans/schedules.js';
 import { notFound } from '../../primitives/errors.js';
 import { builder } from '../builder.js';
+import { loadLink } from '../links.js';
 import { attempt, type Payload } from '../payloads.js';
 import { subscribeTo } from '../subscriptions.js';
 import { ExecutionType } from './execution.js';
@@ -59,9 +59,7 @@ function addControls(kind: RunKind, type: typeof ScanPayload, startName: string)
       args: { id: t.arg.id(ID) },
       async subscribe(_root, { id }, context) {
         const { store } = context.actor;
-        const latestId = (
-          await evaluateForEach<string | null>(store, latestExecutionId(kind), table, [id])
-        ).get(id);
+        const latestId = await loadLink(context, latestExecutionId(kind), { id });
         const execution = latestId && (await store.prisma.execution.findFirst({ where: { id: latestId } }));
         if (!execution) throw notFound(`${table} that Glacis has run`);
         return subscribeTo(context, (actor) => progressStream(actor, execution));

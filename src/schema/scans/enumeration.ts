@@ -4,21 +4,20 @@ import { ENUMERATION } from '../../domain/imports/runs.js';
 import { ENUMERATION_LIST } from '../../domain/scans/run-lists.js';
 import { ENUMERATION_SUMMARY, type EnumerationSummary } from '../../domain/scans/run-summaries.js';
 import { builder, optional } from '../builder.js';
-import { defineConnection, linkedConnection, lookup, rootConnection } from '../lists/connections.js';
-import { findModels, subqueryLoader } from '../loaders.js';
+import { loadLink } from '../links.js';
+import { defineConnection } from '../lists/connections.js';
+import { linkedConnection, lookup, rootConnection } from '../lists/list-fields.js';
+import { findModels } from '../loaders.js';
 import { addRunFields, RUN_SORT_FIELDS, runFilterFields } from './run-fields.js';
-
-const loadSummary = subqueryLoader<EnumerationSummary>(ENUMERATION_SUMMARY, 'enumeration');
 
 const STANDING = 'The one that Glacis keeps for the assets that only findings name.';
 
-const SummaryType = builder.objectRef<Partial<EnumerationSummary>>('EnumerationSummary').implement({
+const SummaryType = builder.objectRef<EnumerationSummary>('EnumerationSummary').implement({
   description: 'An enumeration in figures.',
   fields: (t) => ({
     assetCount: t.int({ description: 'Assets in it.', resolve: ({ assetCount }) => assetCount ?? 0 }),
-    newAssetCount: t.int({
+    newAssetCount: t.exposeInt('newAssetCount', {
       description: 'Assets that the team did not have before its imports.',
-      resolve: ({ newAssetCount }) => newAssetCount ?? 0,
     }),
     domains: t.stringList({
       description: "Its assets' domains, in order.",
@@ -35,7 +34,7 @@ const EnumerationType = builder.prismaObject('Enumeration', {
       authScopes: { permission: 'read' },
       type: SummaryType,
       description: 'The enumeration in figures.',
-      resolve: async ({ id }, _args, context) => (await loadSummary(context, id)) ?? {},
+      resolve: (run, _args, context) => loadLink(context, ENUMERATION_SUMMARY, run),
     }),
     schedule: t.relation('schedule', {
       ...optional('Null if it has none.'),

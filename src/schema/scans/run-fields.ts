@@ -6,8 +6,9 @@ import { latestExecutionId } from '../../domain/scans/executions.js';
 import type { ScanFilter } from '../../domain/scans/run-lists.js';
 import { builder, type SchemaTypes } from '../builder.js';
 import { describedEnum, RunStatusEnum } from '../enums.js';
+import { loadLink } from '../links.js';
 import { type FilterFields, type InputBuilder, TimeRangeInput } from '../lists/inputs.js';
-import { loadModel, subqueryLoader } from '../loaders.js';
+import { loadModel } from '../loaders.js';
 
 const SeriesStateEnum = describedEnum(
   'SeriesState',
@@ -25,7 +26,7 @@ export function addRunFields(
   kind: RunKind,
   type: ObjectRef<SchemaTypes, unknown, Omit<Enumeration, 'tunnelId'>>,
 ): void {
-  const loadLatestExecutionId = subqueryLoader<string | null>(latestExecutionId(kind), kind.table);
+  const latestExecution = latestExecutionId(kind);
   builder.objectFields(type, (t) => ({
     id: t.exposeID('id', { description: 'Opaque. Uploads name it to add more.' }),
     name: t.exposeString('name', { description: 'For people.' }),
@@ -59,8 +60,8 @@ export function addRunFields(
       nullable: true,
       authScopes: { permission: 'read' },
       description: 'The latest time that Glacis ran it. Null if it never has.',
-      resolve: async ({ id }, _args, context, info) =>
-        loadModel('Execution', await loadLatestExecutionId(context, id), context, info),
+      resolve: async (run, _args, context, info) =>
+        loadModel('Execution', await loadLink(context, latestExecution, run), context, info),
     }),
   }));
 }

@@ -6,30 +6,26 @@ import { SCAN_SUMMARY, type ScanSummary } from '../../domain/scans/run-summaries
 import { SEVERITIES } from '../../primitives/vocabulary.js';
 import { builder, optional } from '../builder.js';
 import { SeverityCountType } from '../findings/finding-figures.js';
-import { defineConnection, linkedConnection, lookup, rootConnection } from '../lists/connections.js';
-import { findModels, subqueryLoader } from '../loaders.js';
+import { loadLink } from '../links.js';
+import { defineConnection } from '../lists/connections.js';
+import { linkedConnection, lookup, rootConnection } from '../lists/list-fields.js';
+import { findModels } from '../loaders.js';
 import { addRunFields, RUN_SORT_FIELDS, runFilterFields } from './run-fields.js';
 
-const loadSummary = subqueryLoader<ScanSummary>(SCAN_SUMMARY, 'scan');
-
-const ScanSummaryType = builder.objectRef<Partial<ScanSummary>>('ScanSummary').implement({
+const ScanSummaryType = builder.objectRef<ScanSummary>('ScanSummary').implement({
   description: 'A scan in figures. Findings count whatever their status is now.',
   fields: (t) => ({
-    recordCount: t.int({
+    recordCount: t.exposeInt('recordCount', {
       description: 'Records that its imports read.',
-      resolve: ({ recordCount }) => recordCount ?? 0,
     }),
-    findingCount: t.int({
+    findingCount: t.exposeInt('findingCount', {
       description: 'Findings that it matched.',
-      resolve: ({ findingCount }) => findingCount ?? 0,
     }),
-    targetCount: t.int({
+    targetCount: t.exposeInt('targetCount', {
       description: 'Targets with a match.',
-      resolve: ({ targetCount }) => targetCount ?? 0,
     }),
-    templateCount: t.int({
+    templateCount: t.exposeInt('templateCount', {
       description: 'Templates with a match.',
-      resolve: ({ templateCount }) => templateCount ?? 0,
     }),
     severities: t.field({
       type: [SeverityCountType],
@@ -52,7 +48,7 @@ const ScanType = builder.prismaObject('Scan', {
       authScopes: { permission: 'read' },
       type: ScanSummaryType,
       description: 'The scan in figures.',
-      resolve: async ({ id }, _args, context) => (await loadSummary(context, id)) ?? {},
+      resolve: (run, _args, context) => loadLink(context, SCAN_SUMMARY, run),
     }),
     schedule: t.relation('schedule', {
       ...optional('Null if it has none.'),

@@ -2,7 +2,8 @@ import type { Frequency } from '../../db/generated/prisma/client.js';
 import { SCHEDULE_LIST, type ScheduleRequest } from '../../domain/scans/schedules.js';
 import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
-import { defineConnection, rootConnection } from '../lists/connections.js';
+import { defineConnection } from '../lists/connections.js';
+import { rootConnection } from '../lists/list-fields.js';
 import { findModels } from '../loaders.js';
 
 const FrequencyEnum = describedEnum<Frequency>(

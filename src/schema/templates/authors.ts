@@ -7,7 +7,8 @@ import {
 } from '../../domain/templates/authors.js';
 import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
-import { defineConnection, rootConnection } from '../lists/connections.js';
+import { defineConnection } from '../lists/connections.js';
+import { rootConnection } from '../lists/list-fields.js';
 import { TemplateFilterInput } from './queries.js';
 
 const KindEnum = describedEnum<ContributionKind>(

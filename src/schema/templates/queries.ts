@@ -4,8 +4,9 @@ import { TEMPLATE_LIST, type TemplateFilter } from '../../domain/templates/templ
 import { findTemplates } from '../../domain/templates/template-rows.js';
 import { builder } from '../builder.js';
 import { describedEnum, SeverityEnum } from '../enums.js';
-import { defineConnection, lookup, rootConnection } from '../lists/connections.js';
+import { defineConnection } from '../lists/connections.js';
 import { FILTER_RULES, TimeRangeInput } from '../lists/inputs.js';
+import { lookup, rootConnection } from '../lists/list-fields.js';
 import { TemplateType } from './template.js';
 
 const ScopeEnum = describedEnum<TemplateScope>('TemplateScope', 'Whose templates.', {

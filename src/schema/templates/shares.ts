@@ -9,7 +9,8 @@ import {
 } from '../../domain/templates/shares.js';
 import { builder } from '../builder.js';
 import { describedEnum } from '../enums.js';
-import { defineConnection, rootConnection } from '../lists/connections.js';
+import { defineConnection } from '../lists/connections.js';
+import { rootConnection } from '../lists/list-fields.js';
 import { attempt, DeletePayload, payloadType } from '../payloads.js';
 import { TemplateType } from './template.js';
 

@@ -13,7 +13,7 @@ import { newSince } from '../../primitives/time.js';
 import { builder, optional } from '../builder.js';
 import type { Context } from '../context.js';
 import { SeverityEnum } from '../enums.js';
-import { linkedConnection } from '../lists/connections.js';
+import { linkedConnection } from '../lists/list-fields.js';
 import { byId, byKey, loadAll, loader, loaderOf, oncePerField } from '../loaders.js';
 import { loadVulnerability, VulnerabilityType } from '../vulnerabilities/vulnerability.js';
 import { addDescriptionFields } from './description.js';

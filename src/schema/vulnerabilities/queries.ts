@@ -5,8 +5,9 @@ import {
 import { findVulnerabilities } from '../../domain/vulnerabilities/vulnerability-rows.js';
 import { builder } from '../builder.js';
 import { SeverityEnum } from '../enums.js';
-import { defineConnection, rootConnection } from '../lists/connections.js';
+import { defineConnection } from '../lists/connections.js';
 import { FILTER_RULES, TimeRangeInput } from '../lists/inputs.js';
+import { rootConnection } from '../lists/list-fields.js';
 import { loadVulnerabilityByCveId, VulnerabilityType } from './vulnerability.js';
 
 export const VulnerabilityFilterInput = builder

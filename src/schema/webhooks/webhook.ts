@@ -15,7 +15,8 @@ import {
 import { shownPart } from '../../primitives/secrets.js';
 import { builder } from '../builder.js';
 import { describedEnum, SeverityEnum } from '../enums.js';
-import { defineConnection, linkedConnection } from '../lists/connections.js';
+import { defineConnection } from '../lists/connections.js';
+import { linkedConnection } from '../lists/list-fields.js';
 import { findModels } from '../loaders.js';
 import { attempt, DeletePayload, payloadType } from '../payloads.js';
 
