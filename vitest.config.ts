@@ -5,7 +5,7 @@ import { projectPath } from './test/support/processes.js';
 /** These need no shared server. */
 const UNIT_TESTS = 'test/{engine,importers,primitives}/**/*.test.ts';
 
-/** Few tests, and half of the time. */
+/** Few tests, and over half of the time. */
 const LONG_TESTS = [
   // These start, stop and restore whole instances.
   'test/{cli/backup,cli/demo,cli/serve,contract/upgrade,federation/gateway,feeds/sync,network/stored-secrets}.test.ts',
@@ -13,6 +13,10 @@ const LONG_TESTS = [
   'test/{federation/caches,filters/one-filter,server/confinement,server/strict-parameters,server/tenancy}.test.ts',
   // These play a long history, or the same one in many orders.
   'test/{db/turns,feeds/import,findings/defectdojo,reports/episodes,reports/quarter}.test.ts',
+  // These wait for callbacks or a server's start, or put each disguise of a site through a whole retest.
+  'test/{retests/callbacks,retests/proof,server/http-clients}.test.ts',
+  // These start the command anew for each step.
+  'test/{cli/clients,cli/findings,cli/policy,cli/retest,owners/commands}.test.ts',
 ];
 
 /** Patterns, separated by spaces. Vitest's own --exclude does not reach a project that has a list of its own. */

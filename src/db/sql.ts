@@ -44,7 +44,7 @@ export function prepared(statement: Sql): Sql {
 }
 
 /** Each takes memory in every connection, for as long as that lasts. */
-const MAX_VARYING_STATEMENTS = 100;
+const MAX_VARYING_STATEMENTS = 50;
 const varyingTexts = new Set<string>();
 
 /** The same for a statement whose text depends on what a client selects. Only the first so many texts are prepared. */

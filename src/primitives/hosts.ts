@@ -86,8 +86,13 @@ export function normalizeCidr(text: string): string | undefined {
   return `${network.toString()}/${ipaddr.parseCIDR(cidr)[1]}`;
 }
 
+/** `ipaddr.parseCIDR` tries IPv6 first, and its failure for each IPv4 range takes longer than a connection on loopback. */
+export function parseRange(range: string): [ipaddr.IPv4 | ipaddr.IPv6, number] {
+  return (range.includes(':') ? ipaddr.IPv6 : ipaddr.IPv4).parseCIDR(range);
+}
+
 export function isInRange(address: string, range: string): boolean {
-  const [parsed, cidr] = [ipaddr.process(address), ipaddr.parseCIDR(range)];
+  const [parsed, cidr] = [ipaddr.process(address), parseRange(range)];
   return parsed.kind() === cidr[0].kind() && parsed.match(cidr);
 }
 

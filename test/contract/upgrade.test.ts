@@ -180,6 +180,23 @@ describe.each(
     );
   });
 
+  test('counts what is overdue, new or fixed as its findings and their log say', async () => {
+    const team = clientOf(record.answers[0].teamId);
+    const since = '2020-01-01T00:00:00Z';
+    const { data } = await team.tryGraphql(`{
+      overdue: findings(filter: {isOverdue: true}) { totalCount }
+      arrived: findings(filter: {news: {kind: ARRIVED, since: "${since}"}}) { totalCount }
+      fixed: findings(filter: {news: {kind: FIXED, since: "${since}"}}) { totalCount }
+      changes(since: "${since}") { fixedFindings { totalCount } } }`);
+    const findings = await team.findings('isOverdue');
+    expect([data.overdue, data.arrived, data.fixed].map(({ totalCount }) => totalCount)).toEqual([
+      findings.filter(({ isOverdue }) => isOverdue).length,
+      findings.length,
+      data.changes.fixedFindings.totalCount,
+    ]);
+    expect(data.fixed.totalCount).toBeGreaterThan(0);
+  });
+
   test('finds a stored host by its Unicode name', async () => {
     expect(await caseTeam(36).assets('port', { search: 'bücher' })).toEqual([{ port: 443 }]);
   });

@@ -105,15 +105,15 @@ test('a page is read with its links in one statement, and they are the same as w
 test('clients cannot make the database keep ever more prepared statements', async () => {
   const query = vi.spyOn(pg.Client.prototype, 'query');
   const columns = ['name', 'host', 'path', 'tool', 'status', 'severity', 'target'];
-  for (let chosen = 0; chosen < 110; chosen++)
+  for (let chosen = 0; chosen < 60; chosen++)
     await team.graphql(
       `{ findings { nodes { id ${columns.filter((_name, bit) => chosen & (1 << bit)).join(' ')} } } }`,
     );
   const reads = query.mock.calls
     .map(([statement]) => statement)
     .filter(({ text }) => /FROM finding r/.test(text));
-  expect(reads).toHaveLength(110);
-  expect(reads.filter(({ name }) => name).length).toBeLessThanOrEqual(100);
+  expect(reads).toHaveLength(60);
+  expect(reads.filter(({ name }) => name).length).toBeLessThanOrEqual(50);
 });
 
 test('columns that nothing selects are not read', async () => {

@@ -155,6 +155,16 @@ test.each([
   expect(count).toBeGreaterThan(3);
 });
 
+test('a host whose findings are deleted leaves the tallies, and the others stay counted', async () => {
+  const team = await newTeam(server);
+  await team.importFindings([match('a.example.com'), match('b.example.com')]);
+  await team.graphql('mutation { findingsDelete(filter: {hosts: ["a.example.com"]}) { deletedCount } }');
+  await pruneWith({});
+  expect(await query(team, 'SELECT host, count FROM endpoint_tally WHERE team_id = $1')).toEqual([
+    { host: 'b.example.com', count: 1 },
+  ]);
+});
+
 test('a definition goes some time after its last finding, unless another has come', async () => {
   const team = await newTeam(server);
   const records = ['gone', 'back'].map((slug) => match('a.example.com', { 'template-id': slug }));

@@ -5,7 +5,7 @@ import type { Execution, ExecutionStatus } from '../../db/generated/prisma/clien
 import { enqueue } from '../../db/jobs.js';
 import { linkToValue } from '../../db/links.js';
 import type { Link } from '../../db/model-rows.js';
-import { raw, sql, type Sql, TEAM } from '../../db/sql.js';
+import { raw, sql, TEAM } from '../../db/sql.js';
 import { GlacisError, invalidInput, notFound } from '../../primitives/errors.js';
 import { newId } from '../../primitives/ids.js';
 import { formatCount } from '../../primitives/limits.js';

@@ -1,5 +1,6 @@
 import { networkInterfaces } from 'node:os';
 import ipaddr from 'ipaddr.js';
+import { parseRange } from '../../primitives/hosts.js';
 import type { ScopeValue } from '../../primitives/scope.js';
 
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
@@ -37,7 +38,7 @@ export function isPublic(address: string): boolean {
 
 export function coversAddress(scope: ScopeValue[], address: string): boolean {
   const parsed = ipaddr.process(address);
-  return scope.some(({ kind, value }) => kind === 'CIDR' && isWithin(parsed, ipaddr.parseCIDR(value)));
+  return scope.some(({ kind, value }) => kind === 'CIDR' && isWithin(parsed, parseRange(value)));
 }
 
 export function coversName(scope: ScopeValue[], name: string): boolean {
