@@ -1,5 +1,5 @@
-import { distinct } from '../primitives/text.js';
 // Prisma's own query would cost the big lists as much as all their other work, so their rows are read by SQL.
+import { distinct } from '../primitives/text.js';
 import { selectList } from './bulk-rows.js';
 import { DATAMODEL } from './datamodel.js';
 import { visibleRows } from './shared-tables.js';

@@ -122,7 +122,7 @@ export async function recordMatches(
   const matches = prepared.map((match) => withTime(match, tx.now));
   await storeDefinitions(tx, matches);
   await identifyMatches(tx, matches);
-  // The database goes on with the later ones while the assets are merged.
+  // Sent together, so that the database answers the other three while the assets are merged.
   const [assets, folds, policy, knowledge] = await Promise.all([
     foldSightings(tx, matches.map(sightingOf)),
     foldMatches(tx, matches, ref.runId),

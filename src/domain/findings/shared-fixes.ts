@@ -1,5 +1,5 @@
-import { visibleRows } from '../../db/shared-tables.js';
 // Findings of two tools with one CVE on one host and port are one thing to fix.
+import { visibleRows } from '../../db/shared-tables.js';
 import { allOf, sql, type Sql, TEAM } from '../../db/sql.js';
 import type { TeamDb } from '../../db/team-store.js';
 import { TEMPLATE_TOOLS } from '../../primitives/vocabulary.js';

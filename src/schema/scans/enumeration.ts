@@ -15,7 +15,7 @@ const STANDING = 'The one that Glacis keeps for the assets that only findings na
 const SummaryType = builder.objectRef<EnumerationSummary>('EnumerationSummary').implement({
   description: 'An enumeration in figures.',
   fields: (t) => ({
-    assetCount: t.int({ description: 'Assets in it.', resolve: ({ assetCount }) => assetCount ?? 0 }),
+    assetCount: t.exposeInt('assetCount', { description: 'Assets in it.' }),
     newAssetCount: t.exposeInt('newAssetCount', {
       description: 'Assets that the team did not have before its imports.',
     }),

@@ -15,18 +15,10 @@ import { addRunFields, RUN_SORT_FIELDS, runFilterFields } from './run-fields.js'
 const ScanSummaryType = builder.objectRef<ScanSummary>('ScanSummary').implement({
   description: 'A scan in figures. Findings count whatever their status is now.',
   fields: (t) => ({
-    recordCount: t.exposeInt('recordCount', {
-      description: 'Records that its imports read.',
-    }),
-    findingCount: t.exposeInt('findingCount', {
-      description: 'Findings that it matched.',
-    }),
-    targetCount: t.exposeInt('targetCount', {
-      description: 'Targets with a match.',
-    }),
-    templateCount: t.exposeInt('templateCount', {
-      description: 'Templates with a match.',
-    }),
+    recordCount: t.exposeInt('recordCount', { description: 'Records that its imports read.' }),
+    findingCount: t.exposeInt('findingCount', { description: 'Findings that it matched.' }),
+    targetCount: t.exposeInt('targetCount', { description: 'Targets with a match.' }),
+    templateCount: t.exposeInt('templateCount', { description: 'Templates with a match.' }),
     severities: t.field({
       type: [SeverityCountType],
       description: 'Its findings by severity, from critical down.',
