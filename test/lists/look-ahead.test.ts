@@ -103,7 +103,7 @@ test('a page is read with its links in one statement, and they are the same as w
 });
 
 test('clients cannot make the database keep ever more prepared statements', async () => {
-  const query = vi.spyOn(pg.Client.prototype, 'query');
+  const query = vi.spyOn(server.database.readPool, 'query');
   const columns = ['name', 'host', 'path', 'tool', 'status', 'severity', 'target'];
   for (let chosen = 0; chosen < 60; chosen++)
     await team.graphql(
