@@ -110,7 +110,9 @@ export async function endRun(
     sql`(${members} EXCEPT ${contentsOf([runId])}) UNION ${members} AND m.missed_count > 0 ORDER BY 1`,
   );
   for await (const ids of inParts(tx, concerned)) {
-    const isInPart = sql`${isMember} AND m.subject_id = ANY(${ids}::text[])`;
+    // By row address. A series that the statistics don't know yet would otherwise be read whole for each part.
+    const isInPart = sql`m.ctid = ANY(ARRAY(
+      SELECT (SELECT m.ctid FROM series_member m WHERE ${isMember} AND m.subject_id = part.id) FROM unnest(${ids}::text[]) part (id)))`;
     const counts = await rules.markMissing(tx, {
       series,
       at: at ?? tx.now,
