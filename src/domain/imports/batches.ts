@@ -4,8 +4,8 @@ import { invalidInput } from '../../primitives/errors.js';
 
 const MAX_ENTRIES = 1000;
 const MIN_ENTRIES = 100;
-/** Larger batches take more memory, and hold up other requests for longer. */
-const MAX_BYTES = 4 * 1024 * 1024;
+/** For each millisecond of a turn. It bounds memory, and a batch that is slower than the one before it showed. */
+const MAX_BYTES_PER_MS = 7000;
 /** Results piped from a running scanner show up this soon. */
 const LONGEST_WAIT_MS = 1000;
 /** While nothing arrives, an empty batch this often shows that the import is alive. */
@@ -25,6 +25,7 @@ async function orTimeout<Value>(promise: Promise<Value>, milliseconds: number): 
 
 export interface Pace {
   mostEntries: number;
+  mostBytes: number;
   /** A slow or busy machine gets smaller batches. */
   noteWrite(entryCount: number, tookMs: number): void;
 }
@@ -32,6 +33,7 @@ export interface Pace {
 export function newPace(turnMs: number): Pace {
   return {
     mostEntries: MAX_ENTRIES,
+    mostBytes: turnMs * MAX_BYTES_PER_MS,
     noteWrite(entryCount, tookMs) {
       // A batch that went out before it was full shows mostly what any batch costs.
       if (entryCount < MIN_ENTRIES) return;
@@ -71,7 +73,7 @@ export async function* inBatches<Record>(
         if (batch.length === 0) dueAt = Date.now() + LONGEST_WAIT_MS;
         batch.push(entry);
         bytes += entry.type === 'record' ? entry.size : 0;
-        if (batch.length >= pace.mostEntries || bytes >= MAX_BYTES) yield take();
+        if (batch.length >= pace.mostEntries || bytes >= pace.mostBytes) yield take();
       }
       // Input that is waiting would otherwise be parsed in one go, while the database and other requests wait.
       if (next)
