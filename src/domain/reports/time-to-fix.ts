@@ -15,7 +15,7 @@ export interface TimeToFix extends FixTimes {
 /** Written as the index has it. The other closures show no fix. */
 const IS_FIX = sql`f.closure IN ('RETESTED', 'SCANNED', 'CLAIMED')`;
 
-/** Each share's numbers are sorted by themselves, which is several times faster than sorting all with their keys. */
+/** Each share's numbers are sorted by themselves, so that no sort has to compare keys. */
 function timesOfCells(condition: Sql): Sql {
   return sql`(
     SELECT count, spread[1] AS "medianDays", spread[2] AS "p90Days" FROM (

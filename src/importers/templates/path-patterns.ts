@@ -22,9 +22,9 @@ interface Scope {
   budget: { steps: number };
 }
 
-/** The helpers and variables that differ on every run begin so. A source with none of these need not be read. */
-export const RANDOM_WORDS = ['rand_', 'randstr', 'unix_time', 'date_time', 'interactsh-url'];
-const MAKES_RANDOM = new RegExp(String.raw`\b(?:${RANDOM_WORDS.join('|')})`);
+const MAKES_RANDOM = /\b(?:rand_\w+|randstr\w*|unix_time|date_time|interactsh-url)\b/;
+/** A source that has none of these has no patterns, and need not be read. */
+export const RANDOM_WORDS = ['rand', '_time', 'interactsh-url'];
 const MARKER = /\{\{(.+?)\}\}|§(.+?)§/;
 const MAX_STEPS = 20_000;
 const MAX_PATTERNS = 1000;
